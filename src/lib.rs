@@ -1,0 +1,2 @@
+//! Message passing over System V shared memory. Each module imports only those listed after it:
+//! `jni`, `launch`, `collective`, `endpoint`, `transport`, `job`, `sysv`.
