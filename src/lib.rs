@@ -1,2 +1,5 @@
 //! Message passing over System V shared memory. Each module imports only those listed after it:
 //! `jni`, `launch`, `collective`, `endpoint`, `transport`, `job`, `sysv`.
+
+mod jni;
+pub mod sysv;

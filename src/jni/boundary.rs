@@ -1,0 +1,114 @@
+//! Where Rust's errors and panics become Java exceptions.
+
+use std::any::Any;
+use std::ffi::CStr;
+use std::fmt::Display;
+use std::panic::{self, AssertUnwindSafe};
+
+use jni::sys::{JNIEnv, jclass, jstring, jvalue};
+
+use crate::sysv;
+
+/// The exception that a native method ends with.
+#[derive(Debug)]
+pub enum Throw {
+    /// A JNI call has already raised one.
+    Pending,
+    /// A class with a constructor that takes the message.
+    New(Box<(&'static CStr, String)>),
+    /// `sysvdev.SysVException`.
+    System(Box<sysv::Error>),
+}
+
+impl Throw {
+    /// `class` is a JNI name, such as `c"java/lang/IllegalStateException"`.
+    #[cold]
+    pub fn new(class: &'static CStr, message: impl Display) -> Throw {
+        Throw::New(Box::new((class, message.to_string())))
+    }
+}
+
+impl From<sysv::Error> for Throw {
+    #[cold]
+    fn from(error: sysv::Error) -> Throw {
+        Throw::System(Box::new(error))
+    }
+}
+
+/// Runs the body of a native method. After an error or a panic an exception is pending, and Java
+/// ignores the value returned. `env` is the one that the method was called with, and the body
+/// must have left every critical region by the time it returns or unwinds.
+#[inline(always)]
+pub fn guard<T: Default>(env: *mut JNIEnv, body: impl FnOnce() -> Result<T, Throw>) -> T {
+    match panic::catch_unwind(AssertUnwindSafe(body)) {
+        Ok(Ok(value)) => return value,
+        Ok(Err(throw)) => raise(env, throw),
+        Err(panic) => raise(env, describe(panic)),
+    }
+    T::default()
+}
+
+/// A Java string, or null with an `OutOfMemoryError` pending.
+pub fn new_string(env: *mut JNIEnv, text: &str) -> jstring {
+    let units: Vec<u16> = text.encode_utf16().take(i32::MAX as usize).collect();
+    // SAFETY: `env` is the calling thread's, and the length is that of `units`.
+    unsafe { ((**env).v1_1.NewString)(env, units.as_ptr(), units.len() as i32) }
+}
+
+#[cold]
+fn describe(panic: Box<dyn Any + Send>) -> Throw {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    let text = text.or(panic.downcast_ref::<&str>().copied());
+    let message = format!("a bug in sysvdev: {}", text.unwrap_or("a panic"));
+    Throw::new(c"java/lang/InternalError", message)
+}
+
+#[cold]
+#[inline(never)]
+fn raise(env: *mut JNIEnv, throw: Throw) {
+    match throw {
+        Throw::Pending => {}
+        Throw::New(new) => construct(env, new.0, c"(Ljava/lang/String;)V", &new.1, &[]),
+        Throw::System(error) => construct(
+            env,
+            c"sysvdev/SysVException",
+            c"(Ljava/lang/String;IZ)V",
+            &error.to_string(),
+            &[
+                jvalue { i: error.errno() },
+                jvalue {
+                    z: error.is_limit(),
+                },
+            ],
+        ),
+    }
+}
+
+/// Throws `new class(message, rest...)`. An earlier exception, or one from these steps, stands.
+fn construct(env: *mut JNIEnv, class: &CStr, signature: &CStr, message: &str, rest: &[jvalue]) {
+    // SAFETY: `env` is the calling thread's, each result is checked before the next call, and
+    // `raise` passes the arguments that `signature` names.
+    unsafe {
+        let jni = &(**env).v1_2;
+        if (jni.ExceptionCheck)(env) {
+            return;
+        }
+        let class: jclass = (jni.FindClass)(env, class.as_ptr());
+        if class.is_null() {
+            return;
+        }
+        let constructor = (jni.GetMethodID)(env, class, c"<init>".as_ptr(), signature.as_ptr());
+        if constructor.is_null() {
+            return;
+        }
+        let message = new_string(env, message);
+        if message.is_null() {
+            return;
+        }
+        let arguments = [&[jvalue { l: message }], rest].concat();
+        let exception = (jni.NewObjectA)(env, class, constructor, arguments.as_ptr());
+        if !(jni.ExceptionCheck)(env) {
+            (jni.Throw)(env, exception);
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! The exports of `libsysvdev.so`: argument checks and array access, and no logic.
+//!
+//! Every export runs its body in [`boundary::guard`].
+
+mod boundary;
+mod sysv;

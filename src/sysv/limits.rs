@@ -1,0 +1,98 @@
+//! The kernel's limits on segments, and which of them refused one.
+
+use libc::{c_int, c_ulong};
+
+use super::error::{Error, last_errno};
+
+/// The kernel's default for `shmmax` and `shmall`, which means no limit.
+const UNLIMITED: u64 = u64::MAX - (1 << 24);
+const DEFAULT_SEGMENTS: u64 = 4096;
+const MOST_SEGMENTS: u64 = 32768;
+
+/// What `IPC_INFO` reports for this IPC namespace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// `kernel.shmmax`: the largest segment, in bytes.
+    pub max_bytes: u64,
+    /// `kernel.shmmni`: the most segments.
+    pub max_segments: u64,
+    /// `kernel.shmall`: the most pages in all segments together.
+    pub max_pages: u64,
+    pub(super) highest_index: c_int,
+}
+
+impl Limits {
+    /// `shmctl(IPC_INFO)`.
+    pub fn read() -> Result<Limits, Error> {
+        // `struct shminfo`: shmmax, shmmin, shmmni, shmseg, shmall and four reserved words.
+        let (highest_index, words) = report(libc::IPC_INFO)
+            .map_err(|errno| Error::new("shmctl(0, IPC_INFO)".into(), errno, ""))?;
+        Ok(Limits {
+            max_bytes: words[0],
+            max_segments: words[2],
+            max_pages: words[4],
+            highest_index,
+        })
+    }
+}
+
+/// The setting that made `shmget` refuse a new segment of `bytes`, and how to raise it.
+pub(super) fn remedy(errno: i32, bytes: usize) -> Option<String> {
+    let limits = Limits::read().ok()?;
+    let bytes = bytes as u64;
+    let raise = |setting: &str, limit: u64, value: u64, cause: String| {
+        format!(
+            "{cause}, and kernel.{setting} is {limit}; \
+             raise it with `sudo sysctl -w kernel.{setting}={value}`"
+        )
+    };
+    match errno {
+        libc::EINVAL if bytes > limits.max_bytes => {
+            let cause = format!("the segment needs {bytes} bytes");
+            Some(raise("shmmax", limits.max_bytes, bytes, cause))
+        }
+        libc::ENOSPC => {
+            // SAFETY: sysconf takes no pointers.
+            let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64;
+            let (wanted, used) = (bytes.div_ceil(page), pages_in_use()?);
+            // A job needs many segments, so both values leave room for more than this one.
+            // Others free segments meanwhile, so a full table is inferred and not counted.
+            if wanted.saturating_add(used) > limits.max_pages || !segments_are_scarce(&limits) {
+                let cause = format!("the segment needs {wanted} pages beside {used} in use");
+                Some(raise("shmall", limits.max_pages, UNLIMITED, cause))
+            } else {
+                let value = (2 * limits.max_segments).clamp(DEFAULT_SEGMENTS, MOST_SEGMENTS);
+                let cause = "every segment id is taken".into();
+                Some(raise("shmmni", limits.max_segments, value, cause))
+            }
+        }
+        libc::ENOMEM => Some(format!(
+            "the kernel will not commit {bytes} more bytes; free some memory, \
+             or see vm.overcommit_memory"
+        )),
+        _ => None,
+    }
+}
+
+/// Whether `shmmni` can be the cause: it was lowered, or `shmall` sets no limit, or it is reached.
+fn segments_are_scarce(limits: &Limits) -> bool {
+    limits.max_segments < DEFAULT_SEGMENTS
+        || limits.max_pages >= UNLIMITED
+        || limits.highest_index as u64 + 1 >= limits.max_segments
+}
+
+fn pages_in_use() -> Option<u64> {
+    const SHM_INFO: c_int = 14;
+    // `struct shm_info`: used_ids (a padded int), shm_tot, and four more words.
+    Some(report(SHM_INFO).ok()?.1[1])
+}
+
+/// Runs a command whose structure `libc` does not define.
+fn report(command: c_int) -> Result<(c_int, [c_ulong; 9]), i32> {
+    let mut words = [0; 9];
+    // SAFETY: `shminfo` is nine words and `shm_info` is six.
+    match unsafe { libc::shmctl(0, command, words.as_mut_ptr().cast()) } {
+        -1 => Err(last_errno()),
+        highest_index => Ok((highest_index, words)),
+    }
+}
