@@ -1,0 +1,67 @@
+# Gradle does the building; this file finds a Gradle and gives the usual targets their names.
+PREFIX ?= /usr/local
+export PREFIX DESTDIR
+
+GRADLE_VERSION := 9.3.1
+ifeq ($(shell command -v micromamba),)
+GRADLE ?= ./gradlew
+else
+GRADLE ?= .tools/gradle/bin/gradle
+endif
+
+.PHONY: stage run test test-rust test-java soak lint bench install dist publish mpj clean
+.NOTPARALLEL:
+
+stage: | $(GRADLE)
+	$(GRADLE) stage
+
+run: | $(GRADLE)
+	$(GRADLE) stage :examples:classes
+	build/stage/bin/sysvrun -np 4 -cp java/examples/build/classes/java/main Pi
+
+test: test-rust test-java
+
+test-rust:
+	cargo test --locked
+	RUSTFLAGS='--cfg loom' cargo test --locked --lib --target-dir target/loom loom
+
+# ONLY=DeviceTest picks tests; OPTIONS goes to Gradle.
+test-java: mpj | $(GRADLE)
+	$(GRADLE) $(OPTIONS) :tests:test $(if $(ONLY),--tests '$(ONLY)')
+
+soak: mpj | $(GRADLE)
+	$(GRADLE) $(OPTIONS) :tests:soak $(if $(ONLY),--tests '$(ONLY)')
+
+lint: mpj | $(GRADLE)
+	cargo fmt --check
+	cargo clippy --locked --all-targets -- -D warnings
+	git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+	$(GRADLE) --continue lint
+
+bench: mpj | $(GRADLE)
+	$(GRADLE) :bench:bench $(if $(ARGS),--args='$(ARGS)')
+
+# Files are replaced and not overwritten, so running jobs keep their library.
+install: mpj stage
+	@case "$$PREFIX" in '~/'*) PREFIX=$$HOME/$${PREFIX#??};; esac; \
+	umask 022 && mkdir -p -- "$$DESTDIR$$PREFIX" && \
+	cp -R --remove-destination -- build/stage/bin build/stage/lib "$$DESTDIR$$PREFIX" && \
+	echo "Installed $$DESTDIR$$PREFIX/bin/sysvrun"
+
+dist: mpj | $(GRADLE)
+	$(GRADLE) dist
+	@ls build/distributions/*.tar.gz
+
+publish: mpj | $(GRADLE)
+	$(GRADLE) publishToMavenLocal
+
+# If this fails, Gradle says what is left out or what to install.
+mpj:
+	@[ -e "$$MPJ_HOME/lib/mpj.jar" ] || [ -e /usr/share/mpj/lib/mpj.jar ] || \
+	[ -e .tools/mpj/lib/mpj.jar ] || gradle/fetch-mpj.sh .tools/mpj || true
+
+clean:
+	rm -rf build java/*/build tests/build target
+
+.tools/gradle/bin/gradle:
+	micromamba create -q -y -p "$$PWD/.tools/gradle" -c conda-forge --no-deps gradle=$(GRADLE_VERSION)
