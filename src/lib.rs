@@ -2,4 +2,6 @@
 //! `jni`, `launch`, `collective`, `endpoint`, `transport`, `job`, `sysv`.
 
 mod jni;
+pub mod job;
+pub mod observe;
 pub mod sysv;

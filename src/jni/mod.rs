@@ -3,4 +3,6 @@
 //! Every export runs its body in [`boundary::guard`].
 
 mod boundary;
+mod job;
+mod observe;
 mod sysv;

@@ -1,0 +1,124 @@
+package sysvdev;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** Watches a rank's main thread, whose end does not end the JVM while other threads live. */
+final class MainThread implements Runnable, Thread.UncaughtExceptionHandler {
+  /** Threads whose names start so are sysvdev's own. */
+  private static final String OUR_PREFIX = "sysvdev";
+  private static final long HEARTBEAT_MILLIS = 500;
+
+  private final Seat seat;
+  private volatile Thread thread;
+  /** The rank's own group, where ranks are threads. */
+  private volatile ThreadGroup group;
+  private Thread.UncaughtExceptionHandler earlierHandler;
+
+  MainThread(Seat seat) {
+    this.seat = seat;
+  }
+
+  void adopt(Thread rankThread) {
+    thread = rankThread;
+    group = rankThread.getThreadGroup();
+  }
+
+  /** Does nothing the second time. */
+  synchronized void watch() {
+    if (earlierHandler != null) {
+      return;
+    }
+    if (thread == null) {
+      for (Thread candidate : liveThreads()) {
+        if (candidate.getName().equals("main")) {
+          thread = candidate;
+          break;
+        }
+      }
+    }
+    earlierHandler = thread == null ? null : thread.getUncaughtExceptionHandler();
+    if (earlierHandler != null) {
+      thread.setUncaughtExceptionHandler(this);
+      Thread watcher = new Thread(this, OUR_PREFIX + "-main-watcher");
+      watcher.setDaemon(true);
+      watcher.start();
+    }
+  }
+
+  /** Reached only where no launcher's class stands between the JVM and {@code main}. */
+  @Override
+  public void uncaughtException(Thread failed, Throwable failure) {
+    try {
+      seat.threw(failure);
+      if (!Uncaught.printIfPeerLost(failure)) {
+        earlierHandler.uncaughtException(failed, failure);
+      }
+    } finally {
+      System.exit(1);
+    }
+  }
+
+  @Override
+  public void run() {
+    while (true) {
+      try {
+        thread.join();
+        Thread.sleep(HEARTBEAT_MILLIS);
+      } catch (InterruptedException byTheProgram) {
+        continue;
+      }
+      if (isOnlyKeptAlive()) {
+        seat.idle();
+      }
+    }
+  }
+
+  List<Thread> programThreads() {
+    List<Thread> found = new ArrayList<>();
+    for (Thread other : liveThreads()) {
+      ThreadGroup its = other.getThreadGroup();
+      if (its != null && other != Thread.currentThread() && !isHousekeeper(other, its)
+          && !isOfAnotherRank(its)) {
+        found.add(other);
+      }
+    }
+    return found;
+  }
+
+  /** Whether all threads wait without a time limit, and none of them for the user. */
+  private boolean isOnlyKeptAlive() {
+    for (Thread other : programThreads()) {
+      if (other.getState() != Thread.State.WAITING || other.getName().startsWith("AWT-")) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static boolean isHousekeeper(Thread other, ThreadGroup its) {
+    boolean isInJvmGroup = its.getParent() == null || its.getName().equals("InnocuousThreadGroup");
+    return other.isDaemon() && isInJvmGroup || other.getName().startsWith(OUR_PREFIX)
+        || other.getName().equals("DestroyJavaVM");
+  }
+
+  /** The groups of all ranks have one parent, which holds nothing else. */
+  private boolean isOfAnotherRank(ThreadGroup its) {
+    return group != null && group.getParent().parentOf(its) && !group.parentOf(its);
+  }
+
+  private static List<Thread> liveThreads() {
+    ThreadGroup root = Thread.currentThread().getThreadGroup();
+    while (root.getParent() != null) {
+      root = root.getParent();
+    }
+    for (int room = 64; ; room *= 4) {
+      Thread[] threads = new Thread[room];
+      int count = root.enumerate(threads);
+      if (count < room) {
+        return Arrays.asList(threads).subList(0, count);
+      }
+    }
+  }
+}

@@ -1,0 +1,187 @@
+package sysvdev;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * A rank's place on its job's board, kept through all its cycles. It is public for package {@code
+ * sysvdev.launch}; programs have no use for it.
+ */
+public final class Seat {
+  /** The device's name, which {@code main} gets as its third argument. */
+  public static final String DEVICE = "sysvdev";
+
+  private static final int EXITED = 0;
+  private static final int ABORTED = 1;
+  private static final int THREW = 2;
+  private static final int GAVE_UP = 3;
+  private static final int UNSTARTABLE = 4;
+  private static final String DEFAULT_START_TIMEOUT = "30";
+
+  /** Set where ranks are threads. */
+  private static final InheritableThreadLocal<Seat> OF_THREAD = new InheritableThreadLocal<>();
+  private static final List<Seat> BY_HAND = new ArrayList<>();
+  private static Seat ofProcess;
+
+  private final long handle;
+  private final int rank;
+  private final int size;
+  private final MainThread main = new MainThread(this);
+
+  private Seat(long handle, int rank, int size) {
+    this.handle = handle;
+    this.rank = rank;
+    this.size = size;
+  }
+
+  /** Takes the seat of {@code rank} in the job that a launcher started this JVM for. */
+  public static Seat of(int rank) {
+    NativeLibrary.load();
+    return new Seat(attach(property("sysvdev.board"), rank), rank, property("sysvdev.np"));
+  }
+
+  /**
+   * Returns the seat that a launcher gave the calling thread or this JVM, or null.
+   *
+   * @param mayStartRanks whether {@code -Dsysvdev.np=N} alone makes this JVM rank 0 and launcher
+   */
+  public static synchronized Seat assigned(boolean mayStartRanks) {
+    if (OF_THREAD.get() != null) {
+      return OF_THREAD.get();
+    }
+    if (ofProcess == null && System.getProperty("sysvdev.board") != null) {
+      if (System.getProperty("sysvdev.rank") == null) {
+        throw new MessagingException("the thread " + Thread.currentThread().getName()
+            + " belongs to no rank; under -dev multicore, call MPI.Init from main");
+      }
+      ofProcess = of(property("sysvdev.rank"));
+    }
+    if (ofProcess == null && mayStartRanks && System.getProperty("sysvdev.np") != null) {
+      int size = property("sysvdev.np");
+      NativeLibrary.load();
+      ofProcess = new Seat(startRanks(size), 0, size);
+    }
+    return ofProcess;
+  }
+
+  /** Waits for the other ranks of a job that was started by hand, unless they have met before. */
+  static Seat byHand(String rankWord, String sizeWord, String[] userArguments) {
+    int rank = number("RANK in the arguments RANK NP sysvdev", rankWord);
+    int size = number("NP in the arguments RANK NP sysvdev", sizeWord);
+    synchronized (BY_HAND) {
+      for (Seat seat : BY_HAND) {
+        if (seat.rank == rank && seat.size == size) {
+          return seat;
+        }
+      }
+    }
+    int seconds = number("-Dsysvdev.startTimeout",
+        System.getProperty("sysvdev.startTimeout", DEFAULT_START_TIMEOUT));
+    NativeLibrary.load();
+    Seat seat = new Seat(meet(jobName(userArguments), rank, size, seconds), rank, size);
+    synchronized (BY_HAND) {
+      BY_HAND.add(seat);
+    }
+    return seat;
+  }
+
+  /** Returns this rank's number, from 0. */
+  public int rank() {
+    return rank;
+  }
+
+  /** Returns the number of ranks in the job. */
+  public int size() {
+    return size;
+  }
+
+  /** Makes the calling thread this rank's main thread. Those that it starts join the rank. */
+  public void adoptThread() {
+    OF_THREAD.set(this);
+    main.adopt(Thread.currentThread());
+  }
+
+  /** Returns the live threads that the rank's program may have started, less the caller. */
+  public List<Thread> otherThreads() {
+    return main.programThreads();
+  }
+
+  /** Records the end of a rank that is a thread. */
+  public void exited(int status) {
+    end(handle, EXITED, status, null);
+  }
+
+  /** Fails the rank, because {@code failure} has left its {@code main}. */
+  public void threw(Throwable failure) {
+    end(handle, THREW, 0, failure.toString().lines().findFirst().orElse(""));
+  }
+
+  /** Fails the job, because its program cannot be loaded. The launcher prints one reason. */
+  public void unstartable(String why) {
+    end(handle, UNSTARTABLE, 0, why);
+  }
+
+  void gaveUp(String why) {
+    end(handle, GAVE_UP, 0, why);
+  }
+
+  void abort(int status) {
+    System.out.flush();
+    System.err.flush();
+    end(handle, ABORTED, status, null);
+    // A status is one byte, and 256 must not read as success.
+    Runtime.getRuntime().halt(status != 0 && status % 256 == 0 ? 1 : status);
+  }
+
+  void watchMain() {
+    main.watch();
+  }
+
+  /** Shows the deadlock report that the rank is alive and does nothing. */
+  void idle() {
+    linger(handle);
+  }
+
+  long handle() {
+    return handle;
+  }
+
+  /** The user and the number of ranks need no mention: the board's owner and size show them. */
+  private static String jobName(String[] userArguments) {
+    String given = System.getProperty("sysvdev.job");
+    if (given != null) {
+      return given;
+    }
+    String command = System.getProperty("sun.java.command", "").concat(" ");
+    String program = command.substring(0, command.indexOf(' '));
+    return String.join("\0", System.getProperty("user.dir"), program,
+        Arrays.toString(userArguments));
+  }
+
+  private static int property(String name) {
+    return number("-D".concat(name), System.getProperty(name));
+  }
+
+  private static int number(String what, String text) {
+    try {
+      int number = Integer.parseInt(String.valueOf(text).strip());
+      if (number >= 0) {
+        return number;
+      }
+    } catch (NumberFormatException e) {
+      // The same message serves.
+    }
+    throw new MessagingException(what + " must be a whole number, not \"" + text + "\"");
+  }
+
+  private static native long attach(int board, int rank);
+
+  private static native long meet(String name, int rank, int size, double seconds);
+
+  private static native long startRanks(int size);
+
+  private static native void end(long seat, int kind, int status, String reason);
+
+  private static native void linger(long seat);
+}

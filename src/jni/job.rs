@@ -1,0 +1,173 @@
+//! The native methods of `sysvdev.Seat` and `sysvdev.Member`.
+//!
+//! A handle is an index into this process's table of seats. A seat lasts as long as the process,
+//! and holds the member of its latest cycle.
+
+use std::fmt::Display;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use jni::sys::{JNIEnv, jclass, jdouble, jint, jlong, jlongArray, jstring};
+
+use super::boundary::{Throw, guard};
+use crate::job::{self, Board, Ending, Member, lock};
+use crate::observe::Recorder;
+use crate::sysv::SegmentId;
+
+#[derive(Clone)]
+struct Seat {
+    board: Arc<Board>,
+    rank: usize,
+    member: Option<Arc<Member>>,
+}
+
+static SEATS: Mutex<Vec<Seat>> = Mutex::new(Vec::new());
+
+/// The member of the latest cycle on the seat that `handle` names.
+pub fn take_member(handle: jlong) -> Result<Arc<Member>, Throw> {
+    let member = seat(handle)?.member;
+    member.ok_or_else(|| failure("this rank has not joined its job"))
+}
+
+pub(super) fn failure(message: impl Display) -> Throw {
+    Throw::new(c"sysvdev/MessagingException", message)
+}
+
+/// Null reads as empty.
+pub(super) fn read_string(env: *mut JNIEnv, text: jstring) -> String {
+    if text.is_null() {
+        return String::new();
+    }
+    // SAFETY: `env` is the calling thread's, `text` is a String, and `units` has its length.
+    unsafe {
+        let jni = &(**env).v1_2;
+        let length = (jni.GetStringLength)(env, text);
+        let mut units = vec![0; length as usize];
+        (jni.GetStringRegion)(env, text, 0, length, units.as_mut_ptr());
+        // It cannot have thrown, but -Xcheck:jni wants to see the question.
+        (jni.ExceptionCheck)(env);
+        String::from_utf16_lossy(&units)
+    }
+}
+
+impl From<job::Error> for Throw {
+    fn from(error: job::Error) -> Throw {
+        match error {
+            job::Error::Lost { .. } => Throw::new(c"sysvdev/PeerLostException", error),
+            _ => failure(error),
+        }
+    }
+}
+
+fn seat(handle: jlong) -> Result<Seat, Throw> {
+    let found = lock(&SEATS).get(handle as usize).cloned();
+    found.ok_or_else(|| failure(format!("there is no seat {handle} in this process")))
+}
+
+fn add_seat(board: Arc<Board>, rank: jint) -> jlong {
+    let mut seats = lock(&SEATS);
+    seats.push(Seat {
+        board,
+        rank: rank as usize,
+        member: None,
+    });
+    seats.len() as jlong - 1
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_Seat_attach(
+    env: *mut JNIEnv,
+    _: jclass,
+    board: jint,
+    rank: jint,
+) -> jlong {
+    guard(env, || Ok(add_seat(Board::attach(SegmentId(board))?, rank)))
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_Seat_meet(
+    env: *mut JNIEnv,
+    _: jclass,
+    name: jstring,
+    rank: jint,
+    size: jint,
+    seconds: jdouble,
+) -> jlong {
+    guard(env, || {
+        let patience = Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
+        let name = read_string(env, name);
+        let board = job::meet(&name, rank as usize, size as usize, patience)?;
+        Ok(add_seat(board, rank))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_Seat_end(
+    env: *mut JNIEnv,
+    _: jclass,
+    handle: jlong,
+    kind: jint,
+    status: jint,
+    reason: jstring,
+) {
+    guard(env, || {
+        let reason = read_string(env, reason);
+        // The numbers are those of the constants in Seat.java.
+        let ending = match kind {
+            0 => Ending::Exited(status),
+            1 => Ending::Aborted(status),
+            2 => Ending::Threw(reason),
+            3 => Ending::GaveUp(reason),
+            _ => Ending::Unstartable(reason),
+        };
+        let seat = seat(handle)?;
+        if let Some(recorder) = Recorder::existing(seat.rank) {
+            recorder.flush();
+        }
+        seat.board.end(seat.rank, &ending);
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_Seat_linger(env: *mut JNIEnv, _: jclass, handle: jlong) {
+    guard(env, || take_member(handle).map(|member| member.linger()))
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_Member_beginCycle(env: *mut JNIEnv, _: jclass, handle: jlong) {
+    guard(env, || {
+        let Seat { board, rank, .. } = seat(handle)?;
+        let member = Member::join(board, rank)?;
+        lock(&SEATS)[handle as usize].member = Some(Arc::new(member));
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_Member_exchangeCards(
+    env: *mut JNIEnv,
+    _: jclass,
+    handle: jlong,
+    inbox: jint,
+    table: jlongArray,
+) {
+    guard(env, || {
+        let longs = |card: &job::Card| {
+            let (most, least) = card.uuid.as_u64_pair();
+            let inbox = card.inbox.map_or(-1, |id| id.0.into());
+            [most as jlong, least as jlong, inbox]
+        };
+        let cards = take_member(handle)?.exchange(SegmentId(inbox))?;
+        let longs: Vec<jlong> = cards.iter().flat_map(longs).collect();
+        let length = longs.len() as jint;
+        // SAFETY: `env` is the calling thread's and `table` is a long[]; the JVM checks its length.
+        unsafe { ((**env).v1_1.SetLongArrayRegion)(env, table, 0, length, longs.as_ptr()) };
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_Member_confirmInboxes(env: *mut JNIEnv, _: jclass, handle: jlong) {
+    guard(env, || Ok(take_member(handle)?.confirm()?))
+}

@@ -1,0 +1,224 @@
+//! The board: the one segment that every process of a job attaches.
+//!
+//! ```text
+//! 0                 128              128 + 4096
+//! +-----------------+----------------+----------------+-- --+
+//! | Header          | Seat of rank 0 | Seat of rank 1 | ... |
+//! +-----------------+----------------+----------------+-- --+
+//!
+//! Header  magic | version | ranks | name | pid namespace | reported at | supervised | culprit | bell
+//! Seat    progress | ending | process | card | blocked and lingering pulses | reason | stall
+//! ```
+//!
+//! Every field is an atomic word, so any bytes are a valid board. The number of seats comes from
+//! the kernel's size of the segment, and a rank read from the board is checked before use.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::time::Duration;
+
+use super::note::Note;
+use super::pulse::Pulse;
+use super::{Error, MAX_RANKS};
+use crate::sysv::{Segment, SegmentId, futex};
+
+const MAGIC: u64 = u64::from_le_bytes(*b"sysvdevB");
+const LAYOUT_VERSION: u32 = 1;
+
+#[repr(C, align(128))]
+pub(super) struct Header {
+    magic: AtomicU64,
+    version: AtomicU32,
+    ranks: AtomicU32,
+    /// A hash of the job's name while ranks started by hand are arriving, else 0.
+    pub name: AtomicU64,
+    /// The namespace in which the seats' pids mean something, for ranks started by hand.
+    pub pid_namespace: AtomicU64,
+    /// When the last deadlock was reported.
+    pub reported_at: AtomicU64,
+    /// Not 0 if a launcher records every ending, so that ranks need not watch each other.
+    supervised: AtomicU32,
+    /// One more than the first rank that failed, or 0.
+    pub culprit: AtomicU32,
+    /// A futex that changes whenever a wait for other ranks may be over.
+    bell: AtomicU32,
+}
+
+#[repr(C, align(128))]
+pub(super) struct Seat {
+    /// A [`Progress`]. It only grows.
+    progress: AtomicU64,
+    /// An encoded `Ending`, or 0. It is set once.
+    pub ending: AtomicU64,
+    /// An encoded `Process`, or 0 until the rank arrives.
+    pub process: AtomicU64,
+    /// The UUID's most and least significant halves, and the inbox's id. One card is enough: no
+    /// rank leaves a cycle's start-up before all have read it.
+    pub card: [AtomicU64; 3],
+    /// Beats while a thread is blocked in a call.
+    pub blocked: Pulse,
+    /// Beats while other threads outlive `main`.
+    pub lingering: Pulse,
+    /// The text of an ending that has one.
+    pub reason: Note<80>,
+    pub stall: Note<416>,
+}
+
+const _: () = assert!(size_of::<Header>() == 128 && size_of::<Seat>() == 4096);
+
+/// The steps of one Init..Finalize cycle.
+#[derive(Clone, Copy)]
+pub(super) enum Phase {
+    Joined = 1,
+    Carded,
+    Confirmed,
+    Finalizing,
+    Finished,
+}
+
+/// A cycle, counted from 1, and a phase in it. Later is greater.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) struct Progress(u64);
+
+impl Progress {
+    const PHASE_BITS: u32 = 3;
+
+    pub fn new(cycle: u64, phase: Phase) -> Progress {
+        Progress(cycle << Self::PHASE_BITS | phase as u64)
+    }
+
+    /// 0 before the first Init.
+    pub fn cycle(self) -> u64 {
+        self.0 >> Self::PHASE_BITS
+    }
+
+    pub fn has_reached(self, phase: Phase) -> bool {
+        self >= Progress::new(self.cycle(), phase)
+    }
+
+    pub fn owes_finalize(self) -> bool {
+        self.cycle() > 0 && !self.has_reached(Phase::Finished)
+    }
+}
+
+impl Seat {
+    pub fn progress(&self) -> Progress {
+        Progress(self.progress.load(SeqCst))
+    }
+
+    pub fn advance(&self, to: Progress) {
+        self.progress.fetch_max(to.0, SeqCst);
+    }
+}
+
+#[derive(Debug)]
+pub struct Board {
+    segment: Segment,
+    ranks: usize,
+}
+
+impl Board {
+    pub fn create(size: usize) -> Result<Arc<Board>, Error> {
+        let board = Board {
+            segment: Segment::create(Board::bytes_for(size)?)?,
+            ranks: size,
+        };
+        let header = board.header();
+        header.version.store(LAYOUT_VERSION, SeqCst);
+        header.ranks.store(size as u32, SeqCst);
+        header.magic.store(MAGIC, SeqCst);
+        Ok(Arc::new(board))
+    }
+
+    pub fn attach(id: SegmentId) -> Result<Arc<Board>, Error> {
+        let segment = Segment::attach(id)?;
+        let damaged = || Error::Refused(format!("segment {} is not a job's board", id.0));
+        let seats = segment.len().checked_sub(size_of::<Header>());
+        let ranks = seats.ok_or_else(damaged)? / size_of::<Seat>();
+        let board = Board { segment, ranks };
+        let header = board.header();
+        if header.magic.load(SeqCst) != MAGIC {
+            return Err(damaged());
+        }
+        let version = header.version.load(SeqCst);
+        if version != LAYOUT_VERSION {
+            return Err(Error::Refused(format!(
+                "the job's board has layout version {version}, but this library reads version \
+                 {LAYOUT_VERSION}; use sysvrun, the jar and libsysvdev.so of one release"
+            )));
+        }
+        if header.ranks.load(SeqCst) as usize != ranks || Board::bytes_for(ranks).is_err() {
+            return Err(damaged());
+        }
+        Ok(Arc::new(board))
+    }
+
+    pub fn id(&self) -> SegmentId {
+        self.segment.id()
+    }
+
+    /// The number of ranks.
+    pub fn size(&self) -> usize {
+        self.ranks
+    }
+
+    /// Promises that the caller reports each rank's end with [`Board::end`].
+    pub fn supervise(&self) {
+        self.header().supervised.store(1, SeqCst);
+    }
+
+    pub(super) fn is_supervised(&self) -> bool {
+        self.header().supervised.load(SeqCst) != 0
+    }
+
+    pub(super) fn bytes_for(size: usize) -> Result<usize, Error> {
+        if !(1..=MAX_RANKS).contains(&size) {
+            let refusal = format!("a job has 1 to {MAX_RANKS} ranks, not {size}");
+            return Err(Error::Refused(refusal));
+        }
+        Ok(size_of::<Header>() + size * size_of::<Seat>())
+    }
+
+    pub(super) fn header(&self) -> &Header {
+        // SAFETY: the segment is page-aligned, at least a header long, and attached while `self`
+        // lives. A header holds only atomics.
+        unsafe { self.segment.base().cast().as_ref() }
+    }
+
+    pub(super) fn seats(&self) -> &[Seat] {
+        // SAFETY: as for the header; `ranks` seats fit behind it, and are aligned like it.
+        unsafe {
+            let first = self.segment.base().add(size_of::<Header>());
+            std::slice::from_raw_parts(first.cast().as_ptr(), self.ranks)
+        }
+    }
+
+    pub(super) fn seat(&self, rank: usize) -> Result<&Seat, Error> {
+        self.seats().get(rank).ok_or_else(|| {
+            let size = self.ranks;
+            let last = size - 1;
+            Error::Refused(format!(
+                "there is no rank {rank} in a job of {size}; ranks go from 0 to {last}"
+            ))
+        })
+    }
+
+    /// Wakes every [`Board::await_some`].
+    pub(super) fn ring(&self) {
+        self.header().bell.fetch_add(1, SeqCst);
+        futex::wake_all(&self.header().bell);
+    }
+
+    /// Asks `look` after each ring, and ten times a second, until it has an answer.
+    pub(super) fn await_some<T>(&self, mut look: impl FnMut() -> Option<T>) -> T {
+        let bell = &self.header().bell;
+        loop {
+            let heard = bell.load(SeqCst);
+            if let Some(answer) = look() {
+                return answer;
+            }
+            futex::wait(bell, heard, Duration::from_millis(100));
+        }
+    }
+}

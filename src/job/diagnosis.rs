@@ -1,0 +1,160 @@
+//! Why the ranks are stuck: the mismatches and the cycle among their waits.
+
+use std::collections::BTreeMap;
+
+use super::{Collective, Stall, Wait, name_ranks};
+
+/// A job of many ranks repeats one mistake many times.
+const FINDINGS_PER_KIND: usize = 3;
+
+/// One sentence per finding. `stalls` is indexed by rank, with `None` for a rank not blocked.
+pub(super) fn diagnose(stalls: &[Option<Stall>]) -> Vec<String> {
+    let kinds = [
+        caps(stalls),
+        stray_messages(stalls),
+        collectives(stalls),
+        early_finalizers(stalls),
+        Vec::from_iter(cycle(stalls)),
+    ];
+    let first_few = |findings: Vec<String>| findings.into_iter().take(FINDINGS_PER_KIND);
+    kinds.into_iter().flat_map(first_few).collect()
+}
+
+fn blocked(stalls: &[Option<Stall>]) -> impl Iterator<Item = (usize, &Stall)> {
+    let ranks = stalls.iter().enumerate();
+    ranks.filter_map(|(rank, stall)| Some((rank, stall.as_ref()?)))
+}
+
+fn waits(stalls: &[Option<Stall>]) -> impl Iterator<Item = (usize, &Wait)> {
+    blocked(stalls).flat_map(|(rank, stall)| stall.waits.iter().map(move |wait| (rank, wait)))
+}
+
+/// `rank` comes from shared memory, and may be no rank at all.
+fn waits_of(stalls: &[Option<Stall>], rank: usize) -> &[Wait] {
+    let stall = stalls.get(rank).and_then(Option::as_ref);
+    stall.map_or(&[], |stall| &stall.waits)
+}
+
+fn caps(stalls: &[Option<Stall>]) -> Vec<String> {
+    let finding = |(rank, stall): (usize, &Stall)| {
+        Some(format!(
+            "Buffer cap: rank {rank} has buffered its limit of {} bytes. Receive sooner, or raise \
+             it with sysvrun --buffer-cap SIZE or -Dsysvdev.bufferCap=SIZE.",
+            stall.at_cap?
+        ))
+    };
+    blocked(stalls).filter_map(finding).collect()
+}
+
+fn stray_messages(stalls: &[Option<Stall>]) -> Vec<String> {
+    let finding = |(rank, wait): (usize, &Wait)| {
+        let unmatched = &stalls[rank].as_ref()?.unmatched;
+        let from_peer = |source| wait.peer.is_none_or(|peer| peer == source);
+        let closest = unmatched.iter().max_by_key(|message| {
+            let same_tag = wait.tag.is_none_or(|tag| tag == message.tag);
+            let same_communicator = message.communicator == wait.communicator;
+            (from_peer(message.source), same_communicator, same_tag)
+        })?;
+        let (wanted, found) = match (wait.peer, wait.tag) {
+            (Some(peer), _) if peer != closest.source => (
+                format!("from rank {peer}"),
+                format!("with tag {}", closest.tag),
+            ),
+            _ if wait.communicator != closest.communicator => (
+                format!("on {}", wait.communicator),
+                format!("on {}", closest.communicator),
+            ),
+            (_, Some(tag)) if tag != closest.tag => (
+                format!("with tag {tag}"),
+                format!("with tag {}", closest.tag),
+            ),
+            _ => return None,
+        };
+        Some(format!(
+            "Mismatch: rank {rank} waits for a message {wanted}, but one from rank {} {found} \
+             ({} bytes) is waiting.",
+            closest.source, closest.bytes
+        ))
+    };
+    let receives = waits(stalls).filter(|(_, wait)| wait.is_point_to_point() && !wait.sending);
+    receives.filter_map(finding).collect()
+}
+
+fn collectives(stalls: &[Option<Stall>]) -> Vec<String> {
+    let mut callers = BTreeMap::<(Collective, &str), Vec<usize>>::new();
+    for (rank, wait) in waits(stalls).filter(|(_, wait)| !wait.in_finalize) {
+        if let Some(collective) = wait.collective {
+            let key = (collective, wait.call.as_str());
+            callers.entry(key).or_default().push(rank);
+        }
+    }
+    let neighbours = callers.iter().zip(callers.iter().skip(1));
+    let findings = neighbours.filter_map(|(((a, a_call), a_ranks), ((b, b_call), b_ranks))| {
+        // A rank may rightly be a collective ahead of another, so only the same turn can clash.
+        let difference = match (a.team == b.team, a.sequence == b.sequence) {
+            (false, _) => " on another communicator",
+            (true, false) => return None,
+            (true, true) if a_call == b_call => " with other arguments",
+            (true, true) => "",
+        };
+        Some(format!(
+            "Mismatch: {} called {a_call}, but {} called {b_call}{difference}. All ranks of a \
+             communicator must call the same collectives in the same order.",
+            name_ranks(a_ranks),
+            name_ranks(b_ranks),
+        ))
+    });
+    findings.collect()
+}
+
+fn early_finalizers(stalls: &[Option<Stall>]) -> Vec<String> {
+    let finalizers = waits(stalls).filter(|(_, wait)| wait.in_finalize);
+    let finalizers: Vec<usize> = finalizers.map(|(rank, _)| rank).collect();
+    let finding = |(rank, wait): (usize, &Wait)| {
+        let gone = match wait.peer {
+            Some(peer) => finalizers.contains(&peer).then(|| vec![peer])?,
+            None => (!finalizers.is_empty()).then(|| finalizers.clone())?,
+        };
+        Some(format!(
+            "Mismatch: rank {rank} is still in {}, but {} already called MPI.Finalize.",
+            wait.call,
+            name_ranks(&gone)
+        ))
+    };
+    let others = waits(stalls).filter(|(_, wait)| !wait.in_finalize);
+    others.filter_map(finding).collect()
+}
+
+/// Whom `rank` waits for. In a collective that names no peer, it is a rank that is blocked on
+/// this one instead of taking part.
+fn awaited(stalls: &[Option<Stall>], rank: usize) -> Option<usize> {
+    let own = waits_of(stalls, rank).iter();
+    own.filter(|wait| !wait.in_finalize).find_map(|wait| {
+        wait.peer.or_else(|| {
+            wait.collective?;
+            let mut absent = waits(stalls).filter(|(_, it)| it.is_point_to_point());
+            let found = absent
+                .find(|(_, it)| it.peer == Some(rank) && it.communicator == wait.communicator);
+            found.map(|(peer, _)| peer)
+        })
+    })
+}
+
+fn cycle(stalls: &[Option<Stall>]) -> Option<String> {
+    let mut visited = vec![false; stalls.len()];
+    let ring = (0..stalls.len()).find_map(|start| {
+        let (mut path, mut rank) = (Vec::new(), start);
+        while !std::mem::replace(visited.get_mut(rank)?, true) {
+            path.push(rank);
+            rank = awaited(stalls, rank)?;
+        }
+        Some(path.split_off(path.iter().position(|&earlier| earlier == rank)?))
+    })?;
+    let steps = ring[1..].iter().chain(&ring[..1]);
+    let steps: Vec<_> = steps.map(|rank| format!("waits for rank {rank}")).collect();
+    Some(format!(
+        "Cycle: rank {} {}.",
+        ring[0],
+        steps.join(", which ")
+    ))
+}

@@ -1,0 +1,151 @@
+//! How a rank ended, and which ending failed the job.
+
+use std::fmt;
+use std::sync::atomic::Ordering::SeqCst;
+
+use super::board::{Board, Phase};
+use super::note::shorten;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Ending {
+    Exited(i32),
+    Killed(i32),
+    Aborted(i32),
+    /// The process is gone, and only its parent knows how.
+    Vanished,
+    /// An exception left `main`.
+    Threw(String),
+    /// `MPI.Init` failed.
+    GaveUp(String),
+    /// The program could not be loaded.
+    Unstartable(String),
+}
+
+/// The first rank that failed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Failure {
+    pub rank: usize,
+    pub ending: Ending,
+    /// Continues the sentence "rank 3 ...".
+    pub why: String,
+}
+
+impl Ending {
+    /// The exit status of a job that this ending failed.
+    pub fn job_status(&self) -> i32 {
+        match *self {
+            Ending::Killed(signal) => 128 + (signal & 0x7f),
+            Ending::Aborted(0) => 0,
+            // A status is one byte, and 256 must not read as success.
+            Ending::Exited(status) | Ending::Aborted(status) => (status & 0xff).max(1),
+            _ => 1,
+        }
+    }
+
+    fn encode(&self) -> (u64, Option<&str>) {
+        let (kind, number, reason) = match self {
+            Ending::Exited(status) => (1, *status, None),
+            Ending::Killed(signal) => (2, *signal, None),
+            Ending::Aborted(status) => (3, *status, None),
+            Ending::Threw(reason) => (4, 0, Some(reason.as_str())),
+            Ending::GaveUp(reason) => (5, 0, Some(reason.as_str())),
+            Ending::Unstartable(reason) => (6, 0, Some(reason.as_str())),
+            Ending::Vanished => (7, 0, None),
+        };
+        (kind << 32 | u64::from(number as u32), reason)
+    }
+
+    fn decode(word: u64, reason: impl FnOnce() -> String) -> Ending {
+        match word >> 32 {
+            1 => Ending::Exited(word as i32),
+            2 => Ending::Killed(word as i32),
+            3 => Ending::Aborted(word as i32),
+            4 => Ending::Threw(reason()),
+            5 => Ending::GaveUp(reason()),
+            6 => Ending::Unstartable(reason()),
+            _ => Ending::Vanished,
+        }
+    }
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Ending::Exited(0) => write!(f, "exited"),
+            Ending::Exited(status) => write!(f, "exited with status {status}"),
+            Ending::Killed(signal) => write!(f, "was killed by signal {signal}"),
+            Ending::Aborted(status) => write!(f, "called Abort({status})"),
+            Ending::Vanished => write!(f, "died or exited"),
+            Ending::Threw(exception) => write!(f, "threw {exception}"),
+            Ending::GaveUp(reason) => write!(f, "failed in MPI.Init: {reason}"),
+            Ending::Unstartable(reason) => write!(f, "could not start: {reason}"),
+        }
+    }
+}
+
+impl Board {
+    /// Records a rank's end, unless one is recorded. Only the rank itself may give an ending with
+    /// a text.
+    pub fn end(&self, rank: usize, ending: &Ending) {
+        let Ok(seat) = self.seat(rank) else { return };
+        if self.has_ended(rank) {
+            return;
+        }
+        let progress = seat.progress();
+        let fails = match *ending {
+            Ending::Exited(0) => progress.owes_finalize(),
+            Ending::Exited(_) | Ending::Vanished => !progress.has_reached(Phase::Finished),
+            _ => true,
+        };
+        let (word, reason) = ending.encode();
+        if let Some(reason) = reason
+            && !seat.reason.write(&shorten(reason, 500))
+        {
+            seat.reason.write(&shorten(reason, 150));
+        }
+        // The blame comes first: once the ending shows, other ranks fail because of it.
+        if fails {
+            self.blame(rank);
+        }
+        let _ = seat.ending.compare_exchange(0, word, SeqCst, SeqCst);
+        self.ring();
+    }
+
+    pub fn ending(&self, rank: usize) -> Option<Ending> {
+        let seat = self.seats().get(rank)?;
+        let word = seat.ending.load(SeqCst);
+        (word != 0).then(|| Ending::decode(word, || seat.reason.read().unwrap_or_default()))
+    }
+
+    pub fn failure(&self) -> Option<Failure> {
+        let rank = (self.header().culprit.load(SeqCst) as usize).checked_sub(1)?;
+        let ending = self.ending(rank)?;
+        let why = self.explain(rank, &ending);
+        Some(Failure { rank, ending, why })
+    }
+
+    pub(super) fn has_ended(&self, rank: usize) -> bool {
+        self.seats()[rank].ending.load(SeqCst) != 0
+    }
+
+    pub(super) fn blame(&self, rank: usize) {
+        let culprit = &self.header().culprit;
+        let _ = culprit.compare_exchange(0, rank as u32 + 1, SeqCst, SeqCst);
+    }
+
+    /// Continues the sentence "rank 3 ...", for a rank that others needed.
+    pub(super) fn explain(&self, rank: usize, ending: &Ending) -> String {
+        let progress = self.seats()[rank].progress();
+        let when = match ending {
+            Ending::Exited(_) | Ending::Vanished if progress.cycle() == 0 => {
+                " before calling MPI.Init"
+            }
+            Ending::Exited(_) | Ending::Vanished if progress.owes_finalize() => {
+                " without calling MPI.Finalize"
+            }
+            Ending::Exited(_) | Ending::Vanished => " after MPI.Finalize",
+            _ => "",
+        };
+        format!("{ending}{when}")
+    }
+}

@@ -1,0 +1,230 @@
+//! One rank's seat for one Init..Finalize cycle.
+
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, Mutex};
+
+use uuid::Uuid;
+
+use super::board::{Phase, Progress, Seat};
+use super::pulse::{Beat, Meter};
+use super::watch::{Process, Watch};
+use super::{Board, Error, Stall, lock};
+use crate::sysv::SegmentId;
+
+/// What a rank tells the others at Init.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub struct Card {
+    pub uuid: Uuid,
+    /// `None` for a rank on another host.
+    pub inbox: Option<SegmentId>,
+}
+
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub enum Fate {
+    Running,
+    Finalizing,
+    Finished,
+    /// The text continues the sentence "rank 3 ...".
+    Lost(String),
+}
+
+pub struct Member {
+    board: Arc<Board>,
+    rank: usize,
+    cycle: u64,
+    watch: Mutex<Watch>,
+    /// Held while the seat's stall is written.
+    meter: Mutex<Meter>,
+}
+
+impl Member {
+    /// Begins this rank's next cycle. To the other ranks, any earlier one is then finished.
+    pub fn join(board: Arc<Board>, rank: usize) -> Result<Member, Error> {
+        board.claim(rank)?;
+        if let Some(ending) = board.ending(rank) {
+            let refusal = format!("rank {rank} cannot start again, because it {ending}");
+            return Err(Error::Refused(refusal));
+        }
+        let cycle = board.seats()[rank].progress().cycle() + 1;
+        let member = Member {
+            board,
+            rank,
+            cycle,
+            watch: Mutex::default(),
+            meter: Mutex::default(),
+        };
+        member.withdraw();
+        member.enter(Phase::Joined);
+        Ok(member)
+    }
+
+    pub fn rank(&self) -> usize {
+        self.rank
+    }
+
+    pub fn size(&self) -> usize {
+        self.board.size()
+    }
+
+    /// Shows this rank's card, waits for all the others, and returns them in rank order.
+    pub fn exchange(&self, inbox: SegmentId) -> Result<Vec<Card>, Error> {
+        let (most, least) = Uuid::new_v4().as_u64_pair();
+        for (word, value) in self.seat().card.iter().zip([most, least, inbox.0 as u64]) {
+            word.store(value, SeqCst);
+        }
+        self.gather(Phase::Carded)?;
+        let read = |seat: &Seat| {
+            let [most, least, inbox] = seat.card.each_ref().map(|word| word.load(SeqCst));
+            Card {
+                uuid: Uuid::from_u64_pair(most, least),
+                inbox: i32::try_from(inbox).ok().map(SegmentId),
+            }
+        };
+        Ok(self.board.seats().iter().map(read).collect())
+    }
+
+    /// Says that this rank has attached every inbox, and waits until all have.
+    pub fn confirm(&self) -> Result<(), Error> {
+        self.gather(Phase::Confirmed)
+    }
+
+    /// Marks on the board the ranks whose processes have ended. It never waits.
+    pub fn check_processes(&self) {
+        // Start-up has opened every pidfd, which is all that can fail.
+        let _ = lock(&self.watch).check(&self.board);
+    }
+
+    /// What the board says of `rank` in this cycle.
+    pub fn fate(&self, rank: usize) -> Fate {
+        // The ending is read first: the progress of an ended rank is final.
+        let ending = self.board.ending(rank);
+        match ending {
+            _ if self.has_reached(rank, Phase::Finished) => Fate::Finished,
+            Some(ending) => Fate::Lost(self.board.explain(rank, &ending)),
+            None if self.has_reached(rank, Phase::Finalizing) => Fate::Finalizing,
+            None => Fate::Running,
+        }
+    }
+
+    pub fn begin_finalize(&self) {
+        self.enter(Phase::Finalizing);
+    }
+
+    pub fn finish(&self) {
+        self.withdraw();
+        self.enter(Phase::Finished);
+    }
+
+    /// Shows what this rank is blocked in. Calling it a few times a second is the heartbeat.
+    pub fn publish(&self, stall: &Stall) {
+        let mut meter = lock(&self.meter);
+        stall.write_to(&self.seat().stall);
+        let beat = self.beat(&mut meter, stall.idle.as_nanos() as u64);
+        self.seat().blocked.write(beat);
+    }
+
+    /// No thread is blocked any more.
+    pub fn withdraw(&self) {
+        self.seat().blocked.stop();
+    }
+
+    /// The heartbeat of a rank whose `main` has returned while its other threads live on. If they
+    /// only idle, the ranks that wait for this one are deadlocked.
+    pub fn linger(&self) {
+        let beat = self.beat(&mut lock(&self.meter), u64::MAX);
+        self.seat().lingering.write(beat);
+    }
+
+    pub fn stall_of(&self, rank: usize) -> Option<Stall> {
+        let is_current = self.board.seats().get(rank)?.progress().cycle() == self.cycle;
+        self.board.stall_of(rank).filter(|_| is_current)
+    }
+
+    /// The report of a deadlock, for exactly one caller in the job. It has no final newline.
+    pub fn deadlock_report(&self) -> Option<String> {
+        self.board.claim_deadlock_report()
+    }
+
+    fn seat(&self) -> &Seat {
+        &self.board.seats()[self.rank]
+    }
+
+    fn beat(&self, meter: &mut Meter, idle_nanos: u64) -> Beat {
+        // Ranks are all processes or all threads, so one neighbour tells which.
+        let neighbour = &self.board.seats()[(self.rank + 1) % self.size()];
+        let are_threads = neighbour.process.load(SeqCst) == self.seat().process.load(SeqCst);
+        meter.beat(idle_nanos, if are_threads { self.size() as u64 } else { 1 })
+    }
+
+    fn enter(&self, phase: Phase) {
+        self.seat().advance(Progress::new(self.cycle, phase));
+    }
+
+    fn has_reached(&self, rank: usize, phase: Phase) -> bool {
+        let seat = self.board.seats().get(rank);
+        seat.is_some_and(|seat| seat.progress() >= Progress::new(self.cycle, phase))
+    }
+
+    /// Enters `phase` and waits until every rank has.
+    fn gather(&self, phase: Phase) -> Result<(), Error> {
+        self.enter(phase);
+        let is_behind = |rank: &usize| !self.has_reached(*rank, phase);
+        let is_complete = || !(0..self.size()).any(|rank| is_behind(&rank));
+        if is_complete() {
+            self.board.ring();
+        }
+        self.board.await_some(|| {
+            let is_complete = is_complete();
+            // A rank that dies after confirming is the engine's to report, in the call that needs it.
+            let is_needed = |rank| !self.has_reached(rank, Phase::Confirmed);
+            let mut watch = lock(&self.watch);
+            match self.board.check_start(self.rank, &mut watch, is_needed) {
+                Ok(()) => is_complete.then_some(Ok(())),
+                failed => Some(failed),
+            }
+        })
+    }
+}
+
+impl Board {
+    /// Takes the seat of `rank` for this process.
+    pub(super) fn claim(&self, rank: usize) -> Result<(), Error> {
+        let me = Process::current();
+        let process = &self.seat(rank)?.process;
+        match process.compare_exchange(0, me.0, SeqCst, SeqCst) {
+            Err(holder) if holder != me.0 => Err(Error::Refused(format!(
+                "rank {rank} of this job is taken by process {}; start each rank once, and give \
+                 jobs that run at the same time different names with -Dsysvdev.job=NAME",
+                Process(holder).pid()
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// Fails if a rank that `rank` needs in order to start has ended.
+    pub(super) fn check_start(
+        &self,
+        rank: usize,
+        watch: &mut Watch,
+        is_needed: impl Fn(usize) -> bool,
+    ) -> Result<(), Error> {
+        watch.check(self).map_err(|error| {
+            Error::Refused(format!(
+                "rank {rank} cannot watch the other ranks: pidfd_open: {error}; \
+                 that needs Linux 5.3 and a file descriptor per rank, which sysvrun does not"
+            ))
+        })?;
+        let Some(lost) = (0..self.size()).find(|&peer| self.has_ended(peer) && is_needed(peer))
+        else {
+            return Ok(());
+        };
+        self.blame(lost);
+        // Name the cause, not a rank that only followed it.
+        let (lost, why) = match (self.failure(), self.ending(lost)) {
+            (Some(first), _) => (first.rank, first.why),
+            (None, Some(ending)) => (lost, self.explain(lost, &ending)),
+            (None, None) => (lost, "has a damaged seat on the board".to_owned()),
+        };
+        Err(Error::Lost { rank, lost, why })
+    }
+}

@@ -1,0 +1,70 @@
+//! A job's process table: how ranks meet, whether they live, and what they wait for.
+//!
+//! ```
+//! use sysvdev::job::{Board, Fate, Member};
+//! use sysvdev::sysv::SegmentId;
+//!
+//! let member = Member::join(Board::create(1)?, 0)?;
+//! let cards = member.exchange(SegmentId(7))?;
+//! member.confirm()?;
+//! assert_eq!(cards[0].inbox, Some(SegmentId(7)));
+//! member.finish();
+//! assert_eq!(member.fate(0), Fate::Finished);
+//! # Ok::<(), sysvdev::job::Error>(())
+//! ```
+
+mod board;
+mod diagnosis;
+mod ending;
+mod member;
+mod note;
+mod pulse;
+mod rendezvous;
+mod report;
+mod stall;
+#[cfg(test)]
+mod tests;
+mod watch;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use board::Board;
+pub use ending::{Ending, Failure};
+pub use member::{Card, Fate, Member};
+pub use pulse::monotonic_nanos;
+pub use rendezvous::meet;
+pub use stall::{Collective, Stall, Unmatched, Wait};
+
+use crate::sysv;
+
+pub const MAX_RANKS: usize = 1024;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    System(#[from] sysv::Error),
+    #[error("rank {rank} cannot start, because rank {lost} {why}")]
+    Lost {
+        rank: usize,
+        lost: usize,
+        why: String,
+    },
+    #[error("{0}")]
+    Refused(String),
+}
+
+/// Locks data that stays valid even if a holder panicked.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// "rank 3" or "ranks 0, 2-5", from ascending ranks.
+fn name_ranks(ranks: &[usize]) -> String {
+    let runs = ranks.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
+        [first, _, .., last] => format!("{first}-{last}"),
+        [first, last] => format!("{first}, {last}"),
+        _ => run[0].to_string(),
+    });
+    let noun = if ranks.len() == 1 { "rank" } else { "ranks" };
+    format!("{noun} {}", runs.collect::<Vec<_>>().join(", "))
+}

@@ -1,0 +1,323 @@
+use std::process::Command;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::SeqCst;
+use std::thread;
+use std::time::Duration;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::diagnosis::diagnose;
+use super::pulse::{Beat, Meter, deadlock_began};
+use super::*;
+use crate::sysv::{Segment, SegmentId};
+
+const SECOND: u64 = 1_000_000_000;
+const PATIENCE: Duration = Duration::from_secs(30);
+
+fn members<const N: usize>() -> (Arc<Board>, [Member; N]) {
+    let board = Board::create(N).unwrap();
+    let members = std::array::from_fn(|rank| Member::join(board.clone(), rank).unwrap());
+    (board, members)
+}
+
+fn receive(peer: usize, tag: i32) -> Wait {
+    Wait {
+        call: "Recv".into(),
+        site: "Main.java:7".into(),
+        communicator: "COMM_WORLD".into(),
+        peer: Some(peer),
+        tag: Some(tag),
+        ..Wait::default()
+    }
+}
+
+fn collective(call: &str, signature: u64) -> Wait {
+    Wait {
+        call: call.into(),
+        communicator: "COMM_WORLD".into(),
+        collective: Some(Collective {
+            signature,
+            ..Collective::default()
+        }),
+        ..Wait::default()
+    }
+}
+
+fn stall(wait: Wait) -> Stall {
+    Stall {
+        waits: vec![wait],
+        ..Stall::default()
+    }
+}
+
+fn findings<const N: usize>(stalls: [Stall; N]) -> String {
+    diagnose(&stalls.map(Some)).join("\n")
+}
+
+fn unique_name() -> String {
+    uuid::Uuid::new_v4().to_string()
+}
+
+#[test]
+fn cycles_overlap_without_mixing_their_cards() {
+    let board = Board::create(3).unwrap();
+    let run = |rank: usize| {
+        let cycle = |cycle: i32| {
+            let member = Member::join(board.clone(), rank).unwrap();
+            let cards = member.exchange(SegmentId(cycle * 3 + rank as i32)).unwrap();
+            member.confirm().unwrap();
+            member.finish();
+            cards
+        };
+        (0..300).map(cycle).collect::<Vec<_>>()
+    };
+    let seen = thread::scope(|scope| {
+        let ranks = [0, 1, 2].map(|rank| scope.spawn(move || run(rank)));
+        ranks.map(|rank| rank.join().unwrap())
+    });
+    assert!(seen[0] == seen[1] && seen[1] == seen[2]);
+    for (index, card) in seen[0].iter().flatten().enumerate() {
+        assert_eq!(card.inbox, Some(SegmentId(index as i32)));
+    }
+}
+
+#[test]
+fn fate_follows_the_cycle() {
+    let (board, [observer, other]) = members();
+    assert_eq!(observer.fate(1), Fate::Running);
+    other.begin_finalize();
+    assert_eq!(observer.fate(1), Fate::Finalizing);
+    let _next = Member::join(board.clone(), 1).unwrap();
+    board.end(1, &Ending::Exited(0));
+    assert_eq!(observer.fate(1), Fate::Finished);
+    let lost = Fate::Lost("exited without calling MPI.Finalize".into());
+    assert_eq!(Member::join(board, 0).unwrap().fate(1), lost);
+}
+
+#[test]
+fn the_first_failure_stands() {
+    let (board, [done, _, _]) = members();
+    done.finish();
+    board.end(0, &Ending::Exited(4));
+    assert_eq!(board.failure(), None);
+    board.end(2, &Ending::Threw("é".repeat(900)));
+    board.end(2, &Ending::Exited(1));
+    board.end(1, &Ending::Killed(9));
+    let failure = board.failure().unwrap();
+    assert_eq!((failure.rank, failure.ending.job_status()), (2, 1));
+    assert!(failure.why.starts_with("threw ééé"), "{}", failure.why);
+}
+
+#[test]
+fn a_rank_that_exits_before_init_fails_those_in_it() {
+    let board = Board::create(2).unwrap();
+    board.end(1, &Ending::Exited(0));
+    assert_eq!(board.failure(), None);
+    let member = Member::join(board.clone(), 0).unwrap();
+    assert_eq!(
+        member.exchange(SegmentId(1)).unwrap_err().to_string(),
+        "rank 0 cannot start, because rank 1 exited before calling MPI.Init"
+    );
+    assert_eq!(board.failure().unwrap().rank, 1);
+}
+
+#[test]
+fn a_reused_pid_is_not_mistaken_for_the_rank() {
+    let (board, [observer, _]) = members();
+    let mut stranger = Command::new("sleep").arg("60").spawn().unwrap();
+    let started_at_another_time = u64::MAX << 32 | u64::from(stranger.id());
+    (board.seats()[1].process).store(started_at_another_time, SeqCst);
+    observer.check_processes();
+    stranger.kill().and_then(|()| stranger.wait()).unwrap();
+    assert!(matches!(observer.fate(1), Fate::Lost(_)));
+    assert_eq!(observer.fate(0), Fate::Running);
+}
+
+#[test]
+fn ranks_meet_by_name_and_free_the_name() {
+    let name = &unique_name();
+    let meeting = || {
+        thread::scope(|scope| {
+            let ranks = [2, 1, 0].map(|rank| scope.spawn(move || meet(name, rank, 3, PATIENCE)));
+            ranks.map(|rank| rank.join().unwrap().unwrap())
+        })
+    };
+    let (first, second) = (meeting(), meeting());
+    assert!(first.iter().all(|board| board.id() == first[0].id()));
+    assert!(second.iter().all(|board| board.id() != first[0].id()));
+}
+
+#[test]
+fn a_meeting_names_those_who_never_came() {
+    let failure = |rank| meet(&unique_name(), rank, 5, Duration::ZERO).unwrap_err();
+    assert!(failure(0).to_string().contains("ranks 1-4 of 5 never came"));
+    assert!(failure(3).to_string().contains("rank 0 of 5 never came"));
+    assert!(failure(5).to_string().contains("no rank 5"));
+}
+
+#[test]
+fn another_layout_version_is_refused() {
+    let board = Board::create(1).unwrap();
+    let raw = Segment::attach(board.id()).unwrap();
+    words(&raw)[1].fetch_add(1, SeqCst);
+    let refusal = Board::attach(board.id()).unwrap_err().to_string();
+    assert!(refusal.contains("layout version 2"), "{refusal}");
+    assert!(Board::attach(Segment::create(8).unwrap().id()).is_err());
+    assert!(Board::create(MAX_RANKS + 1).is_err());
+}
+
+/// The last of the beats that a rank blocked since second 100 makes at these seconds.
+fn last_beat(seconds: impl IntoIterator<Item = u64>, cpu_percent: u64) -> Beat {
+    let mut meter = Meter::default();
+    let beat = |second: u64| {
+        let now = second * SECOND;
+        meter.beat_at(now, now / 100 * cpu_percent, now - 100 * SECOND, 1)
+    };
+    seconds
+        .into_iter()
+        .map(beat)
+        .max_by_key(|it| it.at)
+        .unwrap()
+}
+
+#[test]
+fn only_five_quiet_seconds_together_are_a_deadlock() {
+    let with = |other| deadlock_began(&[last_beat(100..=120, 1), other]);
+    assert_eq!(with(last_beat(100..=105, 4)), Some(100 * SECOND));
+    assert_eq!(with(last_beat(100..=104, 0)), None, "stopped");
+    assert_eq!(with(last_beat([100, 101, 120], 0)), None, "just resumed");
+    assert_eq!(with(last_beat(100..=120, 6)), None, "computing");
+}
+
+#[test]
+fn a_deadlock_is_reported_once() {
+    let (board, [first, second]) = members();
+    first.publish(&stall(receive(1, 5)));
+    second.publish(&stall(receive(0, 6)));
+    assert_eq!(first.deadlock_report(), None);
+    let block_since = |moved_at: u64| {
+        for seat in board.seats() {
+            seat.blocked.write(Beat {
+                at: moved_at + 5 * SECOND,
+                moved_at,
+                quiet_since: moved_at,
+            });
+        }
+    };
+    block_since(monotonic_nanos());
+    let report = second.deadlock_report().unwrap();
+    let expected = "  rank 0: Recv from rank 1, tag 5, on COMM_WORLD at Main.java:7\n  \
+                    rank 1: Recv from rank 0, tag 6, on COMM_WORLD at Main.java:7\n\
+                    Cycle: rank 0 waits for rank 1, which waits for rank 0.";
+    assert!(report.contains(expected), "{report}");
+    assert_eq!(first.deadlock_report(), None);
+    block_since(monotonic_nanos());
+    assert!(first.deadlock_report().is_some(), "a second deadlock");
+    second.withdraw();
+    assert!(board.report().ends_with("rank 1: in MPI.Init"));
+}
+
+#[test]
+fn a_stall_too_large_for_its_seat_keeps_its_first_waits() {
+    let (_board, [member]) = members();
+    let waits: Vec<_> = (0..1000).map(|tag| receive(0, tag)).collect();
+    member.publish(&Stall {
+        waits: waits.clone(),
+        ..Stall::default()
+    });
+    let kept = member.stall_of(0).unwrap().waits;
+    assert!(kept.len() > 20 && waits.starts_with(&kept));
+}
+
+#[test]
+fn each_kind_of_mismatch_is_named() {
+    let holding = |tag, communicator: &str| Stall {
+        unmatched: vec![Unmatched {
+            source: 1,
+            tag,
+            communicator: communicator.into(),
+            bytes: 4,
+        }],
+        ..stall(receive(1, 5))
+    };
+    let finalizing = stall(Wait {
+        in_finalize: true,
+        ..Wait::default()
+    });
+    let capped = Stall {
+        at_cap: Some(4096),
+        ..Stall::default()
+    };
+    let (barrier, bcast) = (collective("Barrier", 1), collective("Bcast", 2));
+    for (found, expected) in [
+        (
+            findings([holding(6, "COMM_WORLD")]),
+            "with tag 5, but one from rank 1 with tag 6",
+        ),
+        (
+            findings([holding(5, "other")]),
+            "on COMM_WORLD, but one from rank 1 on other",
+        ),
+        (
+            findings([stall(barrier.clone()), stall(bcast.clone()), stall(bcast)]),
+            "rank 0 called Barrier, but ranks 1, 2 called Bcast.",
+        ),
+        (
+            findings([stall(barrier), stall(receive(0, 1))]),
+            "Cycle: rank 0 waits for rank 1, which waits for rank 0.",
+        ),
+        (
+            findings([stall(receive(1, 0)), finalizing]),
+            "rank 0 is still in Recv, but rank 1 already called MPI.Finalize",
+        ),
+        (findings([capped]), "--buffer-cap"),
+    ] {
+        assert!(found.contains(expected), "{found}");
+    }
+}
+
+fn words(segment: &Segment) -> &[AtomicU64] {
+    // SAFETY: the segment is page-aligned and holds this many words.
+    unsafe { std::slice::from_raw_parts(segment.base().cast().as_ptr(), segment.len() / 8) }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(5),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn arbitrary_bytes_on_the_board_cause_no_panic(
+        peers in any::<[u8; 3]>(),
+        damage in prop::collection::vec(
+            (0..4usize, prop_oneof![0..16usize, 93..104usize, 0..512usize],
+             prop_oneof![any::<u64>(), 0..9u64, Just(u64::MAX)]),
+            1..200,
+        ),
+    ) {
+        let (board, members) = members::<3>();
+        for (member, peer) in members.iter().zip(peers) {
+            member.publish(&stall(receive(usize::from(peer % 5), 0)));
+        }
+        let raw = Segment::attach(board.id()).unwrap();
+        for (part, word, value) in damage {
+            let start = part.checked_sub(1).map_or(0, |rank| 16 + rank * 512);
+            words(&raw)[start + word].store(value, SeqCst);
+        }
+        prop_assert!(Board::attach(board.id()).ok().is_none_or(|it| it.size() == 3));
+        prop_assert!(board.failure().is_none_or(|it| it.rank < 3 && it.ending.job_status() < 256));
+        prop_assert!(!board.report().is_empty());
+        for (rank, member) in members.iter().enumerate() {
+            member.check_processes();
+            let _ = (member.fate(rank), member.stall_of(rank), member.deadlock_report());
+            member.publish(&stall(receive(0, 0)));
+            member.finish();
+            let _ = Member::join(board.clone(), rank);
+            board.end(rank, &Ending::Threw("x".into()));
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! The timeline of `--trace`, in the Trace Event format. A rank is a "process" there.
+
+use std::io::{self, Write};
+
+use serde_json::{Value, json};
+
+use super::{Batch, Event, What};
+
+/// An arrow must start and end inside a slice, so each end of a message gets a brief one.
+const MESSAGE_MICROS: f64 = 0.001;
+
+/// `origin` is the moment that becomes time 0.
+pub fn write_trace(
+    out: &mut impl Write,
+    batches: impl Iterator<Item = Batch>,
+    ranks: usize,
+    origin: u64,
+) -> io::Result<()> {
+    let names = (0..ranks).map(|rank| {
+        json!({"ph": "M", "name": "process_name", "pid": rank, "args": {"name": format!("rank {rank}")}})
+    });
+    let events = batches.flat_map(|batch| {
+        let (rank, cycle) = (batch.rank, batch.cycle);
+        let events = batch.events.into_iter();
+        events.flat_map(move |event| entries(rank, cycle, event, origin))
+    });
+    out.write_all(br#"{"displayTimeUnit":"ns","traceEvents":["#)?;
+    for (index, entry) in names.chain(events).enumerate() {
+        writeln!(out, "{}{entry}", if index == 0 { "" } else { "," })?;
+    }
+    writeln!(out, "]}}")?;
+    out.flush()
+}
+
+fn entries(rank: usize, cycle: u64, event: Event, origin: u64) -> Vec<Value> {
+    let slice = |name: &str, micros: f64, args: Value| json!({"ph": "X", "name": name, "dur": micros, "args": args});
+    let arrow = |phase: &str, from: usize, to: usize, ordinal: u64| {
+        let id = format!("{cycle}.{from}.{to}.{ordinal}");
+        json!({"ph": phase, "name": "message", "cat": "message", "id": id, "bp": "e"})
+    };
+    let mut entries = match event.what {
+        What::Call { name, nanos } => vec![slice(&name, nanos as f64 / 1e3, json!({}))],
+        What::Sent { to, ordinal, bytes } => vec![
+            slice("sent", MESSAGE_MICROS, json!({"to": to, "bytes": bytes})),
+            arrow("s", rank, to, ordinal),
+        ],
+        What::Received { from, ordinal } => vec![
+            slice("received", MESSAGE_MICROS, json!({"from": from})),
+            arrow("f", from, rank, ordinal),
+        ],
+    };
+    for entry in &mut entries {
+        entry["pid"] = rank.into();
+        entry["tid"] = event.thread.into();
+        entry["ts"] = (event.at.saturating_sub(origin) as f64 / 1e3).into();
+    }
+    entries
+}
