@@ -3,5 +3,6 @@
 
 mod jni;
 pub mod job;
+pub mod launch;
 pub mod observe;
 pub mod sysv;

@@ -11,6 +11,7 @@ use jni::sys::{JNIEnv, jclass, jdouble, jint, jlong, jlongArray, jstring};
 
 use super::boundary::{Throw, guard};
 use crate::job::{self, Board, Ending, Member, lock};
+use crate::launch::embedded;
 use crate::observe::Recorder;
 use crate::sysv::SegmentId;
 
@@ -98,6 +99,14 @@ extern "system" fn Java_sysvdev_Seat_meet(
         let name = read_string(env, name);
         let board = job::meet(&name, rank as usize, size as usize, patience)?;
         Ok(add_seat(board, rank))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_Seat_startRanks(env: *mut JNIEnv, _: jclass, size: jint) -> jlong {
+    guard(env, || match embedded::start(size as usize) {
+        Ok(board) => Ok(add_seat(board, 0)),
+        Err(error) => Err(failure(format!("-Dsysvdev.np={size}: {error:#}"))),
     })
 }
 

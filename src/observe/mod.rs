@@ -42,9 +42,9 @@ enum What {
 }
 
 /// The batches in a recording. One that a killed rank left incomplete is skipped.
-pub fn batches(recording: &mut [u8]) -> impl Iterator<Item = Batch> {
-    let frames = recording.split_mut(|byte| *byte == 0);
-    frames.filter_map(|frame| postcard::from_bytes_cobs(frame).ok())
+pub fn batches(recording: &[u8]) -> impl Iterator<Item = Batch> {
+    let frames = recording.split(|byte| *byte == 0);
+    frames.filter_map(|frame| postcard::from_bytes_cobs(&mut frame.to_vec()).ok())
 }
 
 #[cfg(test)]
@@ -71,9 +71,7 @@ mod tests {
 
         let mut recording = fs::read(file.path()).unwrap();
         recording.extend(b"\x09torn");
-        let ours: Vec<_> = batches(&mut recording)
-            .filter(|it| it.rank >= from)
-            .collect();
+        let ours: Vec<_> = batches(&recording).filter(|it| it.rank >= from).collect();
         assert_eq!(ours[0].waiting, 3_000_000, "nested calls count once");
         assert_eq!((ours[0].calls, ours[0].bytes[to]), (2, 12_345));
 

@@ -15,6 +15,7 @@ final class MainThread implements Runnable, Thread.UncaughtExceptionHandler {
   /** The rank's own group, where ranks are threads. */
   private volatile ThreadGroup group;
   private Thread.UncaughtExceptionHandler earlierHandler;
+  private boolean watching;
 
   MainThread(Seat seat) {
     this.seat = seat;
@@ -27,27 +28,28 @@ final class MainThread implements Runnable, Thread.UncaughtExceptionHandler {
 
   /** Does nothing the second time. */
   synchronized void watch() {
-    if (earlierHandler != null) {
+    if (watching) {
       return;
     }
-    if (thread == null) {
-      for (Thread candidate : liveThreads()) {
-        if (candidate.getName().equals("main")) {
-          thread = candidate;
-          break;
-        }
+    watching = true;
+    for (Thread candidate : thread == null ? liveThreads() : List.<Thread>of()) {
+      // It is null for a thread that has just ended.
+      Thread.UncaughtExceptionHandler handler = candidate.getUncaughtExceptionHandler();
+      if (candidate.getName().equals("main") && handler != null) {
+        thread = candidate;
+        earlierHandler = handler;
+        candidate.setUncaughtExceptionHandler(this);
+        break;
       }
     }
-    earlierHandler = thread == null ? null : thread.getUncaughtExceptionHandler();
-    if (earlierHandler != null) {
-      thread.setUncaughtExceptionHandler(this);
+    if (thread != null) {
       Thread watcher = new Thread(this, OUR_PREFIX + "-main-watcher");
       watcher.setDaemon(true);
       watcher.start();
     }
   }
 
-  /** Reached only where no launcher's class stands between the JVM and {@code main}. */
+  /** Fails a rank that is a JVM at once, even if no launcher's class called its {@code main}. */
   @Override
   public void uncaughtException(Thread failed, Throwable failure) {
     try {

@@ -1,0 +1,36 @@
+package sysvdev.launch;
+
+import java.lang.reflect.InvocationTargetException;
+import sysvdev.Seat;
+import sysvdev.Uncaught;
+
+/** The main class of a rank that is a JVM of its own. */
+final class Entry {
+  private Entry() {}
+
+  /** The words are the program and its arguments. When this returns, its threads live on. */
+  public static void main(String[] words) {
+    Thread.setDefaultUncaughtExceptionHandler(new Uncaught());
+    Seat seat = Seat.assigned(true);
+    String failureFile = System.getProperty(Ranks.FAILURE_FILE);
+    if (failureFile != null && seat.rank() == 0) {
+      Ranks.endWithParent();
+    }
+    Program program = new Program(words, seat);
+    try {
+      if (program.run(ClassLoader.getSystemClassLoader())) {
+        return;
+      }
+    } catch (InvocationTargetException e) {
+      try {
+        if (failureFile != null) {
+          Ranks.save(e.getCause(), seat.rank(), failureFile);
+        }
+        program.fail(e.getCause());
+      } finally {
+        System.exit(1);
+      }
+    }
+    System.exit(1);
+  }
+}

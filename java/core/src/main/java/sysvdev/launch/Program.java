@@ -1,0 +1,134 @@
+package sysvdev.launch;
+
+import java.io.IOException;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.jar.Attributes;
+import java.util.jar.JarFile;
+import java.util.jar.Manifest;
+import sysvdev.Seat;
+
+/** The user's program, as one rank runs it. */
+final class Program {
+  /** From this version on, {@code main} need not be public or static, or take arguments. */
+  private static final int FLEXIBLE_MAIN_VERSION = 25;
+
+  private final String[] words;
+  private final Seat seat;
+
+  /** The words are a class's name or a jar's absolute path, and then the user's arguments. */
+  Program(String[] words, Seat seat) {
+    this.words = words;
+    this.seat = seat;
+  }
+
+  /**
+   * Runs {@code main} on the calling thread. Returns false if there is none to run, which has then
+   * failed the job.
+   *
+   * @throws InvocationTargetException around what the program threw
+   */
+  boolean run(ClassLoader loader) throws InvocationTargetException {
+    String name = words[0];
+    try {
+      name = name.startsWith("/") ? mainClassOf(name) : name.replace('/', '.');
+      Class<?> type = Class.forName(name, false, loader);
+      call(type, findMain(type));
+      return true;
+    } catch (ClassNotFoundException e) {
+      String hint = name.endsWith(".class") ? "; leave out \".class\"" : "";
+      seat.unstartable("the class " + name + " is not on the class path" + hint
+          + "; give its full name, and its folder or jar with -cp");
+    } catch (NoSuchMethodException e) {
+      seat.unstartable(name + " has no method public static void main(String[] args)");
+    } catch (IOException | IllegalAccessException | InstantiationException | LinkageError e) {
+      seat.unstartable(name + " cannot be run: " + e);
+    }
+    return false;
+  }
+
+  /** Fails the rank, and prints the exception as the JVM would if nothing had caught it. */
+  void fail(Throwable failure) {
+    seat.threw(failure);
+    Thread thread = Thread.currentThread();
+    thread.getUncaughtExceptionHandler().uncaughtException(thread, failure);
+  }
+
+  private void call(Class<?> type, Method main) throws InvocationTargetException,
+      IllegalAccessException, InstantiationException, NoSuchMethodException {
+    String[] arguments = new String[words.length + 2];
+    arguments[0] = Integer.toString(seat.rank());
+    arguments[1] = Integer.toString(seat.size());
+    arguments[2] = Seat.DEVICE;
+    System.arraycopy(words, 1, arguments, 3, words.length - 1);
+    try {
+      Class.forName(type.getName(), true, type.getClassLoader());
+    } catch (ClassNotFoundException | Error fromStaticInitializer) {
+      throw new InvocationTargetException(fromStaticInitializer);
+    }
+    Object instance = null;
+    if (!Modifier.isStatic(main.getModifiers())) {
+      Constructor<?> constructor = type.getDeclaredConstructor();
+      constructor.setAccessible(true);
+      instance = constructor.newInstance();
+    }
+    main.setAccessible(true);
+    try {
+      main.invoke(instance, Arrays.copyOf(new Object[] {arguments}, main.getParameterCount()));
+    } catch (InvocationTargetException e) {
+      hideLauncherFrames(e.getCause());
+      throw e;
+    }
+  }
+
+  private static Method findMain(Class<?> type) throws NoSuchMethodException {
+    if (Runtime.version().feature() >= FLEXIBLE_MAIN_VERSION) {
+      for (Class<?>[] parameters : new Class<?>[][] {{String[].class}, {}}) {
+        for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
+          for (Method method : owner.getDeclaredMethods()) {
+            if (method.getName().equals("main") && !Modifier.isPrivate(method.getModifiers())
+                && Arrays.equals(method.getParameterTypes(), parameters)) {
+              return method;
+            }
+          }
+        }
+      }
+    }
+    Method main = type.getMethod("main", String[].class);
+    if (!Modifier.isStatic(main.getModifiers())) {
+      throw new NoSuchMethodException();
+    }
+    return main;
+  }
+
+  private static String mainClassOf(String jar) throws IOException {
+    try (JarFile file = new JarFile(jar)) {
+      Manifest manifest = file.getManifest();
+      Attributes attributes = manifest == null ? new Attributes() : manifest.getMainAttributes();
+      String name = attributes.getValue(Attributes.Name.MAIN_CLASS);
+      if (name == null) {
+        throw new IOException("its manifest has no Main-Class; use -cp and the class's name");
+      }
+      return name.strip().replace('/', '.');
+    }
+  }
+
+  /** Ends the trace at {@code main}, as under plain {@code java}. */
+  private static void hideLauncherFrames(Throwable failure) {
+    StackTraceElement[] frames = failure.getStackTrace();
+    int kept = frames.length;
+    while (kept > 0 && !frames[kept - 1].getClassName().equals(Program.class.getName())) {
+      kept--;
+    }
+    while (kept > 0 && (frames[kept - 1].getClassName().equals(Program.class.getName())
+        || "java.base".equals(frames[kept - 1].getModuleName()))) {
+      kept--;
+    }
+    if (kept > 0) {
+      failure.setStackTrace(Arrays.copyOf(frames, kept));
+    }
+  }
+}

@@ -1,0 +1,187 @@
+package sysvdev.launch;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.ObjectStreamClass;
+import java.io.PrintStream;
+import java.net.URISyntaxException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Scanner;
+import java.util.Set;
+import sysvdev.Uncaught;
+
+/**
+ * Runs a program on several ranks from a test.
+ *
+ * <pre>{@code
+ * @Test
+ * void ringPassesTheToken() throws Exception {
+ *   Ranks.run(4, Ring.class, "10");
+ * }
+ * }</pre>
+ */
+public final class Ranks {
+  /** The property that names the file into which the first failing rank puts its exception. */
+  static final String FAILURE_FILE = "sysvdev.failureFile";
+
+  private static final List<String> INHERITED_PROPERTIES =
+      List.of("java.library.path", "java.io.tmpdir", "sysvdev.bufferCap", "sysvdev.eagerLimit");
+
+  private Ranks() {}
+
+  /**
+   * Runs {@code main} as {@code sysvrun} would, in JVMs with this one's class path, and waits for
+   * the job's end. Its output goes to {@code System.out} and {@code System.err}. An interrupt,
+   * such as that of JUnit's {@code @Timeout}, ends the job.
+   *
+   * @param ranks the number of ranks
+   * @param program the class with {@code main}
+   * @param arguments what {@code MPI.Init} returns
+   * @throws Exception whatever left the {@code main} of the first rank that failed, errors too
+   * @throws AssertionError if the job fails in another way
+   */
+  public static void run(int ranks, Class<?> program, String... arguments) throws Exception {
+    if (ranks < 1) {
+      throw new IllegalArgumentException("a job needs at least one rank, not " + ranks);
+    }
+    Path folder = Files.createTempDirectory("sysvdev-ranks");
+    Path failureFile = folder.resolve("failure");
+    try {
+      ProcessBuilder builder = new ProcessBuilder(command(ranks, program, failureFile));
+      builder.command().addAll(List.of(arguments));
+      builder.redirectInput(new File("/dev/null"));
+      String complaint = await(builder.start());
+      if (complaint != null) {
+        Throwable failure = load(failureFile, program.getClassLoader(), complaint);
+        if (failure instanceof Exception exception) {
+          throw exception;
+        }
+        throw failure instanceof Error error ? error : new AssertionError(complaint, failure);
+      }
+    } finally {
+      Files.deleteIfExists(failureFile);
+      Files.delete(folder);
+    }
+  }
+
+  /** In rank 0: ends the job if the test's JVM is killed. */
+  static void endWithParent() {
+    ProcessHandle.current().parent()
+        .ifPresent(test -> test.onExit().thenRun(() -> Runtime.getRuntime().halt(1)));
+  }
+
+  /** In a rank: keeps its exception, unless another rank failed first. */
+  static void save(Throwable failure, int rank, String file) {
+    if (Uncaught.peerLost(failure) != null) {
+      return;
+    }
+    try (var out = new ObjectOutputStream(
+        Files.newOutputStream(Path.of(file), StandardOpenOption.CREATE_NEW))) {
+      out.writeInt(rank);
+      out.writeObject(failure);
+    } catch (IOException notFirstOrNotSerializable) {
+      // The test then gets the first exception, or the launcher's account of this one.
+    }
+  }
+
+  private static Throwable load(Path file, ClassLoader loader, String complaint) {
+    try (InputStream bytes = Files.newInputStream(file);
+        ObjectInputStream in = new ObjectInputStream(bytes) {
+          @Override
+          protected Class<?> resolveClass(ObjectStreamClass type) throws ClassNotFoundException {
+            return Class.forName(type.getName(), false, loader);
+          }
+        }) {
+      Throwable origin = new Throwable("the exception was thrown on rank " + in.readInt());
+      Throwable failure = (Throwable) in.readObject();
+      origin.setStackTrace(new StackTraceElement[0]);
+      failure.addSuppressed(origin);
+      return failure;
+    } catch (IOException | ClassNotFoundException noneWasSaved) {
+      return new AssertionError(complaint);
+    }
+  }
+
+  private static List<String> command(int ranks, Class<?> program, Path failureFile)
+      throws URISyntaxException {
+    List<String> command = new ArrayList<>(List.of(
+        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+        "--enable-native-access=ALL-UNNAMED",
+        program.desiredAssertionStatus() ? "-ea" : "-da",
+        "-Dsysvdev.np=" + ranks,
+        "-D" + FAILURE_FILE + "=" + failureFile));
+    for (String name : INHERITED_PROPERTIES) {
+      if (System.getProperty(name) != null) {
+        command.add("-D" + name + "=" + System.getProperty(name));
+      }
+    }
+    command.addAll(List.of("-cp", classPath(program), Entry.class.getName(), program.getName()));
+    return command;
+  }
+
+  /** Test runners put classes on the class path, the module path or a loader of their own. */
+  private static String classPath(Class<?> program) throws URISyntaxException {
+    Set<String> entries = new LinkedHashSet<>();
+    entries.add(System.getProperty("java.class.path", ""));
+    entries.add(System.getProperty("jdk.module.path", ""));
+    for (ClassLoader it = program.getClassLoader(); it != null; it = it.getParent()) {
+      for (URL url : it instanceof URLClassLoader urls ? urls.getURLs() : new URL[0]) {
+        if (url.getProtocol().equals("file")) {
+          entries.add(Path.of(url.toURI()).toString());
+        }
+      }
+    }
+    entries.remove("");
+    return String.join(File.pathSeparator, entries);
+  }
+
+  /** Returns null if the job succeeds, else the launcher's account of its failure. */
+  private static String await(Process job) throws InterruptedException {
+    try {
+      // Not inherited: a test runner may speak to its parent over the real stdout.
+      Copier out = new Copier(job.getInputStream(), System.out);
+      Copier err = new Copier(job.getErrorStream(), System.err);
+      out.start();
+      err.start();
+      int status = job.waitFor();
+      out.join();
+      err.join();
+      return status == 0 ? null : "the job ended with status " + status + ": " + err.lastLine;
+    } finally {
+      job.destroyForcibly();
+    }
+  }
+
+  private static final class Copier extends Thread {
+    private final InputStream from;
+    private final PrintStream to;
+    private String lastLine = "";
+
+    Copier(InputStream from, PrintStream to) {
+      super("sysvdev-output");
+      this.from = from;
+      this.to = to;
+      setDaemon(true);
+    }
+
+    @Override
+    public void run() {
+      Scanner lines = new Scanner(from, StandardCharsets.UTF_8);
+      while (lines.hasNextLine()) {
+        lastLine = lines.nextLine();
+        to.println(lastLine);
+      }
+    }
+  }
+}

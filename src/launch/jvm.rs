@@ -1,0 +1,246 @@
+//! The `java` command line of a rank.
+
+use std::ffi::{CStr, OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{self, Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail, ensure};
+use tempfile::TempDir;
+
+use super::options::{Options, Program};
+use super::source;
+
+/// What `mpirun`, `mpiexec` and `srun` set to the number of processes that they started.
+const CLUSTER_SIZES: [&str; 3] = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"];
+
+pub struct Jvm<'a> {
+    options: &'a Options,
+    java: PathBuf,
+    flags: Vec<OsString>,
+    environment: Vec<(&'static str, OsString)>,
+    /// A class's name, or the absolute path of a jar.
+    program: OsString,
+    _compiled: Option<TempDir>,
+}
+
+impl<'a> Jvm<'a> {
+    /// Finds everything that the ranks need, and compiles the program if it is a source file.
+    pub fn prepare(options: &'a Options) -> Result<Jvm<'a>> {
+        refuse_cluster_launchers()?;
+        let program = options.program.as_ref();
+        let program = program.context("no program was named; see sysvrun --help")?;
+        if let Some(folder) = &options.working_folder {
+            ensure!(
+                folder.is_dir(),
+                "-wdir {}: no such folder",
+                folder.display()
+            );
+        }
+        let java = find_tool("java")?;
+        let mut environment = Vec::from_iter(unicode_locale());
+        if let Some(home) = &options.mpj_home {
+            environment.push(("MPJ_HOME", path::absolute(home)?.into()));
+        }
+
+        let (ours, users) = (library_class_path(options)?, user_class_path(options)?);
+        let (program, first, compiled) = match program {
+            Program::Class(name) => (name.clone(), OsString::new(), None),
+            Program::Jar(jar) => {
+                let jar = find_file(jar, options)?.into_os_string();
+                (jar.clone(), jar, None)
+            }
+            Program::Source(file) => {
+                let mut javac = Command::new(find_tool("javac")?);
+                javac.envs(environment.clone());
+                javac.current_dir(options.working_folder.as_deref().unwrap_or(".".as_ref()));
+                javac.arg("-cp").arg(join([&ours, &users]));
+                let (classes, name) = source::compile(javac, &find_file(file, options)?)?;
+                (name, classes.path().into(), Some(classes))
+            }
+        };
+
+        let mut flags = version_flags(feature_version(&java));
+        flags.extend(options.jvm_options.iter().cloned());
+        add_library_folder(&mut flags, &mut environment)?;
+        flags.extend(["-cp".into(), join([&ours, &first, &users])]);
+        Ok(Jvm {
+            options,
+            java,
+            flags,
+            environment,
+            program,
+            _compiled: compiled,
+        })
+    }
+
+    /// The command of the `index`th JVM, up to the end of its options.
+    pub fn command(&self, index: usize) -> Command {
+        let mut command = Command::new(&self.java);
+        command.args(&self.flags).envs(self.environment.clone());
+        if let Some(folder) = &self.options.working_folder {
+            command.current_dir(folder);
+        }
+        if let Some(first_port) = self.options.debug_port {
+            let port = usize::from(first_port) + index;
+            let settings = "transport=dt_socket,server=y,suspend=y";
+            command.arg(format!("-agentlib:jdwp={settings},address={port}"));
+        }
+        command
+    }
+
+    /// Ends a command with the class that will run the program, the program and its arguments.
+    pub fn add_program(&self, command: &mut Command, entry_class: &str) {
+        command.arg(entry_class).arg(&self.program);
+        command.args(&self.options.arguments);
+    }
+}
+
+/// The bundled jar, or the device's jar followed by MPJ Express.
+pub fn library_class_path(options: &Options) -> Result<OsString> {
+    let installed = |name: &str| {
+        let jar = library_folder()?.join(name);
+        let remedy = "sysvrun needs the folder lib/sysvdev that is installed beside its bin";
+        ensure!(jar.is_file(), "{} is missing; {remedy}", jar.display());
+        Ok(jar)
+    };
+    let jars = match &options.mpj_home {
+        None => vec![installed("sysvdev.jar")?],
+        Some(home) => [vec![installed("sysvdev-xdev.jar")?], mpj_jars(home)?].concat(),
+    };
+    env::join_paths(jars).context("a class path cannot name a folder with a colon in its name")
+}
+
+fn mpj_jars(home: &Path) -> Result<Vec<PathBuf>> {
+    let lib = path::absolute(home)?.join("lib");
+    let mpj = lib.join("mpj.jar");
+    ensure!(mpj.is_file(), "--mpj-home: there is no {}", mpj.display());
+    // Upstream ships log4j in lib; Debian has it in a package of its own.
+    let is_log4j = |it: &PathBuf| {
+        let name = it.file_name().unwrap_or_default().as_bytes();
+        name.starts_with(b"log4j") && name.ends_with(b".jar") && it.is_file()
+    };
+    let shipped = fs::read_dir(&lib)?.flatten().map(|entry| entry.path());
+    let debian = PathBuf::from("/usr/share/java/log4j-1.2.jar");
+    let Some(log4j) = shipped.chain([debian]).find(is_log4j) else {
+        bail!(
+            "MPJ Express needs log4j 1.2; put its jar in {}",
+            lib.display()
+        );
+    };
+    Ok(vec![mpj, log4j])
+}
+
+fn library_folder() -> Result<PathBuf> {
+    let launcher = env::current_exe().context("cannot tell where sysvrun is installed")?;
+    let prefix = launcher.ancestors().nth(2).unwrap_or("/".as_ref());
+    Ok(prefix.join("lib/sysvdev"))
+}
+
+/// As under `mpjrun`, it always includes the working folder.
+fn user_class_path(options: &Options) -> Result<OsString> {
+    let given = options.class_path.clone();
+    let given = given
+        .or_else(|| env::var_os("CLASSPATH"))
+        .unwrap_or_default();
+    let entries = env::split_paths(&given).filter(|entry| !entry.as_os_str().is_empty());
+    let mut entries: Vec<_> = entries.collect();
+    if options.working_folder.is_some() {
+        // A relative entry may be meant from here or from there, and java skips a missing one.
+        let relative = entries.iter().filter(|entry| entry.is_relative());
+        let from_here = relative.map(path::absolute);
+        entries.extend(from_here.collect::<Result<Vec<_>, _>>()?);
+    }
+    entries.push(".".into());
+    Ok(env::join_paths(entries)?)
+}
+
+fn find_file(file: &Path, options: &Options) -> Result<PathBuf> {
+    let there = options.working_folder.iter().map(|it| it.join(file));
+    let found = there.chain([file.into()]).find(|it| it.is_file());
+    let found = found.with_context(|| format!("there is no file {}", file.display()))?;
+    Ok(path::absolute(found)?)
+}
+
+fn find_tool(name: &str) -> Result<PathBuf> {
+    let remedy = "a JDK, version 17 or later";
+    let tool = match env::var_os("JAVA_HOME").filter(|home| !home.is_empty()) {
+        Some(home) => Some(Path::new(&home).join("bin").join(name))
+            .filter(|tool| tool.is_file())
+            .with_context(|| format!("JAVA_HOME {home:?} has no bin/{name}; set it to {remedy}")),
+        None => env::split_paths(&env::var_os("PATH").unwrap_or_default())
+            .map(|folder| folder.join(name))
+            .find(|tool| tool.is_file())
+            .with_context(|| format!("there is no {name} on PATH; set JAVA_HOME to {remedy}")),
+    }?;
+    if let Some(version @ ..17) = feature_version(&tool) {
+        let tool = tool.display();
+        bail!("{tool} is Java {version}; set JAVA_HOME to {remedy}");
+    }
+    Ok(path::absolute(tool)?)
+}
+
+/// From the JDK's `release` file, since asking `java` would take as long as a small job.
+fn feature_version(tool: &Path) -> Option<u32> {
+    let tool = fs::canonicalize(tool).ok()?;
+    let release = fs::read_to_string(tool.parent()?.with_file_name("release")).ok()?;
+    let version = release.split_once("JAVA_VERSION=\"")?.1;
+    let mut numbers = version.trim_start_matches("1.").split(['.', '"', '-']);
+    numbers.next()?.parse().ok()
+}
+
+fn version_flags(version: Option<u32>) -> Vec<OsString> {
+    let mut flags = vec!["--enable-native-access=ALL-UNNAMED".into()];
+    // Until JDK 25 an allocation that loses to JNI critical regions three times in a row throws a
+    // false OutOfMemoryError.
+    if version.is_some_and(|version| version < 25) {
+        flags.push("-XX:+UnlockDiagnosticVMOptions".into());
+        flags.push("-XX:GCLockerRetryAllocationCount=1000".into());
+    }
+    flags
+}
+
+/// Setting `java.library.path` would replace the JVM's default, which `LD_LIBRARY_PATH` extends.
+fn add_library_folder(
+    flags: &mut [OsString],
+    environment: &mut Vec<(&'static str, OsString)>,
+) -> Result<()> {
+    const PROPERTY: &str = "-Djava.library.path=";
+    let ours = library_folder()?.into_os_string();
+    for flag in flags {
+        if let Some(users) = flag.as_bytes().strip_prefix(PROPERTY.as_bytes()) {
+            let folders = join([&ours, OsStr::from_bytes(users)]);
+            *flag = [PROPERTY.as_ref(), &*folders].into_iter().collect();
+        }
+    }
+    let users = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
+    environment.push(("LD_LIBRARY_PATH", join([&ours, &users])));
+    Ok(())
+}
+
+/// In the C locale a JVM replaces every byte of an argument that is not ASCII.
+fn unicode_locale() -> Option<(&'static str, OsString)> {
+    // SAFETY: no other thread exists yet, and the codeset's name is read before the next change.
+    let is_ascii = unsafe {
+        libc::setlocale(libc::LC_ALL, c"".as_ptr());
+        let is_ascii = CStr::from_ptr(libc::nl_langinfo(libc::CODESET)) == c"ANSI_X3.4-1968";
+        libc::setlocale(libc::LC_ALL, c"C".as_ptr());
+        is_ascii
+    };
+    is_ascii.then(|| ("LC_ALL", "C.UTF-8".into()))
+}
+
+fn refuse_cluster_launchers() -> Result<()> {
+    let is_several = |name: &&str| env::var(name).is_ok_and(|size| size != "1");
+    if let Some(name) = CLUSTER_SIZES.into_iter().find(is_several) {
+        bail!("running under mpirun, mpiexec or srun is not supported ({name} is set)");
+    }
+    Ok(())
+}
+
+/// Joins search paths, leaving out empty ones, which would mean the working folder.
+fn join<const N: usize>(paths: [&OsStr; N]) -> OsString {
+    let paths: Vec<_> = paths.into_iter().filter(|it| !it.is_empty()).collect();
+    paths.join(OsStr::new(":"))
+}

@@ -1,0 +1,191 @@
+//! Merging the ranks' output into one stream of whole lines.
+//!
+//! An unfinished line is kept back. If it stays unfinished it is probably a prompt, so it is shown
+//! and its rank gets the *floor*: other ranks' lines queue until it ends. They do not queue for
+//! ever; after a while the line is broken.
+
+use std::mem;
+use std::time::{Duration, Instant};
+
+/// How long a line may stay unfinished before it is shown.
+pub const PROMPT_DELAY: Duration = Duration::from_millis(100);
+
+/// The most that is kept of one unfinished line, and of all that queue behind the floor.
+const MAX_HELD_BYTES: usize = 16 << 20;
+
+struct Source {
+    tag: String,
+    unfinished: Vec<u8>,
+    unfinished_since: Instant,
+}
+
+pub struct Merger {
+    sources: Vec<Source>,
+    /// The source whose line is partly out.
+    floor: Option<usize>,
+    queued: Vec<u8>,
+    queued_since: Instant,
+    patience: Duration,
+    ready: Vec<u8>,
+}
+
+impl Merger {
+    /// Each source's lines start with its tag. Lines queue for `patience` at most.
+    pub fn new(tags: Vec<String>, patience: Duration) -> Merger {
+        let now = Instant::now();
+        let source = |tag| Source {
+            tag,
+            unfinished: Vec::new(),
+            unfinished_since: now,
+        };
+        Merger {
+            sources: tags.into_iter().map(source).collect(),
+            floor: None,
+            queued: Vec::new(),
+            queued_since: now,
+            patience,
+            ready: Vec::new(),
+        }
+    }
+
+    pub fn push(&mut self, index: usize, bytes: &[u8], now: Instant) {
+        for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
+            let ends_line = piece.ends_with(b"\n");
+            if self.floor == Some(index) {
+                self.ready.extend(piece);
+                if ends_line {
+                    self.free_floor();
+                }
+                continue;
+            }
+            let source = &mut self.sources[index];
+            if source.unfinished.is_empty() {
+                source.unfinished.extend(source.tag.as_bytes());
+                source.unfinished_since = now;
+            }
+            source.unfinished.extend(piece);
+            if ends_line && self.floor.is_none() {
+                self.ready.append(&mut source.unfinished);
+            } else if ends_line {
+                if self.queued.is_empty() {
+                    self.queued_since = now;
+                }
+                self.queued.append(&mut source.unfinished);
+            } else if source.unfinished.len() > MAX_HELD_BYTES {
+                self.give_floor(index);
+            }
+        }
+        if self.queued.len() > MAX_HELD_BYTES {
+            self.break_line();
+        }
+    }
+
+    /// Does what has become due. Returns whether more may, without further input.
+    pub fn tick(&mut self, now: Instant) -> bool {
+        if !self.queued.is_empty() && now - self.queued_since >= self.patience {
+            self.break_line();
+        }
+        let is_prompt =
+            |it: &Source| !it.unfinished.is_empty() && now - it.unfinished_since >= PROMPT_DELAY;
+        if self.floor.is_none()
+            && let Some(index) = self.sources.iter().position(is_prompt)
+        {
+            self.give_floor(index);
+        }
+        !self.queued.is_empty() || self.sources.iter().any(|it| !it.unfinished.is_empty())
+    }
+
+    /// Lets out everything. Only the very last line may lack its newline.
+    pub fn finish(&mut self, last_words: &str) {
+        if !self.queued.is_empty() {
+            self.break_line();
+        }
+        for index in 0..self.sources.len() {
+            if !self.sources[index].unfinished.is_empty() {
+                self.give_floor(index);
+            }
+        }
+        if !last_words.is_empty() {
+            self.break_line();
+            self.ready.extend(last_words.as_bytes());
+        }
+    }
+
+    /// The bytes to write now.
+    pub fn take(&mut self) -> Vec<u8> {
+        mem::take(&mut self.ready)
+    }
+
+    fn give_floor(&mut self, index: usize) {
+        self.break_line();
+        self.ready.append(&mut self.sources[index].unfinished);
+        self.floor = Some(index);
+    }
+
+    fn break_line(&mut self) {
+        if self.floor.is_some() {
+            self.ready.push(b'\n');
+            self.free_floor();
+        }
+    }
+
+    fn free_floor(&mut self) {
+        self.floor = None;
+        self.ready.append(&mut self.queued);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn merger(patience: Duration) -> Merger {
+        Merger::new(vec!["0:".into(), "1:".into(), "2:".into()], patience)
+    }
+
+    #[test]
+    fn a_prompt_shows_and_holds_other_lines_back_for_a_while() {
+        let (start, patience) = (Instant::now(), Duration::from_secs(1));
+        let mut merger = merger(patience);
+        merger.push(0, b"n? ", start);
+        assert!(merger.tick(start) && merger.take().is_empty());
+        assert!(!merger.tick(start + PROMPT_DELAY));
+        merger.push(1, b"\nhello\nbye", start + PROMPT_DELAY);
+        assert_eq!(merger.take(), b"0:n? ");
+        merger.tick(start + PROMPT_DELAY + patience);
+        assert_eq!(merger.take(), b"\n1:\n1:hello\n1:bye");
+        merger.finish("done\n");
+        assert_eq!(merger.take(), b"\ndone\n");
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(2),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn lines_stay_whole_and_in_order(
+            writes in prop::collection::vec((0..3usize, "[ab\n]{0,6}", 0..150u64), 0..40),
+        ) {
+            let (mut merger, mut now) = (merger(Duration::MAX), Instant::now());
+            let mut written = [const { String::new() }; 3];
+            let newlines = (0..3).map(|source| (source, "\n".to_owned(), 0));
+            for (source, text, pause) in writes.into_iter().chain(newlines) {
+                merger.push(source, text.as_bytes(), now);
+                written[source] += &text;
+                now += Duration::from_millis(pause);
+                merger.tick(now);
+            }
+            let mut seen = [const { String::new() }; 3];
+            for line in String::from_utf8(merger.take()).unwrap().split_inclusive('\n') {
+                seen[line[..1].parse::<usize>().unwrap()] += &line[2..];
+            }
+            prop_assert_eq!(seen, written);
+        }
+    }
+}

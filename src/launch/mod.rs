@@ -1,0 +1,139 @@
+//! Starting a job and seeing it to its end: arguments, processes, output and the exit status.
+
+pub mod embedded;
+mod jvm;
+mod merger;
+mod options;
+mod output;
+mod recording;
+mod source;
+mod supervisor;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::os::fd::AsRawFd;
+use std::os::unix::ffi::OsStrExt;
+use std::process::Command;
+use std::{mem, ptr, thread};
+
+use anyhow::{Context, Result};
+use signal_hook::iterator::Signals;
+
+use self::jvm::Jvm;
+use self::options::{Options, Request};
+use self::output::Pipes;
+use self::recording::Recording;
+use self::supervisor::{Event, Supervisor, inherit};
+use crate::job::Board;
+use crate::sysv;
+
+/// The status when the job never started.
+const REFUSED: i32 = 2;
+
+/// Carries out a command line, given without the command's name, and returns the exit status.
+pub fn sysvrun(words: impl IntoIterator<Item = OsString>) -> i32 {
+    let outcome = options::parse(words).and_then(|request| match request {
+        Request::Help => print(include_str!("help.txt").trim_end().as_bytes()),
+        Request::Version => print(concat!("sysvrun ", env!("CARGO_PKG_VERSION")).as_bytes()),
+        Request::ClassPath(options) => print(jvm::library_class_path(&options)?.as_bytes()),
+        Request::Run(options) => run(&options),
+    });
+    outcome.unwrap_or_else(|error| {
+        let _ = writeln!(io::stderr(), "sysvrun: {error:#}");
+        REFUSED
+    })
+}
+
+fn print(line: &[u8]) -> Result<i32> {
+    match io::stdout().write_all(&[line, b"\n"].concat()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(0),
+    }
+}
+
+fn run(options: &Options) -> Result<i32> {
+    let jvm = Jvm::prepare(options)?;
+    let recording = Recording::prepare(options)?;
+    raise_descriptor_limit();
+    sysv::reclaim_orphans();
+    let board = Board::create(options.ranks)?;
+    let (mut supervisor, pipes) = Supervisor::new(board.clone(), options.tag_output)?;
+    forward_signals(&supervisor)?;
+
+    let command = |index: usize| {
+        let mut command = jvm.command(index);
+        command.args(job_properties(&board));
+        if let Some(recording) = &recording {
+            recording.pass_to(&mut command);
+        }
+        command
+    };
+    if options.multicore {
+        let mut command = command(0);
+        pass_pipes(&mut command, &pipes);
+        jvm.add_program(&mut command, "sysvdev.launch.Multicore");
+        let own_pipes = supervisor.untagged_pipes()?;
+        supervisor.spawn(command, 0..options.ranks, own_pipes)?;
+    } else {
+        for (rank, pipes) in pipes.into_iter().enumerate() {
+            let mut command = command(rank);
+            command.arg(rank_property(rank));
+            jvm.add_program(&mut command, "sysvdev.launch.Entry");
+            supervisor.spawn(command, rank..rank + 1, pipes)?;
+        }
+    }
+
+    let mut outcome = supervisor.wait(options.timeout);
+    if let Some(recording) = recording {
+        recording.publish(options.ranks, &mut outcome);
+    }
+    Ok(supervisor.close(outcome))
+}
+
+/// What tells a JVM which job it belongs to. `sysvdev.Seat` reads them.
+fn job_properties(board: &Board) -> [String; 2] {
+    [
+        format!("-Dsysvdev.board={}", board.id().0),
+        format!("-Dsysvdev.np={}", board.size()),
+    ]
+}
+
+fn rank_property(rank: usize) -> String {
+    format!("-Dsysvdev.rank={rank}")
+}
+
+/// Gives one JVM the pipes of all its ranks, so that their lines are kept apart as usual.
+fn pass_pipes(command: &mut Command, pipes: &[Pipes]) {
+    let ends = pipes.iter().flat_map(|it| [&it.stdout, &it.stderr]);
+    let ends: Vec<_> = ends.map(AsRawFd::as_raw_fd).collect();
+    let numbers: Vec<_> = ends.iter().map(i32::to_string).collect();
+    command.arg(format!("-Dsysvdev.pipes={}", numbers.join(",")));
+    inherit(command, ends);
+}
+
+fn forward_signals(supervisor: &Supervisor) -> Result<()> {
+    // SAFETY: this only reads the current action, into a value for which zeros are valid.
+    let is_under_nohup = unsafe {
+        let mut action: libc::sigaction = mem::zeroed();
+        libc::sigaction(libc::SIGHUP, ptr::null(), &mut action);
+        action.sa_sigaction == libc::SIG_IGN
+    };
+    let hangup = (!is_under_nohup).then_some(libc::SIGHUP);
+    let wanted = [libc::SIGINT, libc::SIGTERM].into_iter().chain(hangup);
+    let mut signals = Signals::new(wanted).context("cannot handle signals")?;
+    let events = supervisor.events();
+    thread::spawn(move || (signals.forever()).try_for_each(|it| events.send(Event::Signal(it))));
+    Ok(())
+}
+
+/// Each rank takes four descriptors here, and the usual soft limit is 1024.
+fn raise_descriptor_limit() {
+    // SAFETY: `limit` is a valid out-parameter, for which zeros are valid.
+    unsafe {
+        let mut limit: libc::rlimit = mem::zeroed();
+        if libc::getrlimit(libc::RLIMIT_NOFILE, &mut limit) == 0 {
+            limit.rlim_cur = limit.rlim_max;
+            libc::setrlimit(libc::RLIMIT_NOFILE, &limit);
+        }
+    }
+}

@@ -1,0 +1,243 @@
+//! The command line, which extends that of MPJ Express's `mpjrun`.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::job::MAX_RANKS;
+
+/// The options of `java` whose value may be the next word.
+pub const JAVA_OPTIONS_WITH_VALUE: &[&str] = &[
+    "-cp",
+    "-classpath",
+    "--class-path",
+    "-p",
+    "--module-path",
+    "--upgrade-module-path",
+    "--add-modules",
+    "--limit-modules",
+    "--add-reads",
+    "--add-exports",
+    "--add-opens",
+    "--patch-module",
+    "--enable-native-access",
+    "--source",
+];
+
+/// How its other options begin. Anything else would fail once in every rank.
+const JAVA_OPTION_PREFIXES: &str = "@ -D -X -ea -da -esa -dsa -enable -disable -agentlib: \
+    -agentpath: -javaagent: -verbose -server -client -splash: -showversion -noverify -ms -mx -ss \
+    --enable- --illegal- --sun-misc- --finalization= --show-";
+
+const UNSUPPORTED_MPJRUN_FLAGS: &str = "-dport -mpjport -headnodeip -mxboardnum -src -profile \
+    -yarn -debugYarn -amMem -amCores -amPriority -containerMem -containerCores \
+    -mpjContainerPriority -yarnQueue -appName -hdfsFolder";
+
+#[derive(Debug)]
+pub enum Request {
+    Help,
+    Version,
+    ClassPath(Options),
+    Run(Options),
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Program {
+    Class(OsString),
+    Jar(PathBuf),
+    Source(PathBuf),
+}
+
+#[derive(Debug, Default)]
+pub struct Options {
+    pub ranks: usize,
+    pub program: Option<Program>,
+    pub arguments: Vec<OsString>,
+    pub class_path: Option<OsString>,
+    pub jvm_options: Vec<OsString>,
+    pub working_folder: Option<PathBuf>,
+    pub mpj_home: Option<PathBuf>,
+    pub multicore: bool,
+    pub debug_port: Option<u16>,
+    pub timeout: Option<Duration>,
+    pub tag_output: bool,
+    pub stats: bool,
+    pub trace: Option<PathBuf>,
+}
+
+pub fn parse(words: impl IntoIterator<Item = OsString>) -> Result<Request> {
+    let mut words = words.into_iter();
+    let mut options = Options::default();
+    let mut wants_class_path = false;
+    while options.program.is_none()
+        && let Some(word) = words.next()
+    {
+        match word.as_bytes() {
+            b"-h" | b"-help" | b"--help" => return Ok(Request::Help),
+            b"-version" | b"--version" => return Ok(Request::Version),
+            b"--print-classpath" => wants_class_path = true,
+            b"--tag-output" => options.tag_output = true,
+            b"--stats" => options.stats = true,
+            [b'-' | b'@', ..] => options.take_flag(&word, &mut words)?,
+            name if name.ends_with(b".java") => {
+                options.program = Some(Program::Source(word.into()))
+            }
+            name if name.ends_with(b".jar") => options.program = Some(Program::Jar(word.into())),
+            _ => options.program = Some(Program::Class(word)),
+        }
+    }
+    options.arguments = words.collect();
+    if wants_class_path {
+        return Ok(Request::ClassPath(options));
+    }
+    if options.ranks == 0 {
+        options.ranks = thread::available_parallelism().map_or(1, |it| it.get().min(MAX_RANKS));
+    }
+    if let Some(port) = options.debug_port {
+        let fits = usize::from(port) + options.ranks - 1 <= u16::MAX.into();
+        ensure!(fits, "-debug {port} leaves no port for the last rank");
+    }
+    Ok(Request::Run(options))
+}
+
+impl Options {
+    fn take_flag(&mut self, word: &OsStr, rest: &mut impl Iterator<Item = OsString>) -> Result<()> {
+        let mut halves = word.as_bytes().splitn(2, |byte| *byte == b'=');
+        let flag = &*String::from_utf8_lossy(halves.next().unwrap_or_default());
+        let mut value = || {
+            let attached = halves.next().map(|it| OsStr::from_bytes(it).to_owned());
+            let found = attached.or_else(|| rest.next());
+            found.with_context(|| format!("{flag} needs a value; see sysvrun --help"))
+        };
+        match flag {
+            "-np" | "-n" => {
+                let wanted = format!("a number of ranks from 1 to {MAX_RANKS}");
+                let fits = |ranks| (1..=MAX_RANKS).contains(&ranks).then_some(ranks);
+                self.ranks = convert(flag, &value()?, &wanted, fits)?;
+            }
+            "-cp" | "-classpath" | "--class-path" => self.class_path = Some(value()?),
+            "-jar" => self.program = Some(Program::Jar(value()?.into())),
+            "-wdir" => self.working_folder = Some(value()?.into()),
+            "--mpj-home" => self.mpj_home = Some(value()?.into()),
+            "--trace" => self.trace = Some(value()?.into()),
+            "-dev" => self.multicore = is_multicore(&value()?.to_string_lossy())?,
+            "-psl" => self.set_size("eagerLimit", flag, &value()?)?,
+            "--buffer-cap" => self.set_size("bufferCap", flag, &value()?)?,
+            "-debug" => {
+                let port = |port: u16| (port > 0).then_some(port);
+                self.debug_port = Some(convert(flag, &value()?, "a port", port)?);
+            }
+            "--timeout" => {
+                let span = |it| Duration::try_from_secs_f64(it).ok().filter(|_| it > 0.0);
+                self.timeout = Some(convert(flag, &value()?, "seconds, above 0", span)?);
+            }
+            "-machinesfile" => bail!("-machinesfile is not supported: a job runs on one host"),
+            _ if UNSUPPORTED_MPJRUN_FLAGS.split(' ').any(|it| it == flag) => {
+                bail!("mpjrun's flag {flag} is not supported; see sysvrun --help")
+            }
+            _ if flag != "--source" && JAVA_OPTIONS_WITH_VALUE.contains(&flag) => {
+                self.jvm_options.extend([flag.into(), value()?]);
+            }
+            _ if (JAVA_OPTION_PREFIXES.split(' ')).any(|it| has_prefix(word, it)) => {
+                self.jvm_options.push(word.to_owned());
+            }
+            _ => bail!("the flag {flag} is not supported; see sysvrun --help"),
+        }
+        Ok(())
+    }
+
+    /// The ranks parse the size; it is checked here so that a mistake is reported once.
+    fn set_size(&mut self, property: &str, flag: &str, value: &OsStr) -> Result<()> {
+        let checked = |size: String| {
+            let digits = size.strip_suffix(['k', 'm', 'g', 'K', 'M', 'G']);
+            digits.unwrap_or(&size).parse::<u64>().ok()?;
+            Some(format!("-Dsysvdev.{property}={size}"))
+        };
+        let wanted = "a number of bytes such as 65536, 512k, 64m or 2g";
+        let option = convert(flag, value, wanted, checked)?;
+        self.jvm_options.push(option.into());
+        Ok(())
+    }
+}
+
+pub fn has_prefix(word: &OsStr, prefix: &str) -> bool {
+    word.as_bytes().starts_with(prefix.as_bytes())
+}
+
+fn convert<Raw: FromStr, T>(
+    flag: &str,
+    value: &OsStr,
+    wanted: &str,
+    check: impl FnOnce(Raw) -> Option<T>,
+) -> Result<T> {
+    let raw = value.to_str().and_then(|text| text.trim().parse().ok());
+    (raw.and_then(check)).with_context(|| format!("{flag} takes {wanted}, not {value:?}"))
+}
+
+fn is_multicore(device: &str) -> Result<bool> {
+    match device {
+        "sysvdev" => Ok(false),
+        "multicore" | "smpdev" => Ok(true),
+        _ => bail!("-dev {device} is not supported; the devices are sysvdev and multicore"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse_line(line: &str) -> Result<Request> {
+        parse(line.split(' ').map(OsString::from))
+    }
+
+    fn options(line: &str) -> Options {
+        match parse_line(line).unwrap() {
+            Request::Run(options) => options,
+            other => panic!("{other:?}"),
+        }
+    }
+
+    #[test]
+    fn words_after_the_program_belong_to_it() {
+        let options = options("-np 3 -Dx=a=b --add-opens m/p=q --timeout=1.5 Main -np 9 --help");
+        assert_eq!(options.ranks, 3);
+        assert_eq!(options.timeout, Some(Duration::from_millis(1500)));
+        assert_eq!(options.jvm_options, ["-Dx=a=b", "--add-opens", "m/p=q"]);
+        assert_eq!(options.program, Some(Program::Class("Main".into())));
+        assert_eq!(options.arguments, ["-np", "9", "--help"]);
+    }
+
+    #[test]
+    fn a_jar_or_a_source_file_is_a_program() {
+        let jar = options("-psl 64k -jar app x");
+        assert_eq!(jar.program, Some(Program::Jar("app".into())));
+        assert_eq!(jar.arguments, ["x"]);
+        assert_eq!(jar.jvm_options, ["-Dsysvdev.eagerLimit=64k"]);
+        let source = Program::Source("a/Hello.java".into());
+        assert_eq!(options("a/Hello.java").program, Some(source));
+    }
+
+    #[test]
+    fn a_mistake_is_refused_by_name() {
+        for (line, expected) in [
+            ("-np 0 Main", "from 1 to 1024, not \"0\""),
+            ("-np 1025 Main", "from 1 to 1024"),
+            ("-np", "-np needs a value"),
+            ("-dport 5 Main", "-dport is not supported"),
+            ("-mxboardnum 1 Main", "-mxboardnum is not supported"),
+            ("--oversubscribe Main", "--oversubscribe is not supported"),
+            ("-dev mxdev Main", "-dev mxdev is not supported"),
+            ("--buffer-cap lots Main", "--buffer-cap takes"),
+            ("--timeout -1 Main", "--timeout takes"),
+            ("-np 2 -debug 65535 Main", "no port for the last rank"),
+        ] {
+            let refusal = parse_line(line).unwrap_err().to_string();
+            assert!(refusal.contains(expected), "{line}: {refusal}");
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! The pipes from the ranks, and the threads that relay them to stdout and stderr.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, PipeReader, PipeWriter, Read, Write};
+use std::os::fd::{AsFd, AsRawFd, RawFd};
+use std::os::unix::fs::MetadataExt;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::merger::{Merger, PROMPT_DELAY};
+use super::supervisor::Event;
+
+/// How long lines queue behind an unfinished one. A file values whole lines over prompt ones.
+const TERMINAL_PATIENCE: Duration = Duration::from_secs(1);
+const FILE_PATIENCE: Duration = Duration::from_secs(10);
+
+/// The default capacity of a pipe, so one read empties it.
+const READ_BYTES: usize = 1 << 16;
+
+/// The ends that one rank writes to.
+pub struct Pipes {
+    pub stdout: PipeWriter,
+    pub stderr: PipeWriter,
+}
+
+pub struct Output {
+    /// Of stdout, then of stderr; or one for both.
+    relays: Vec<Remote>,
+}
+
+/// What ends a relay: a message with its last words, then the closing of a pipe to wake it.
+struct Remote {
+    last_words: Sender<String>,
+    _waker: PipeWriter,
+}
+
+impl Output {
+    /// Starts relaying one source per tag.
+    pub fn start(tags: &[String], events: &Sender<Event>) -> io::Result<(Output, Vec<Pipes>)> {
+        let stdout = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+        let stderr = File::from(io::stderr().as_fd().try_clone_to_owned()?);
+        let identity = |file: &File| file.metadata().map(|it| (it.dev(), it.ino()));
+        let is_one_stream = identity(&stdout)? == identity(&stderr)?;
+
+        let (remote, stdouts) = Relay::start(stdout, tags, events.clone())?;
+        let mut relays = vec![remote];
+        // On a terminal, or after 2>&1, one pipe keeps a rank's two streams in order.
+        let stderrs = if is_one_stream {
+            let copies = stdouts.iter().map(PipeWriter::try_clone);
+            copies.collect::<io::Result<_>>()?
+        } else {
+            let (remote, stderrs) = Relay::start(stderr, tags, events.clone())?;
+            relays.push(remote);
+            stderrs
+        };
+        let pairs = stdouts.into_iter().zip(stderrs);
+        let pipes = pairs.map(|(stdout, stderr)| Pipes { stdout, stderr });
+        Ok((Output { relays }, pipes.collect()))
+    }
+
+    /// Has what is in the pipes written, then `last_words` to stderr. Returns how many
+    /// [`Event::Relayed`] will tell that it is done.
+    pub fn finish(self, last_words: String) -> usize {
+        if let Some(stderr) = self.relays.last() {
+            let _ = stderr.last_words.send(last_words);
+        }
+        self.relays.len()
+    }
+}
+
+struct Relay {
+    sink: File,
+    /// `None` once at its end.
+    pipes: Vec<Option<PipeReader>>,
+    merger: Merger,
+    events: Sender<Event>,
+    is_broken: bool,
+}
+
+impl Relay {
+    fn start(
+        sink: File,
+        tags: &[String],
+        events: Sender<Event>,
+    ) -> io::Result<(Remote, Vec<PipeWriter>)> {
+        let pipes = tags.iter().map(|_| io::pipe().map(|(r, w)| (Some(r), w)));
+        let (pipes, writers) = pipes.collect::<io::Result<(Vec<_>, Vec<_>)>>()?;
+        let patience = match sink.is_terminal() {
+            true => TERMINAL_PATIENCE,
+            false => FILE_PATIENCE,
+        };
+        let relay = Relay {
+            sink,
+            pipes,
+            merger: Merger::new(tags.to_vec(), patience),
+            events,
+            is_broken: false,
+        };
+        let (woken, _waker) = io::pipe()?;
+        let (last_words, words) = mpsc::channel();
+        thread::Builder::new().spawn(move || relay.run(&woken, &words))?;
+        Ok((Remote { last_words, _waker }, writers))
+    }
+
+    // It does not wait for the pipes to close: a rank's own children may hold them open.
+    fn run(mut self, woken: &PipeReader, last_words: &Receiver<String>) {
+        let mut buffer = vec![0; READ_BYTES];
+        let (mut is_ticking, mut is_last_round) = (false, false);
+        loop {
+            let raw = |pipe: &Option<PipeReader>| pipe.as_ref().map_or(-1, AsRawFd::as_raw_fd);
+            let fds = self.pipes.iter().map(raw).chain([woken.as_raw_fd()]);
+            let ready = poll(fds, libc::POLLIN, is_ticking.then_some(PROMPT_DELAY / 2));
+            for index in (0..self.pipes.len()).filter(|index| ready[*index]) {
+                self.read(index, &mut buffer);
+            }
+            if is_last_round {
+                break;
+            }
+            // The kernel may have looked at a pipe before its last write, so look once more.
+            is_last_round = ready[self.pipes.len()];
+            is_ticking = self.merger.tick(Instant::now());
+            self.write();
+        }
+        (self.merger).finish(&last_words.try_recv().unwrap_or_default());
+        self.write();
+        let _ = self.events.send(Event::Relayed);
+    }
+
+    fn read(&mut self, index: usize, buffer: &mut [u8]) {
+        match self.pipes[index].as_mut().map(|pipe| pipe.read(buffer)) {
+            Some(Ok(count @ 1..)) => self.merger.push(index, &buffer[..count], Instant::now()),
+            Some(Err(error)) if error.kind() == io::ErrorKind::Interrupted => {}
+            _ => self.pipes[index] = None,
+        }
+    }
+
+    fn write(&mut self) {
+        let bytes = self.merger.take();
+        let mut rest = &bytes[..];
+        while !rest.is_empty() && !self.is_broken {
+            match self.sink.write(rest) {
+                Ok(count) => rest = &rest[count..],
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                // Whoever shares the stream may have made it non-blocking.
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
+                    poll([self.sink.as_raw_fd()], libc::POLLOUT, None);
+                }
+                Err(error) => {
+                    self.is_broken = true;
+                    let _ = self.events.send(Event::CannotWrite(error));
+                }
+            }
+        }
+    }
+}
+
+/// Which of `fds` are ready or closed. Negative ones never are.
+fn poll(fds: impl IntoIterator<Item = RawFd>, events: i16, limit: Option<Duration>) -> Vec<bool> {
+    let entry = |fd| libc::pollfd {
+        fd,
+        events,
+        revents: 0,
+    };
+    let mut entries: Vec<_> = fds.into_iter().map(entry).collect();
+    let millis = limit.map_or(-1, |limit| limit.as_millis() as i32);
+    // SAFETY: the pointer and the length are those of `entries`.
+    unsafe { libc::poll(entries.as_mut_ptr(), entries.len() as libc::nfds_t, millis) };
+    entries.iter().map(|entry| entry.revents != 0).collect()
+}

@@ -1,0 +1,79 @@
+//! The launcher's side of `--stats` and `--trace`.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Read};
+use std::os::fd::{AsRawFd, FromRawFd};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use super::options::Options;
+use super::supervisor::{Outcome, inherit};
+use crate::job::monotonic_nanos;
+use crate::observe::{batches, table, write_trace};
+
+pub struct Recording {
+    /// It has no name, so no ending can leave it behind.
+    records: File,
+    stats: bool,
+    trace: Option<File>,
+    origin: u64,
+}
+
+impl Recording {
+    /// The trace is created now, so that a bad path does not cost a whole run.
+    pub fn prepare(options: &Options) -> Result<Option<Recording>> {
+        if !options.stats && options.trace.is_none() {
+            return Ok(None);
+        }
+        let trace = options
+            .trace
+            .as_ref()
+            .map(|path| File::create(path).with_context(|| format!("--trace {}", path.display())));
+        Ok(Some(Recording {
+            records: anonymous_file().context("cannot make a file for the ranks' records")?,
+            stats: options.stats,
+            trace: trace.transpose()?,
+            origin: monotonic_nanos(),
+        }))
+    }
+
+    pub fn pass_to(&self, command: &mut Command) {
+        let fd = self.records.as_raw_fd();
+        command.arg(format!("-Dsysvdev.record=/proc/self/fd/{fd}"));
+        command.arg(format!("-Dsysvdev.recordEvents={}", self.trace.is_some()));
+        inherit(command, vec![fd]);
+    }
+
+    /// Writes the trace, and adds the tables to what the launcher will print.
+    pub fn publish(self, ranks: usize, outcome: &mut Outcome) {
+        if let Err(error) = self.try_publish(ranks, &mut outcome.lines) {
+            let line = format!("sysvrun: cannot write the trace: {error}");
+            outcome.lines.push(line);
+            outcome.status = outcome.status.max(1);
+        }
+    }
+
+    fn try_publish(mut self, ranks: usize, lines: &mut Vec<String>) -> io::Result<()> {
+        let mut records = Vec::new();
+        self.records.read_to_end(&mut records)?;
+        if self.stats {
+            lines.insert(0, table(batches(&records), ranks));
+        }
+        let Some(file) = self.trace else {
+            return Ok(());
+        };
+        let mut out = BufWriter::new(file);
+        write_trace(&mut out, batches(&records), ranks, self.origin)
+    }
+}
+
+fn anonymous_file() -> io::Result<File> {
+    // SAFETY: the name is a C string, and nobody else owns the new descriptor.
+    unsafe {
+        match libc::memfd_create(c"sysvdev-records".as_ptr(), libc::MFD_CLOEXEC) {
+            -1 => Err(io::Error::last_os_error()),
+            fd => Ok(File::from_raw_fd(fd)),
+        }
+    }
+}

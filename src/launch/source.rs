@@ -1,0 +1,37 @@
+//! `sysvrun Hello.java`: compiling once for all ranks.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
+
+/// Returns the folder of classes, which is removed on drop, and the name of the main class.
+pub fn compile(mut javac: Command, file: &Path) -> Result<(TempDir, OsString)> {
+    let classes = TempDir::with_prefix("sysvrun-").context("cannot make a folder for classes")?;
+    javac.args(["-J-XX:TieredStopAtLevel=1", "-g", "-proc:none"]);
+    javac.args(["-encoding", "UTF-8", "-d"]).arg(classes.path());
+    javac.arg("-sourcepath").args(file.parent()).arg(file);
+    let status = javac.stdin(Stdio::null()).status();
+    let has_compiled = status.context("cannot start javac")?.success();
+    ensure!(has_compiled, "{} does not compile", file.display());
+    let simple_name = file.file_stem().unwrap_or_default().to_string_lossy();
+    let name = qualify(classes.path(), &simple_name).with_context(|| {
+        let file = file.display();
+        format!("{file} has no class {simple_name}; name the file after the class with main")
+    })?;
+    Ok((classes, name.into()))
+}
+
+/// The class's full name, from the package folder that javac chose for it.
+fn qualify(folder: &Path, simple_name: &str) -> Option<String> {
+    if folder.join(format!("{simple_name}.class")).is_file() {
+        return Some(simple_name.to_owned());
+    }
+    fs::read_dir(folder).ok()?.flatten().find_map(|package| {
+        let rest = qualify(&package.path(), simple_name)?;
+        Some(format!("{}.{rest}", package.file_name().display()))
+    })
+}

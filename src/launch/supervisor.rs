@@ -1,0 +1,291 @@
+//! The ranks' processes, from their start to the job's exit status.
+
+use std::ops::Range;
+use std::os::fd::RawFd;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{self, Child, Command, Stdio};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::{Duration, Instant};
+use std::{io, mem, thread};
+
+use anyhow::{Context, Result};
+
+use super::output::{Output, Pipes};
+use crate::job::{Board, Ending};
+use crate::sysv;
+
+/// How long the other ranks of a failed job get to see their own exception and finish.
+const GRACE: Duration = Duration::from_millis(1500);
+
+/// How often the board is read, for failures that do not end a process.
+const BOARD_INTERVAL: Duration = Duration::from_millis(100);
+
+/// The status of timeout(1).
+const TIMED_OUT: i32 = 124;
+
+pub enum Event {
+    /// The process with this index has ended, and is not yet reaped.
+    Ended(usize),
+    /// This process is rank 0, and is exiting with this status.
+    Exiting(i32),
+    Signal(i32),
+    CannotWrite(io::Error),
+    /// One stream's output is all written.
+    Relayed,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub status: i32,
+    /// For stderr, after all of the ranks' output.
+    pub lines: Vec<String>,
+}
+
+impl Outcome {
+    fn new(status: i32, message: impl Into<Option<String>>) -> Outcome {
+        let lines = message.into().map(|message| format!("sysvrun: {message}"));
+        let lines = lines.into_iter().collect();
+        Outcome { status, lines }
+    }
+
+    fn unwritable(error: &io::Error) -> Outcome {
+        match error.kind() {
+            // The reader, such as head, has seen enough.
+            io::ErrorKind::BrokenPipe => Outcome::new(128 + libc::SIGPIPE, None),
+            _ => Outcome::new(1, format!("cannot write the job's output: {error}")),
+        }
+    }
+}
+
+/// It is killed when dropped.
+struct Process {
+    child: Child,
+    ranks: Range<usize>,
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+pub struct Supervisor {
+    board: Arc<Board>,
+    /// `None` once reaped.
+    processes: Vec<Option<Process>>,
+    is_own_rank_running: bool,
+    output: Output,
+    untagged: Pipes,
+    sender: Sender<Event>,
+    events: Receiver<Event>,
+    /// Whether the user has asked for the end, and should not wait for a slow reader of output.
+    is_hurried: bool,
+}
+
+impl Supervisor {
+    /// Also returns each rank's pipes.
+    pub fn new(board: Arc<Board>, tag_output: bool) -> Result<(Supervisor, Vec<Pipes>)> {
+        board.supervise();
+        let (sender, events) = mpsc::channel();
+        let tag = |rank| match tag_output && rank < board.size() {
+            true => format!("[{rank}] "),
+            false => String::new(),
+        };
+        let tags: Vec<_> = (0..=board.size()).map(tag).collect();
+        let (output, mut pipes) =
+            Output::start(&tags, &sender).context("cannot make the ranks' pipes")?;
+        let supervisor = Supervisor {
+            untagged: pipes.remove(board.size()),
+            board,
+            processes: Vec::new(),
+            is_own_rank_running: false,
+            output,
+            sender,
+            events,
+            is_hurried: false,
+        };
+        Ok((supervisor, pipes))
+    }
+
+    pub fn events(&self) -> Sender<Event> {
+        self.sender.clone()
+    }
+
+    /// For output that belongs to no one rank.
+    pub fn untagged_pipes(&self) -> io::Result<Pipes> {
+        Ok(Pipes {
+            stdout: self.untagged.stdout.try_clone()?,
+            stderr: self.untagged.stderr.try_clone()?,
+        })
+    }
+
+    /// Makes this process rank 0, which lasts until [`Event::Exiting`].
+    pub fn host_rank_zero(&mut self) {
+        self.is_own_rank_running = true;
+    }
+
+    /// Starts the process of `ranks`. The kernel kills it if the calling thread ends.
+    pub fn spawn(&mut self, mut command: Command, ranks: Range<usize>, pipes: Pipes) -> Result<()> {
+        if ranks.start != 0 {
+            command.stdin(Stdio::null());
+        }
+        command.stdout(pipes.stdout).stderr(pipes.stderr);
+        die_with_parent(&mut command);
+        let child = command.spawn().with_context(|| {
+            let program = command.get_program().display();
+            format!("cannot start {program} for rank {}", ranks.start)
+        })?;
+        let (index, pid, events) = (self.processes.len(), child.id(), self.events());
+        self.processes.push(Some(Process { child, ranks }));
+        thread::Builder::new().stack_size(1 << 17).spawn(move || {
+            await_end(pid);
+            events.send(Event::Ended(index))
+        })?;
+        Ok(())
+    }
+
+    /// Returns when every process has ended or been killed.
+    pub fn wait(&mut self, timeout: Option<Duration>) -> Outcome {
+        let began = Instant::now();
+        let (mut interruption, mut doomed_at) = (None, None);
+        while self.is_own_rank_running || self.processes.iter().any(Option::is_some) {
+            match self.events.recv_timeout(BOARD_INTERVAL) {
+                // After a signal no ending is marked, or ranks would report each other's loss.
+                Ok(Event::Ended(index)) => self.reap(index, interruption.is_none()),
+                Ok(Event::Exiting(status)) => {
+                    self.is_own_rank_running = false;
+                    if interruption.is_none() {
+                        self.board.end(0, &Ending::Exited(status));
+                    }
+                }
+                Ok(Event::Signal(_)) if self.is_hurried => break,
+                Ok(Event::Signal(signal)) => {
+                    self.is_hurried = true;
+                    self.signal_all(signal);
+                    interruption = Some(Outcome::new(128 + signal, None));
+                }
+                Ok(Event::CannotWrite(error)) => {
+                    interruption.get_or_insert(Outcome::unwritable(&error));
+                    break;
+                }
+                Ok(Event::Relayed) | Err(_) => {}
+            }
+            if interruption.is_some() || self.board.failure().is_some() {
+                if doomed_at.get_or_insert_with(Instant::now).elapsed() >= GRACE {
+                    break;
+                }
+            } else if let Some(limit) = timeout.filter(|limit| began.elapsed() >= *limit) {
+                let (seconds, report) = (limit.as_secs_f64(), self.board.report());
+                let message = format!("the job reached its time limit of {seconds} s\n{report}");
+                interruption = Some(Outcome::new(TIMED_OUT, message));
+                break;
+            }
+        }
+        self.signal_all(libc::SIGKILL);
+        self.processes.clear();
+        sysv::reclaim_orphans();
+        interruption.unwrap_or_else(|| self.verdict())
+    }
+
+    /// Writes the rest of the output and the outcome's lines, and returns the exit status.
+    pub fn close(self, outcome: Outcome) -> i32 {
+        let last_words = outcome.lines.iter().flat_map(|line| [line, "\n"]).collect();
+        let mut unfinished = self.output.finish(last_words);
+        let mut status = outcome.status;
+        while unfinished > 0 {
+            match self.events.recv_timeout(GRACE) {
+                Ok(Event::Relayed) => unfinished -= 1,
+                Ok(Event::Signal(signal)) => return 128 + signal,
+                Ok(Event::CannotWrite(error)) if status == 0 => {
+                    let late = Outcome::unwritable(&error);
+                    status = late.status;
+                    let _ = late.lines.iter().try_for_each(|line| {
+                        io::Write::write_all(&mut io::stderr(), format!("{line}\n").as_bytes())
+                    });
+                }
+                Err(_) if self.is_hurried => break,
+                _ => {}
+            }
+        }
+        status
+    }
+
+    fn reap(&mut self, index: usize, is_marked: bool) {
+        let Some(mut process) = self.processes[index].take() else {
+            return;
+        };
+        let ending = match process.child.wait().map(|it| (it.code(), it.signal())) {
+            Ok((Some(status), _)) => Ending::Exited(status),
+            Ok((_, Some(signal))) => Ending::Killed(signal),
+            _ => Ending::Vanished,
+        };
+        if is_marked {
+            (process.ranks.clone()).for_each(|rank| self.board.end(rank, &ending));
+        }
+    }
+
+    fn signal_all(&self, signal: i32) {
+        for process in self.processes.iter().flatten() {
+            // SAFETY: the call takes no pointers. The child is unreaped, so the pid is still its.
+            unsafe { libc::kill(process.child.id() as i32, signal) };
+        }
+    }
+
+    fn verdict(&self) -> Outcome {
+        if let Some(failure) = self.board.failure() {
+            let message = match &failure.ending {
+                Ending::Unstartable(why) => why.clone(),
+                _ => format!("rank {} {}", failure.rank, failure.why),
+            };
+            return Outcome::new(failure.ending.job_status(), message);
+        }
+        let complaint = |rank| {
+            let ending = self.board.ending(rank)?;
+            let message = format!("rank {rank} {ending} after MPI.Finalize");
+            (ending != Ending::Exited(0)).then(|| Outcome::new(ending.job_status(), message))
+        };
+        (0..self.board.size())
+            .find_map(complaint)
+            .unwrap_or_default()
+    }
+}
+
+/// Keeps these descriptors open, under their numbers, in the command's process.
+pub fn inherit(command: &mut Command, fds: Vec<RawFd>) {
+    // SAFETY: the closure makes only system calls, which take no pointers.
+    unsafe {
+        command.pre_exec(move || {
+            match fds.iter().all(|fd| libc::fcntl(*fd, libc::F_SETFD, 0) == 0) {
+                true => Ok(()),
+                false => Err(io::Error::last_os_error()),
+            }
+        })
+    };
+}
+
+fn die_with_parent(command: &mut Command) {
+    let parent = process::id() as i32;
+    // SAFETY: the closure makes only system calls, which take no pointers.
+    unsafe {
+        command.pre_exec(move || {
+            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
+            // The parent may have died just before.
+            if libc::getppid() != parent {
+                libc::_exit(1);
+            }
+            Ok(())
+        })
+    };
+}
+
+/// Leaves the child unreaped, so that its pid cannot pass to another process meanwhile.
+fn await_end(pid: u32) {
+    // SAFETY: `info` is a valid out-parameter, for which zeros are valid.
+    unsafe {
+        let mut info = mem::zeroed();
+        while libc::waitid(libc::P_PID, pid, &mut info, libc::WEXITED | libc::WNOWAIT) != 0
+            && io::Error::last_os_error().kind() == io::ErrorKind::Interrupted
+        {}
+    }
+}
