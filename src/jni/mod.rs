@@ -2,7 +2,14 @@
 //!
 //! Every export runs its body in [`boundary::guard`].
 
+mod arrays;
 mod boundary;
+mod buffer;
+mod caller;
+mod collective;
+mod endpoint;
+mod inboxes;
 mod job;
 mod observe;
+mod plan;
 mod sysv;

@@ -34,6 +34,14 @@ impl Limits {
             highest_index,
         })
     }
+
+    /// The most bytes that each of `count` new segments can have.
+    pub fn fair_share(&self, count: u64) -> u64 {
+        let free_pages = self.max_pages.saturating_sub(pages_in_use().unwrap_or(0));
+        (free_pages / count)
+            .saturating_mul(page_bytes())
+            .min(self.max_bytes)
+    }
 }
 
 /// The setting that made `shmget` refuse a new segment of `bytes`, and how to raise it.
@@ -52,9 +60,7 @@ pub(super) fn remedy(errno: i32, bytes: usize) -> Option<String> {
             Some(raise("shmmax", limits.max_bytes, bytes, cause))
         }
         libc::ENOSPC => {
-            // SAFETY: sysconf takes no pointers.
-            let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64;
-            let (wanted, used) = (bytes.div_ceil(page), pages_in_use()?);
+            let (wanted, used) = (bytes.div_ceil(page_bytes()), pages_in_use()?);
             // A job needs many segments, so both values leave room for more than this one.
             // Others free segments meanwhile, so a full table is inferred and not counted.
             if wanted.saturating_add(used) > limits.max_pages || !segments_are_scarce(&limits) {
@@ -79,6 +85,11 @@ fn segments_are_scarce(limits: &Limits) -> bool {
     limits.max_segments < DEFAULT_SEGMENTS
         || limits.max_pages >= UNLIMITED
         || limits.highest_index as u64 + 1 >= limits.max_segments
+}
+
+fn page_bytes() -> u64 {
+    // SAFETY: sysconf takes no pointers.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as u64 }
 }
 
 fn pages_in_use() -> Option<u64> {

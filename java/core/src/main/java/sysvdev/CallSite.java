@@ -1,0 +1,35 @@
+package sysvdev;
+
+/** Finds, for a blocked thread, the MPI call that it is in and the program's line that made it. */
+final class CallSite {
+  private static final String[] LIBRARY = {"sysvdev.", "mpi.", "mpjdev.", "xdev."};
+
+  private CallSite() {}
+
+  /** Returns three lines: the call, the source line, and whether other threads could send. */
+  static String describe(boolean otherThreads) {
+    String call = "";
+    String line = "";
+    for (StackTraceElement frame : new Throwable().getStackTrace()) {
+      if (!isLibrary(frame.getClassName())) {
+        line =
+            frame.getClassName() + "." + frame.getMethodName() + "(" + frame.getFileName() + ":"
+                + frame.getLineNumber() + ")";
+        break;
+      }
+      call = frame.getMethodName();
+    }
+    return call + "\n" + line + "\n" + otherThreads;
+  }
+
+  /** Programs do live in subpackages such as mpi.examples, so only the devices' count. */
+  private static boolean isLibrary(String className) {
+    for (String prefix : LIBRARY) {
+      if (className.startsWith(prefix)) {
+        return className.indexOf('.', prefix.length()) < 0 || prefix.equals("xdev.")
+            || prefix.equals("mpjdev.");
+      }
+    }
+    return false;
+  }
+}

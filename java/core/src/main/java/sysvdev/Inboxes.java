@@ -1,0 +1,95 @@
+package sysvdev;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+
+/** The segments of one Init to Finalize cycle, and the table from UUID to rank. */
+final class Inboxes {
+  private final Map<UUID, Integer> ranks = new HashMap<>();
+  private UUID[] ids = {};
+  private Segment[] segments = {};
+
+  /** Creates this rank's inbox, exchanges UUIDs and segment ids with all, and attaches theirs. */
+  void connect(Member member) {
+    int size = member.size();
+    ids = new UUID[size];
+    segments = new Segment[size];
+    try {
+      Segment own = create(size);
+      segments[member.rank()] = own;
+      format(own.address(), member.rank(), size);
+      long[] cards = member.exchange(own.id());
+      for (int rank = 0; rank < size; rank++) {
+        ids[rank] = new UUID(cards[3 * rank], cards[3 * rank + 1]);
+        ranks.put(ids[rank], rank);
+        if (segments[rank] == null) {
+          segments[rank] = attach(rank, (int) cards[3 * rank + 2]);
+        }
+      }
+    } catch (SysVException e) {
+      throw new MessagingException("cannot create this rank's segment: " + e.getMessage());
+    }
+    member.confirm();
+  }
+
+  /** Tries ever smaller layouts while the kernel's limits refuse them. */
+  private static Segment create(int size) {
+    long bytes = plan(size, Long.MAX_VALUE);
+    while (true) {
+      try {
+        return Segment.createTransient(bytes);
+      } catch (SysVException e) {
+        long smaller = plan(size, bytes - 1);
+        if (!e.isLimit() || smaller == bytes) {
+          throw e;
+        }
+        bytes = smaller;
+      }
+    }
+  }
+
+  private static Segment attach(int rank, int id) {
+    try {
+      return Segment.attach(id);
+    } catch (SysVException e) {
+      throw new PeerLostException(
+          "the segment of rank " + rank + " is gone or not usable: " + e.getMessage());
+    }
+  }
+
+  long[] addresses() {
+    long[] addresses = new long[segments.length];
+    for (int rank = 0; rank < addresses.length; rank++) {
+      addresses[rank] = segments[rank].address();
+    }
+    return addresses;
+  }
+
+  int size() {
+    return ids.length;
+  }
+
+  UUID id(int rank) {
+    return ids[rank];
+  }
+
+  int rankOf(UUID id) {
+    return ranks.getOrDefault(id, -1);
+  }
+
+  /** Detaches all. Each segment is marked for removal, so the last rank to detach frees it. */
+  synchronized void close() {
+    for (Segment segment : segments) {
+      if (segment != null) {
+        segment.close();
+      }
+    }
+    segments = new Segment[0];
+  }
+
+  /** The length of the roomiest inbox within {@code most} and the limits, or else the smallest. */
+  private static native long plan(int ranks, long most);
+
+  private static native void format(long address, int rank, int ranks);
+}

@@ -1,0 +1,38 @@
+package sysvdev;
+
+import java.util.Locale;
+
+/** The system properties that tune an endpoint. */
+final class Settings {
+  private Settings() {}
+
+  /** How much a rank buffers in each direction before senders wait. */
+  static long bufferCap() {
+    return bytes("sysvdev.bufferCap", 1L << 30);
+  }
+
+  /** The longest message that is taken in for a receiver that is busy computing. */
+  static long eagerLimit() {
+    return bytes("sysvdev.eagerLimit", 128 << 10);
+  }
+
+  private static long bytes(String property, long fallback) {
+    String text = System.getProperty(property);
+    if (text == null) {
+      return fallback;
+    }
+    String size = text.strip().toLowerCase(Locale.ROOT);
+    int unit = size.isEmpty() ? 0 : "kmg".indexOf(size.charAt(size.length() - 1)) + 1;
+    String digits = unit == 0 ? size : size.substring(0, size.length() - 1);
+    try {
+      long bytes = Math.multiplyExact(Long.parseLong(digits), 1L << 10 * unit);
+      if (bytes >= 0) {
+        return bytes;
+      }
+    } catch (NumberFormatException | ArithmeticException expected) {
+      // Reported below, like a negative size.
+    }
+    throw new MessagingException(
+        property + " is \"" + text + "\"; give a number of bytes, such as 65536, 512k, 64m or 2g");
+  }
+}

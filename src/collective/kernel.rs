@@ -1,0 +1,258 @@
+//! The built-in operations, each written once for all elements and compiled for plain and for
+//! vector instructions. Both give the same bits, since each element is combined on its own.
+
+use std::ops::{BitAnd, BitOr, BitXor};
+
+use super::signature::constant;
+use crate::endpoint::{Element, Error, Fault};
+
+/// In the order of Java's `sysvdev.Reduction`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reduction {
+    Max,
+    Min,
+    Sum,
+    Prod,
+    Land,
+    Band,
+    Lor,
+    Bor,
+    Lxor,
+    Bxor,
+    MaxLoc,
+    MinLoc,
+}
+
+impl Reduction {
+    pub fn from_code(code: u8) -> Option<Reduction> {
+        use Reduction::*;
+        let all = [
+            Max, Min, Sum, Prod, Land, Band, Lor, Bor, Lxor, Bxor, MaxLoc, MinLoc,
+        ];
+        all.get(usize::from(code)).copied()
+    }
+}
+
+/// Combines later elements into earlier ones.
+#[derive(Clone, Copy)]
+pub(super) struct Kernel(fn(&mut [u8], &[u8]));
+
+impl Kernel {
+    /// Fails if the operation is not defined on a block of this element and length.
+    #[inline]
+    pub fn select(reduction: Reduction, element: Element, bytes: usize) -> Result<Kernel, Error> {
+        let kernel = match element {
+            Element::Byte => on_integers::<i8>(reduction),
+            Element::Char => on_integers::<u16>(reduction),
+            Element::Short => on_integers::<i16>(reduction),
+            Element::Int => on_integers::<i32>(reduction),
+            Element::Long => on_integers::<i64>(reduction),
+            Element::Boolean => on_bits::<i8>(reduction),
+            Element::Float => on_numbers::<f32>(reduction),
+            Element::Double => on_numbers::<f64>(reduction),
+            Element::Object | Element::Packed => None,
+        };
+        let on_pairs = matches!(reduction, Reduction::MaxLoc | Reduction::MinLoc);
+        let refusal = |why: &str| {
+            let (reduction, element) = (constant(reduction), constant(element));
+            Fault::Collective(format!("{reduction} is not defined on {element}{why}")).into()
+        };
+        match kernel {
+            Some(_) if on_pairs && !bytes.is_multiple_of(2 * element.bytes()) => Err(refusal(
+                " but on pairs; use a datatype such as MPI.INT2 or MPI.DOUBLE2",
+            )),
+            Some(kernel) => Ok(kernel),
+            None => Err(refusal(
+                "; choose another operation, or make an Op of your own",
+            )),
+        }
+    }
+
+    #[inline(always)]
+    pub fn apply(self, earlier: &mut [u8], later: &[u8]) {
+        (self.0)(earlier, later);
+    }
+}
+
+/// A value that is read and written unaligned, in native byte order.
+trait Plain: Copy {
+    fn load(bytes: &[u8]) -> Self;
+    fn store(self, bytes: &mut [u8]);
+}
+
+impl<T: Plain> Plain for [T; 2] {
+    #[inline(always)]
+    fn load(bytes: &[u8]) -> Self {
+        let (value, index) = bytes.split_at(size_of::<T>());
+        [T::load(value), T::load(index)]
+    }
+
+    #[inline(always)]
+    fn store(self, bytes: &mut [u8]) {
+        let (value, index) = bytes.split_at_mut(size_of::<T>());
+        self[0].store(value);
+        self[1].store(index);
+    }
+}
+
+/// Arithmetic as in Java.
+trait Number: Plain + PartialOrd {
+    fn sum(self, other: Self) -> Self;
+    fn product(self, other: Self) -> Self;
+    fn greater(self, other: Self) -> Self;
+    fn lesser(self, other: Self) -> Self;
+}
+
+trait Integer:
+    Number + From<bool> + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
+{
+    #[inline(always)]
+    fn truth(self) -> bool {
+        self != Self::from(false)
+    }
+}
+
+macro_rules! number {
+    ($($type:ty),+: |$a:ident, $b:ident| $sum:expr, $product:expr, $greater:expr, $lesser:expr) => {$(
+        impl Plain for $type {
+            #[inline(always)]
+            fn load(bytes: &[u8]) -> Self {
+                Self::from_ne_bytes(bytes.try_into().expect("the length of one element"))
+            }
+            #[inline(always)]
+            fn store(self, bytes: &mut [u8]) {
+                bytes.copy_from_slice(&self.to_ne_bytes());
+            }
+        }
+        impl Number for $type {
+            #[inline(always)]
+            fn sum(self, $b: Self) -> Self { let $a = self; $sum }
+            #[inline(always)]
+            fn product(self, $b: Self) -> Self { let $a = self; $product }
+            #[inline(always)]
+            fn greater(self, $b: Self) -> Self { let $a = self; $greater }
+            #[inline(always)]
+            fn lesser(self, $b: Self) -> Self { let $a = self; $lesser }
+        }
+    )+};
+}
+
+number!(i8, u16, i16, i32, i64: |a, b| a.wrapping_add(b), a.wrapping_mul(b), a.max(b), a.min(b));
+// As Math.max and Math.min: a NaN wins, and -0.0 is less than 0.0.
+number!(f32, f64: |a, b| a + b, a * b,
+    if a.is_nan() | (a > b) | (a == b) & b.is_sign_negative() { a } else { b },
+    if a.is_nan() | (a < b) | (a == b) & a.is_sign_negative() { a } else { b });
+
+impl Integer for i8 {}
+impl Integer for u16 {}
+impl Integer for i16 {}
+impl Integer for i32 {}
+impl Integer for i64 {}
+
+fn on_numbers<T: Number>(reduction: Reduction) -> Option<Kernel> {
+    Some(Kernel(match reduction {
+        Reduction::Max => |a, b| zip(a, b, T::greater),
+        Reduction::Min => |a, b| zip(a, b, T::lesser),
+        Reduction::Sum => |a, b| zip(a, b, T::sum),
+        Reduction::Prod => |a, b| zip(a, b, T::product),
+        Reduction::MaxLoc => |a, b| zip(a, b, |a: [T; 2], b| locate(a, b, b[0] > a[0])),
+        Reduction::MinLoc => |a, b| zip(a, b, |a: [T; 2], b| locate(a, b, b[0] < a[0])),
+        _ => return None,
+    }))
+}
+
+fn on_bits<T: Integer>(reduction: Reduction) -> Option<Kernel> {
+    Some(Kernel(match reduction {
+        Reduction::Land => |a, b| zip(a, b, |a: T, b| T::from(a.truth() & b.truth())),
+        Reduction::Lor => |a, b| zip(a, b, |a: T, b| T::from(a.truth() | b.truth())),
+        Reduction::Lxor => |a, b| zip(a, b, |a: T, b| T::from(a.truth() ^ b.truth())),
+        Reduction::Band => |a, b| zip(a, b, T::bitand),
+        Reduction::Bor => |a, b| zip(a, b, T::bitor),
+        Reduction::Bxor => |a, b| zip(a, b, T::bitxor),
+        _ => return None,
+    }))
+}
+
+fn on_integers<T: Integer>(reduction: Reduction) -> Option<Kernel> {
+    on_numbers::<T>(reduction).or(on_bits::<T>(reduction))
+}
+
+/// Of two (value, index) pairs, the better; of equal values, the one with the lower index.
+#[inline(always)]
+fn locate<T: Number>(earlier: [T; 2], later: [T; 2], later_is_better: bool) -> [T; 2] {
+    let wins_tie = later[0] == earlier[0] && later[1] < earlier[1];
+    if later_is_better || wins_tie {
+        later
+    } else {
+        earlier
+    }
+}
+
+#[inline(always)]
+fn zip<T: Plain>(earlier: &mut [u8], later: &[u8], operation: impl Fn(T, T) -> T) {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        // SAFETY: the processor has just been seen to have AVX2.
+        return unsafe { zip_avx2(earlier, later, operation) };
+    }
+    zip_portable(earlier, later, operation);
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2")]
+fn zip_avx2<T: Plain>(earlier: &mut [u8], later: &[u8], operation: impl Fn(T, T) -> T) {
+    zip_portable(earlier, later, operation);
+}
+
+#[inline(always)]
+fn zip_portable<T: Plain>(earlier: &mut [u8], later: &[u8], operation: impl Fn(T, T) -> T) {
+    let size = size_of::<T>();
+    for (a, b) in earlier.chunks_exact_mut(size).zip(later.chunks_exact(size)) {
+        operation(T::load(a), T::load(b)).store(a);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn doubles(reduction: Reduction, earlier: &[f64], later: &[f64]) -> Vec<u64> {
+        let bytes = |values: &[f64]| Vec::from_iter(values.iter().flat_map(|it| it.to_ne_bytes()));
+        let mut result = bytes(earlier);
+        let kernel = Kernel::select(reduction, Element::Double, result.len()).unwrap();
+        kernel.apply(&mut result, &bytes(later));
+        result.chunks(8).map(|it| f64::load(it).to_bits()).collect()
+    }
+
+    #[test]
+    fn max_and_min_treat_nan_and_zero_as_java_does() {
+        let (a, b) = (
+            [f64::NAN, 1.0, 0.0, -0.0, 2.0],
+            [1.0, f64::NAN, -0.0, 0.0, 3.0],
+        );
+        let max = [f64::NAN, f64::NAN, 0.0, 0.0, 3.0].map(f64::to_bits);
+        let min = [f64::NAN, f64::NAN, -0.0, -0.0, 2.0].map(f64::to_bits);
+        assert_eq!(doubles(Reduction::Max, &a, &b), max);
+        assert_eq!(doubles(Reduction::Min, &a, &b), min);
+    }
+
+    #[test]
+    fn a_tie_goes_to_the_lower_index_on_either_side() {
+        let result = doubles(
+            Reduction::MinLoc,
+            &[5.0, 9.0, 5.0, 1.0],
+            &[5.0, 2.0, 5.0, 7.0],
+        );
+        assert_eq!(result, [5.0, 2.0, 5.0, 1.0].map(f64::to_bits));
+    }
+
+    #[test]
+    fn the_portable_path_agrees_with_the_selected_one() {
+        let later: Vec<u8> = (0..1000).map(|n| (n * 7) as u8).collect();
+        let mut selected: Vec<u8> = (0..1000).map(|n| (n * 13) as u8).collect();
+        let mut portable = selected.clone();
+        zip(&mut selected, &later, <i32 as Number>::product);
+        zip_portable(&mut portable, &later, <i32 as Number>::product);
+        assert_eq!(selected, portable);
+    }
+}

@@ -1,0 +1,76 @@
+//! Collective operations, built on the endpoint's messages.
+//!
+//! Data moves in pieces of one fragment, which the receiver copies or reduces straight from shared
+//! memory. Every message carries the call's [`signature::Signature`], so members that disagree
+//! find out before any data is used.
+
+mod blocks;
+mod kernel;
+mod movement;
+mod opaque;
+mod reduce;
+mod round;
+mod signature;
+
+pub use blocks::{Blocks, Snapshot};
+pub use kernel::Reduction;
+pub use opaque::combine;
+pub use signature::Call;
+
+use crate::endpoint::{Error, Fault, Session};
+use round::Round;
+use signature::Signature;
+
+/// A collective on buffers. `root` and `reduction` are 0 and `Max` where they do not apply.
+#[derive(Clone, Copy)]
+pub struct Operation {
+    pub call: Call,
+    pub root: usize,
+    pub reduction: Reduction,
+}
+
+#[inline]
+pub fn barrier(session: &mut Session, context: i32) -> Result<(), Error> {
+    let signature = Signature::of(Call::Barrier, 0, None);
+    Round::run(session, context, signature, movement::barrier)
+}
+
+/// Runs a collective of the team that receives on `context`. The buffers must not overlap.
+pub fn run(
+    session: &mut Session,
+    context: i32,
+    Operation {
+        call,
+        root,
+        reduction,
+    }: Operation,
+    send: &dyn Blocks,
+    receive: &mut dyn Blocks,
+) -> Result<(), Error> {
+    let mut signature = Signature::of(call, root, call.reduces().then_some(reduction));
+    // These choose their algorithm by the length, so members must be seen to agree on it.
+    if matches!(call, Call::Reduce | Call::Allreduce) {
+        signature = signature.carrying(send.element(), send.bytes(0));
+    }
+    Round::run(session, context, signature, |round| {
+        let (sent, received) = call.blocks(round.rank() == root, round.size());
+        if send.count() < sent || receive.count() < received {
+            return Err(Fault::Collective("a buffer lacks a block for some rank".into()).into());
+        }
+        match call {
+            Call::Barrier => movement::barrier(round),
+            Call::Bcast | Call::Gather | Call::Scatter | Call::Allgather | Call::Alltoall => {
+                movement::exchange(round, call, root, send, receive)
+            }
+            Call::Reduce | Call::Allreduce | Call::ReduceScatter | Call::Scan => {
+                reduce::run(round, call, root, reduction, send, receive)
+            }
+        }
+    })
+}
+
+/// Closes the endpoint, and reports a collective whose members disagreed without noticing.
+pub fn finalize(session: Session) -> Result<(), Error> {
+    let stray = session.close()?.collective;
+    stray.map_or(Ok(()), |envelope| Err(round::stray(&envelope)))
+}

@@ -1,0 +1,117 @@
+//! The collectives that only move data, and the barrier.
+
+use std::iter::once;
+
+use super::round::{PIECE_BYTES, Piece, Round, Scratch, disagreement};
+use super::{Blocks, Call};
+use crate::endpoint::{Element, Error};
+
+/// Up to here, telling every member directly is quicker than two steps through the first.
+pub(super) const FEW_MEMBERS: usize = 4;
+
+const NOTHING: Piece = Piece {
+    element: Element::Byte,
+    block_bytes: 0,
+    at: 0,
+    len: 0,
+};
+
+#[inline]
+pub(super) fn barrier(round: &mut Round) -> Result<(), Error> {
+    let tell = |round: &mut Round, member| round.send(once(member), &NOTHING, &[][..]);
+    let hear = |round: &mut Round, member| round.receive(member, &NOTHING, |_| {});
+    if round.size() <= FEW_MEMBERS {
+        round.others().try_for_each(|member| tell(round, member))?;
+        round.others().try_for_each(|member| hear(round, member))
+    } else if round.rank() == 0 {
+        round.others().try_for_each(|member| hear(round, member))?;
+        round.others().try_for_each(|member| tell(round, member))
+    } else {
+        tell(round, 0)?;
+        hear(round, 0)
+    }
+}
+
+/// Which blocks of the sender's and the receiver's buffer a call passes between two members.
+#[inline(always)]
+fn route(call: Call, root: usize, from: usize, to: usize) -> Option<(usize, usize)> {
+    match call {
+        Call::Bcast => (from == root && to != root).then_some((0, 0)),
+        Call::Gather => (to == root).then_some((0, from)),
+        Call::Scatter => (from == root).then_some((to, 0)),
+        Call::Allgather => Some((0, from)),
+        _ => Some((to, from)),
+    }
+}
+
+/// Each step sends a piece of every outgoing block and receives one of every incoming block.
+pub(super) fn exchange(
+    round: &mut Round,
+    call: Call,
+    root: usize,
+    send: &dyn Blocks,
+    receive: &mut dyn Blocks,
+) -> Result<(), Error> {
+    let rank = round.rank();
+    let one_for_all = call == Call::Allgather || call == Call::Bcast && rank == root;
+    let mut scratch = Scratch::new();
+    let mut at = 0;
+    loop {
+        let mut finished = true;
+        let mut piece_of = |blocks: &dyn Blocks, block| {
+            Piece::of(blocks, block, at, PIECE_BYTES).inspect(|it| finished &= it.is_last())
+        };
+        let source = |block| move |from, into: &mut [u8]| send.read(block, at + from, into);
+        if one_for_all {
+            if let Some(piece) = piece_of(send, 0) {
+                round.send(round.others(), &piece, &source(0))?;
+            }
+        } else {
+            for member in round.others() {
+                if let Some((block, _)) = route(call, root, rank, member)
+                    && let Some(piece) = piece_of(send, block)
+                {
+                    round.send(once(member), &piece, &source(block))?;
+                }
+            }
+        }
+        if let Some((from, to)) = route(call, root, rank, rank)
+            && let Some(piece) = piece_of(send, from)
+        {
+            check_own_block(round, &piece, receive, to)?;
+            scratch.resize(piece.len, 0);
+            send.read(from, at, &mut scratch);
+            receive.write(to, at, &scratch);
+        }
+        for member in round.others().rev() {
+            if let Some((_, block)) = route(call, root, member, rank)
+                && let Some(piece) = piece_of(receive, block)
+            {
+                round.receive(member, &piece, |bytes| receive.write(block, at, bytes))?;
+            }
+        }
+        if finished {
+            return Ok(());
+        }
+        at += PIECE_BYTES;
+    }
+}
+
+/// Checks that the block of which this rank sends itself a piece fits its receive buffer exactly.
+#[inline(always)]
+pub(super) fn check_own_block(
+    round: &Round,
+    piece: &Piece,
+    receive: &dyn Blocks,
+    block: usize,
+) -> Result<(), Error> {
+    let sent = round.signature_of(piece);
+    let expected = sent.carrying(receive.element(), receive.bytes(block));
+    if sent != expected {
+        return Err(disagreement(format!(
+            "this rank's send arguments make it {sent} but its receive arguments {expected} \
+             (a count is for one rank's block, not for all together)"
+        )));
+    }
+    Ok(())
+}

@@ -1,0 +1,186 @@
+//! Built-in reductions. Whichever member computes an element, it folds the contributions from the
+//! lowest rank to the highest, so the result has the same bits everywhere and in every run.
+
+use std::iter::once;
+
+use super::kernel::{Kernel, Reduction};
+use super::movement::{FEW_MEMBERS, check_own_block};
+use super::round::{PIECE_BYTES, Piece, Round, Scratch};
+use super::{Blocks, Call};
+use crate::endpoint::Error;
+
+/// Up to here, a few members each fold everything rather than wait for one another's results.
+const SHORT_BYTES: usize = 1024;
+
+struct Reducer<'r, 'a, 'b> {
+    round: &'r mut Round<'a, 'b>,
+    kernel: Kernel,
+    send: &'r dyn Blocks,
+    receive: &'r mut dyn Blocks,
+    result: Scratch,
+    own: Scratch,
+}
+
+pub(super) fn run(
+    round: &mut Round,
+    call: Call,
+    root: usize,
+    reduction: Reduction,
+    send: &dyn Blocks,
+    receive: &mut dyn Blocks,
+) -> Result<(), Error> {
+    let (rank, size) = (round.rank(), round.size());
+    let own_block = if call == Call::ReduceScatter { rank } else { 0 };
+    let kernel = Kernel::select(reduction, send.element(), send.bytes(own_block))?;
+    if let Some(piece) = Piece::of(send, own_block, 0, 0)
+        && (call != Call::Reduce || rank == root)
+    {
+        check_own_block(round, &piece, receive, 0)?;
+    }
+    let short = size <= FEW_MEMBERS && send.bytes(0) <= SHORT_BYTES;
+    let mut reducer = Reducer {
+        round,
+        kernel,
+        send,
+        receive,
+        result: Scratch::new(),
+        own: Scratch::new(),
+    };
+    match call {
+        Call::Allreduce if size == 2 || short => reducer.everywhere(),
+        Call::Allreduce => reducer.in_shares(None),
+        Call::Reduce => reducer.in_shares(Some(root)),
+        Call::ReduceScatter => reducer.by_block(),
+        _ => reducer.along_the_ranks(),
+    }
+}
+
+fn pieces(blocks: &dyn Blocks) -> impl Iterator<Item = Piece> {
+    (0..).map_while(|step| Piece::of(blocks, 0, step * PIECE_BYTES, PIECE_BYTES))
+}
+
+impl Reducer<'_, '_, '_> {
+    #[inline(always)]
+    fn contribute(
+        &mut self,
+        members: impl Iterator<Item = usize> + Clone,
+        block: usize,
+        piece: &Piece,
+    ) -> Result<(), Error> {
+        let source = |from, into: &mut [u8]| self.send.read(block, piece.at + from, into);
+        self.round.send(members, piece, &source)
+    }
+
+    /// Folds the contributions of these members, in this order, into `self.result`.
+    #[inline(always)]
+    fn fold(
+        &mut self,
+        members: impl Iterator<Item = usize>,
+        block: usize,
+        piece: &Piece,
+    ) -> Result<(), Error> {
+        self.result.resize(piece.len, 0);
+        for (position, member) in members.enumerate() {
+            let result = &mut self.result[..];
+            if member != self.round.rank() {
+                self.round.receive(member, piece, |bytes| match position {
+                    0 => result.copy_from_slice(bytes),
+                    _ => self.kernel.apply(result, bytes),
+                })?;
+            } else if position == 0 {
+                self.send.read(block, piece.at, result);
+            } else {
+                self.own.resize(piece.len, 0);
+                self.send.read(block, piece.at, &mut self.own);
+                self.kernel.apply(result, &self.own);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn keep(&mut self, piece: &Piece) {
+        self.receive.write(0, piece.at, &self.result);
+    }
+
+    /// Every member sends to all and folds all: one step.
+    fn everywhere(&mut self) -> Result<(), Error> {
+        for piece in pieces(self.send) {
+            self.contribute(self.round.others(), 0, &piece)?;
+            self.fold(0..self.round.size(), 0, &piece)?;
+            self.keep(&piece);
+        }
+        Ok(())
+    }
+
+    /// Members fold a share each and pass it to the root, or without one to all. Data that fits
+    /// one piece is all one member's share.
+    fn in_shares(&mut self, root: Option<usize>) -> Result<(), Error> {
+        let (rank, size, bytes) = (self.round.rank(), self.round.size(), self.send.bytes(0));
+        let (owners, share) = if bytes <= PIECE_BYTES || size <= 2 {
+            (root.unwrap_or(0)..root.unwrap_or(0) + 1, PIECE_BYTES)
+        } else {
+            (
+                0..size,
+                bytes.div_ceil(size).next_multiple_of(4096).min(PIECE_BYTES),
+            )
+        };
+        let send = self.send;
+        let receives = root.is_none_or(|root| root == rank);
+        for start in (0..bytes.max(1)).step_by(share * owners.len()) {
+            let shares = (owners.clone().zip(0..)).map_while(|(owner, nth)| {
+                Some((owner, Piece::of(send, 0, start + nth * share, share)?))
+            });
+            let foreign = shares.clone().filter(|(owner, _)| *owner != rank);
+            for (owner, piece) in foreign.clone() {
+                self.contribute(once(owner), 0, &piece)?;
+            }
+            if let Some((_, piece)) = shares.clone().find(|(owner, _)| *owner == rank) {
+                self.fold(0..size, 0, &piece)?;
+                let others = self
+                    .round
+                    .others()
+                    .filter(|it| root.is_none_or(|root| root == *it));
+                self.round.send(others, &piece, &self.result[..])?;
+                if receives {
+                    self.keep(&piece);
+                }
+            }
+            for (owner, piece) in foreign.filter(|_| receives) {
+                (self.round).receive(owner, &piece, |bytes| {
+                    self.receive.write(0, piece.at, bytes)
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Each member folds the block of its own number.
+    fn by_block(&mut self) -> Result<(), Error> {
+        let (rank, size) = (self.round.rank(), self.round.size());
+        let longest = (0..size).map(|block| self.send.bytes(block)).max();
+        for at in (0..longest.unwrap_or(0).max(1)).step_by(PIECE_BYTES) {
+            for owner in self.round.others() {
+                if let Some(piece) = Piece::of(self.send, owner, at, PIECE_BYTES) {
+                    self.contribute(once(owner), owner, &piece)?;
+                }
+            }
+            if let Some(piece) = Piece::of(self.send, rank, at, PIECE_BYTES) {
+                self.fold(0..size, rank, &piece)?;
+                self.keep(&piece);
+            }
+        }
+        Ok(())
+    }
+
+    /// Each member adds to its predecessor's result and passes that on.
+    fn along_the_ranks(&mut self) -> Result<(), Error> {
+        let (rank, size) = (self.round.rank(), self.round.size());
+        for piece in pieces(self.send) {
+            self.fold(rank.saturating_sub(1)..rank + 1, 0, &piece)?;
+            (self.round).send(rank + 1..size.min(rank + 2), &piece, &self.result[..])?;
+            self.keep(&piece);
+        }
+        Ok(())
+    }
+}

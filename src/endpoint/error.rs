@@ -1,0 +1,79 @@
+//! Why a call failed. The caller's front adds its own rank and the call's name.
+
+use crate::transport;
+
+/// Boxed, so that a result stays in registers on the paths that succeed.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct Error(Box<Fault>);
+
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    #[error("this rank has finalized; make all calls before MPI.Finalize")]
+    Closed,
+    #[error("there is no rank {rank}; the job's ranks are 0 to {}", size - 1)]
+    NoSuchRank { rank: i32, size: usize },
+    #[error("the request has already been waited for; wait for a request once, on one thread")]
+    Collected,
+    #[error("the communicator has been freed, or this rank is not in it")]
+    NoTeam,
+    #[error("rank {rank}, which this call needs, {how}")]
+    Lost { rank: usize, how: String },
+    #[error(
+        "rank {rank}, which this call needs, has called MPI.Finalize; \
+         check that every send has its receive and that all ranks make the same collective calls"
+    )]
+    Finalized { rank: usize },
+    #[error(
+        "no rank is left to send the message: {ranks} called MPI.Finalize; \
+         check that every receive has its send"
+    )]
+    AllFinalized { ranks: String },
+    #[error("no memory to buffer a message of {bytes} bytes; post its receive first or send less")]
+    OutOfMemory { bytes: usize },
+    /// A member is seen in another collective, which the layer above puts into words.
+    #[error("rank {rank} is in another collective call")]
+    OutOfStep {
+        rank: usize,
+        signature: u64,
+        ahead: bool,
+    },
+    #[error("{0}")]
+    Collective(String),
+    /// Another member has given the collective up, perhaps since a rank was lost.
+    #[error("{text}")]
+    Relayed { text: String, loss: bool },
+    /// The caller's own code failed, and has its own report.
+    #[error("the reduction's function failed")]
+    Callback,
+    #[error(transparent)]
+    Transport(#[from] transport::Error),
+}
+
+impl Error {
+    pub fn fault(&self) -> &Fault {
+        &self.0
+    }
+
+    /// Whether the cause is the death of another rank.
+    pub fn is_loss(&self) -> bool {
+        matches!(
+            *self.0,
+            Fault::Lost { .. } | Fault::Relayed { loss: true, .. }
+        )
+    }
+}
+
+impl From<Fault> for Error {
+    #[cold]
+    fn from(fault: Fault) -> Error {
+        Error(Box::new(fault))
+    }
+}
+
+impl From<transport::Error> for Error {
+    #[cold]
+    fn from(error: transport::Error) -> Error {
+        Fault::from(error).into()
+    }
+}

@@ -1,0 +1,298 @@
+//! What becomes of each incoming fragment.
+//!
+//! A message that no receive wants yet stays in its ring for as long as that holds nobody up,
+//! since taking it in costs a copy.
+
+use super::error::Error;
+use super::message::{Context, Element, Envelope, Pattern};
+use super::receipts::Stage;
+use super::state::{BOOKKEEPING_BYTES, State};
+use crate::transport::{self, Fragment, Kind};
+
+/// Background progress stops buffering here, so that a fast sender waits for a slow receiver.
+const EAGER_BYTES: usize = 16 << 20;
+
+/// Which messages to take out of a ring.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pressure {
+    /// Only those that a receive has matched.
+    Matched,
+    /// Also short ones, up to a point.
+    Eager,
+    /// All, up to the cap.
+    All,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Inbound {
+    /// The ordinal of the sender's next message.
+    ordinal: u64,
+    /// The record of a message whose further fragments are to come.
+    filling: Option<u32>,
+}
+
+/// A message at the head of its ring that no posted receive matches.
+#[derive(Clone, Copy)]
+pub(super) struct Arrival {
+    pub envelope: Envelope,
+    pub fragment: Fragment,
+}
+
+#[cold]
+fn damaged(rank: usize, what: &'static str) -> Error {
+    transport::Error::Damaged { rank, what }.into()
+}
+
+impl State {
+    /// Takes a step for each sender that has something, and stops at a `wanted` message.
+    #[inline]
+    pub fn sweep(
+        &mut self,
+        pressure: Pressure,
+        wanted: Option<&Pattern>,
+    ) -> Result<Option<Arrival>, Error> {
+        let start = self.cursor;
+        for (mut next, end) in [(start, self.size()), (0, start)] {
+            while next < end
+                && let Some(source) = self.links.next_ready(next).filter(|source| *source < end)
+            {
+                next = source + 1;
+                self.cursor = next;
+                if let Some(arrival) = self.step(source, pressure, wanted)? {
+                    return Ok(Some(arrival));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Takes a step for the senders that a pattern names.
+    #[inline(always)]
+    pub fn press(
+        &mut self,
+        source: Option<usize>,
+        wanted: Option<&Pattern>,
+    ) -> Result<Option<Arrival>, Error> {
+        match source {
+            Some(source) => self.step(source, Pressure::All, wanted),
+            None => self.sweep(Pressure::All, wanted),
+        }
+    }
+
+    /// Deals with the next fragment from a sender, but leaves a `wanted` message to the caller.
+    #[inline(always)]
+    pub fn step(
+        &mut self,
+        source: usize,
+        pressure: Pressure,
+        wanted: Option<&Pattern>,
+    ) -> Result<Option<Arrival>, Error> {
+        let Some(fragment) = self.links.peek(source)? else {
+            return Ok(None);
+        };
+        let header = fragment.header;
+        if !matches!(
+            header.kind,
+            Kind::Standard | Kind::Synchronous | Kind::Collective
+        ) {
+            self.follow_up(source, &fragment, pressure)?;
+            return Ok(None);
+        }
+        let element = Element::from_code(header.element)
+            .filter(|_| self.inbound[source].filling.is_none() && fragment.len <= header.bytes)
+            .ok_or_else(|| damaged(source, "a malformed start of a message"))?;
+        let envelope = Envelope {
+            source,
+            tag: header.tag,
+            context: Context {
+                id: header.context,
+                collective: header.kind == Kind::Collective,
+            },
+            element,
+            bytes: header.bytes,
+            note: header.note,
+        };
+        let arrival = Arrival { envelope, fragment };
+        if let Some(id) = self.posted.take(&envelope) {
+            self.meet(id, &arrival)?;
+        } else if wanted.is_some_and(|pattern| pattern.matches(&envelope)) {
+            return Ok(Some(arrival));
+        } else if pressure != Pressure::Matched && self.admits(&envelope, pressure) {
+            self.buffer(&arrival)?;
+        }
+        Ok(None)
+    }
+
+    /// A message is admitted whole or not at all, so the buffer can pass the cap by one message.
+    fn admits(&self, envelope: &Envelope, pressure: Pressure) -> bool {
+        let eager =
+            envelope.bytes <= self.settings.eager_limit && self.buffered_bytes < EAGER_BYTES;
+        let below_cap = self.buffered_bytes < self.settings.buffer_cap;
+        self.leftovers.is_some() || below_cap && (pressure == Pressure::All || eager)
+    }
+
+    /// Gives the ordinal of the message that is being taken from a sender.
+    #[inline(always)]
+    pub fn count_message(&mut self, source: usize) -> u64 {
+        self.inbound[source].ordinal += 1;
+        self.inbound[source].ordinal - 1
+    }
+
+    /// Does what is due when a receive and a message are joined.
+    #[inline(always)]
+    pub fn acknowledge(
+        &mut self,
+        source: usize,
+        ordinal: u64,
+        synchronous: bool,
+    ) -> Result<(), Error> {
+        self.moves += 1;
+        if let Some(recorder) = &self.recorder {
+            recorder.received(source, ordinal);
+        }
+        if synchronous {
+            self.answer(source, Kind::Matched, ordinal)?;
+        }
+        Ok(())
+    }
+
+    /// Starts an arrival's record. Returns its ordinal, and whether it is synchronous.
+    #[inline(always)]
+    fn describe(&mut self, id: u32, arrival: &Arrival) -> (u64, bool) {
+        let record = &mut self.receipts[id];
+        record.envelope = arrival.envelope;
+        record.missing = arrival.envelope.bytes;
+        record.ordinal = self.inbound[arrival.envelope.source].ordinal;
+        record.synchronous = arrival.fragment.header.kind == Kind::Synchronous;
+        (record.ordinal, record.synchronous)
+    }
+
+    #[inline]
+    fn meet(&mut self, id: u32, arrival: &Arrival) -> Result<(), Error> {
+        let source = arrival.envelope.source;
+        if self.posted.len() > 2 {
+            self.links.look_ahead(source);
+        }
+        let (ordinal, synchronous) = self.describe(id, arrival);
+        let record = &mut self.receipts[id];
+        record.settle();
+        if record.reserve().is_err() {
+            record.stage = Stage::Diverted { kept: false };
+        }
+        self.count_message(source);
+        self.absorb(source, id, &arrival.fragment);
+        self.acknowledge(source, ordinal, synchronous)
+    }
+
+    /// Takes in a message that no receive has matched.
+    #[inline(never)]
+    pub fn buffer(&mut self, arrival: &Arrival) -> Result<(), Error> {
+        let envelope = &arrival.envelope;
+        let id = self.receipts.allocate();
+        self.describe(id, arrival);
+        if self.leftovers.is_some() {
+            self.receipts[id].stage = Stage::Abandoned;
+            self.leave_over(id)?;
+        } else {
+            if let Err(error) = self.receipts[id].reserve() {
+                self.receipts.release(id);
+                return Err(error);
+            }
+            self.receipts[id].stage = Stage::Unexpected(self.unexpected.push(envelope, id));
+            self.buffered_bytes += envelope.bytes + BOOKKEEPING_BYTES;
+            self.buffered_collectives += usize::from(envelope.context.collective);
+        }
+        self.count_message(envelope.source);
+        self.absorb(envelope.source, id, &arrival.fragment);
+        Ok(())
+    }
+
+    /// Takes a record out of whichever queue it waits in.
+    pub fn dequeue(&mut self, id: u32) {
+        let record = &self.receipts[id];
+        match record.stage {
+            Stage::Posted(turn) => self.posted.remove(&record.pattern, turn),
+            Stage::Unexpected(turn) => {
+                self.unexpected.remove(&record.envelope, turn);
+                self.buffered_bytes -= record.envelope.bytes + BOOKKEEPING_BYTES;
+                self.buffered_collectives -= usize::from(record.envelope.context.collective);
+            }
+            _ => {}
+        }
+        self.moves += 1;
+    }
+
+    /// Drops a record, and whatever of its message is still to come.
+    pub fn abandon(&mut self, id: u32) {
+        self.dequeue(id);
+        let record = &mut self.receipts[id];
+        record.stage = Stage::Abandoned;
+        record.sink = None;
+        if record.missing == 0 {
+            self.receipts.release(id);
+        }
+    }
+
+    #[inline(always)]
+    fn absorb(&mut self, source: usize, id: u32, fragment: &Fragment) {
+        let record = &mut self.receipts[id];
+        self.links
+            .take(source, fragment, |bytes| record.absorb(bytes));
+        self.moves += 1;
+        self.inbound[source].filling = (record.missing > 0).then_some(id);
+        if record.missing == 0 && record.stage == Stage::Abandoned {
+            self.receipts.release(id);
+        }
+    }
+
+    /// Deals with a fragment that does not start a message.
+    #[inline(never)]
+    fn follow_up(
+        &mut self,
+        source: usize,
+        fragment: &Fragment,
+        pressure: Pressure,
+    ) -> Result<(), Error> {
+        let (kind, ordinal) = (fragment.header.kind, fragment.header.note);
+        if kind == Kind::More {
+            let id = (self.inbound[source].filling)
+                .filter(|id| fragment.len <= self.receipts[*id].missing)
+                .ok_or_else(|| damaged(source, "a fragment of no message"))?;
+            let record = &self.receipts[id];
+            let due = match pressure {
+                Pressure::Matched => false,
+                Pressure::Eager => record.envelope.bytes <= self.settings.eager_limit,
+                Pressure::All => true,
+            };
+            if due || !matches!(record.stage, Stage::Unexpected(_)) {
+                self.absorb(source, id, fragment);
+            }
+            return Ok(());
+        }
+        self.links.take(source, fragment, |_| {});
+        self.moves += 1;
+        let unmatched = &mut self.outbox.peers[source].unmatched;
+        match kind {
+            Kind::Retract => return self.retract(source, ordinal),
+            Kind::Matched => drop(unmatched.remove(&ordinal)),
+            _ => drop(
+                unmatched
+                    .entry(ordinal)
+                    .and_modify(|answer| *answer = Some(kind)),
+            ),
+        }
+        Ok(())
+    }
+
+    fn retract(&mut self, source: usize, ordinal: u64) -> Result<(), Error> {
+        self.count_message(source);
+        let found = (self.receipts.unexpected())
+            .find(|(_, record)| record.envelope.source == source && record.ordinal == ordinal);
+        // Otherwise the message has had its answer already.
+        if let Some((id, _)) = found {
+            self.abandon(id);
+            self.answer(source, Kind::Retracted, ordinal)?;
+        }
+        Ok(())
+    }
+}

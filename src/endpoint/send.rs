@@ -1,0 +1,211 @@
+//! Sends. A message goes straight into shared memory if it can, and otherwise through the outbox.
+
+use super::error::Error;
+use super::intake::Pressure;
+use super::message::{Message, Mode, Source};
+use super::request::{Request, Ticket};
+use super::review::Goal;
+use super::session::Session;
+use super::state::State;
+use super::team::Seat;
+use super::wait::Patience;
+use crate::transport::{MAX_MESSAGE_BYTES, Shared};
+
+impl State {
+    /// Numbers a message and pushes its first fragment if it can. Gives the ordinal, and whether
+    /// all of the message has left.
+    #[inline(always)]
+    fn begin(
+        &mut self,
+        message: &Message,
+        source: &(impl Source + ?Sized),
+    ) -> Result<(u64, bool), Error> {
+        assert!(message.bytes <= MAX_MESSAGE_BYTES);
+        let to = message.destination;
+        self.check_rank(to)?;
+        let header = message.header();
+        let peer = &mut self.outbox.peers[to];
+        let ordinal = peer.begun;
+        if let Some(recorder) = &self.recorder {
+            recorder.sent(to, ordinal, message.bytes as u64);
+        }
+        let mut pushed = None;
+        if peer.is_clear() {
+            pushed = (self.links).push(to, &header, message.bytes, |into| source.read(0, into))?;
+        }
+        if message.mode == Mode::Synchronous {
+            peer.unmatched.insert(ordinal, None);
+        }
+        let whole = pushed == Some(message.bytes);
+        if whole {
+            peer.begun += 1;
+            peer.finished += 1;
+        } else {
+            self.outbox.enqueue(to, header, pushed.unwrap_or(0));
+        }
+        Ok((ordinal, whole))
+    }
+
+    /// Pushes a fragment towards the end of a message whose thread is still in its call.
+    fn continue_send(
+        &mut self,
+        to: usize,
+        ordinal: u64,
+        source: &dyn Source,
+    ) -> Result<bool, Error> {
+        self.flush_to(to, Some((ordinal, source)))?;
+        // Keeps an exchange moving both ways, and nobody else would read what a rank sends itself.
+        let pressure = if to == self.rank {
+            Pressure::All
+        } else {
+            Pressure::Matched
+        };
+        self.step(to, pressure, None)?;
+        Ok(self.outbox.peers[to].finished > ordinal)
+    }
+}
+
+impl Session<'_> {
+    /// Returns when the message has left this process and, if synchronous, has been matched.
+    #[inline(always)]
+    pub fn send(
+        &mut self,
+        message: &Message,
+        source: &(impl Source + ?Sized),
+    ) -> Result<(), Error> {
+        let (ordinal, whole) = self.state()?.begin(message, source)?;
+        if !whole {
+            self.finish_send(message, ordinal, false, &|at, into: &mut [u8]| {
+                source.read(at, into)
+            })?;
+        }
+        if message.mode == Mode::Synchronous {
+            self.await_send(message.destination, ordinal, Some(message))?;
+        }
+        Ok(())
+    }
+
+    /// Returns when the message has left this process or been copied.
+    #[inline(always)]
+    pub fn isend(
+        &mut self,
+        message: &Message,
+        source: &(impl Source + ?Sized),
+    ) -> Result<Ticket, Error> {
+        let (ordinal, whole) = self.state()?.begin(message, source)?;
+        if !whole {
+            self.finish_send(message, ordinal, true, &|at, into: &mut [u8]| {
+                source.read(at, into)
+            })?;
+        } else if message.mode != Mode::Synchronous {
+            return Ok(Ticket::DONE);
+        }
+        let to = message.destination;
+        Ok(Request::Send { to, ordinal }.ticket())
+    }
+
+    #[inline(never)]
+    fn finish_send(
+        &mut self,
+        message: &Message,
+        ordinal: u64,
+        may_copy: bool,
+        source: &dyn Source,
+    ) -> Result<(), Error> {
+        let result = self.drain_send(message, ordinal, may_copy, source);
+        if result.is_err() {
+            // Half a message cannot be taken back, so nothing may follow it.
+            self.state()?.outbox.sever(message.destination);
+        }
+        result
+    }
+
+    fn drain_send(
+        &mut self,
+        message: &Message,
+        ordinal: u64,
+        may_copy: bool,
+        source: &dyn Source,
+    ) -> Result<(), Error> {
+        let to = message.destination;
+        let goals = |_: &State| vec![Goal::sending(message)];
+        let push = |state: &mut State| Ok(state.continue_send(to, ordinal, source)?.then_some(()));
+        // A receiver that keeps up saves the copy, but one that is already behind gets no wait.
+        if may_copy
+            && self.state()?.outbox.peers[to].finished == ordinal
+            && self.wait_for(Patience::Brief, &goals, push)?.is_some()
+        {
+            return Ok(());
+        }
+        self.wait(&goals, |state| {
+            if state.continue_send(to, ordinal, source)? {
+                return Ok(Some(()));
+            }
+            let copies = may_copy && state.outbox.copied_bytes < state.settings.buffer_cap;
+            copies
+                .then(|| state.outbox.detach(to, ordinal, source))
+                .transpose()
+        })
+    }
+
+    /// Sends one payload to several ranks, writing it only once where it can. The message's own
+    /// destination and context are ignored.
+    pub fn send_to_all(
+        &mut self,
+        seats: impl Iterator<Item = Seat> + Clone,
+        message: &Message,
+        source: &(impl Source + ?Sized),
+    ) -> Result<(), Error> {
+        let to = |seat: Seat| Message {
+            destination: seat.rank,
+            context: seat.context,
+            ..*message
+        };
+        if seats.clone().nth(1).is_some() {
+            let goals = |_: &State| seats.clone().map(|seat| Goal::sending(&to(seat))).collect();
+            if self.wait(&goals, |state| state.share(seats.clone(), message, source))? {
+                return Ok(());
+            }
+        }
+        seats
+            .into_iter()
+            .try_for_each(|seat| self.send(&to(seat), source))
+    }
+
+    /// Sends a short message without waiting and without running any of the caller's code.
+    pub fn notify(&mut self, message: &Message, payload: &[u8]) -> Result<(), Error> {
+        (self.state()?).notify(message.destination, message.header(), payload)
+    }
+}
+
+impl State {
+    /// Gives whether the message went to all, or None if it is worth trying again.
+    fn share(
+        &mut self,
+        seats: impl Iterator<Item = Seat> + Clone,
+        message: &Message,
+        source: &(impl Source + ?Sized),
+    ) -> Result<Option<bool>, Error> {
+        if !seats
+            .clone()
+            .all(|it| self.outbox.peers[it.rank].is_clear())
+        {
+            return Ok(Some(false));
+        }
+        let to = seats.clone().map(|seat| (seat.rank, seat.context));
+        match (self.links).push_to_all(to, &message.header(), |into| source.read(0, into))? {
+            Shared::Full => return Ok(None),
+            Shared::Unsuitable => return Ok(Some(false)),
+            Shared::Sent => {}
+        }
+        for seat in seats {
+            let peer = &mut self.outbox.peers[seat.rank];
+            if let Some(recorder) = &self.recorder {
+                recorder.sent(seat.rank, peer.begun, message.bytes as u64);
+            }
+            peer.begun += 1;
+            peer.finished += 1;
+        }
+        Ok(Some(true))
+    }
+}

@@ -1,0 +1,76 @@
+//! The native methods that size, mark and open the inboxes, and that create an endpoint on them.
+
+use std::ptr;
+
+use jni::sys::{JNIEnv, jclass, jint, jlong, jlongArray};
+
+use super::arrays::longs;
+use super::boundary::{Throw, guard};
+use super::job::take_member;
+use super::sysv::attached;
+use crate::endpoint::{Endpoint, Error, Settings};
+use crate::sysv::Limits;
+use crate::transport::{Geometry, Inbox};
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_Inboxes_plan(
+    env: *mut JNIEnv,
+    _: jclass,
+    ranks: jint,
+    most: jlong,
+) -> jlong {
+    guard(env, || {
+        let share = Limits::read()?.fair_share(ranks as u64).min(most as u64);
+        Ok(Geometry::within(ranks as usize, share as usize).bytes() as jlong)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_Inboxes_format(
+    env: *mut JNIEnv,
+    _: jclass,
+    address: jlong,
+    rank: jint,
+    ranks: jint,
+) {
+    guard(env, || {
+        Inbox::format(attached(address)?, rank as usize, ranks as usize).map_err(Error::from)?;
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_Endpoint_create(
+    env: *mut JNIEnv,
+    _: jclass,
+    member: jlong,
+    addresses: jlongArray,
+    buffer_cap: jlong,
+    eager_limit: jlong,
+) -> jlong {
+    guard(env, || {
+        // SAFETY: Java passes an array.
+        let addresses = unsafe { longs(env, addresses) };
+        let ranks = addresses.len();
+        let open = |(rank, address)| {
+            Ok(Inbox::open(attached(address)?, rank, ranks).map_err(Error::from)?)
+        };
+        let inboxes: Result<Vec<Inbox>, Throw> =
+            addresses.into_iter().enumerate().map(open).collect();
+        let inboxes = inboxes?;
+        let settings = Settings::new(buffer_cap as usize, eager_limit as usize, ranks);
+        let endpoint = Endpoint::new(take_member(member)?, &inboxes, settings);
+        Ok(Box::into_raw(Box::new(endpoint)).expose_provenance() as jlong)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_Endpoint_dispose(env: *mut JNIEnv, _: jclass, handle: jlong) {
+    guard(env, || {
+        // SAFETY: Java's cleaner passes a handle from `create`, once, when no call can use it.
+        drop(unsafe {
+            Box::<Endpoint>::from_raw(ptr::with_exposed_provenance_mut(handle as usize))
+        });
+        Ok(())
+    })
+}

@@ -1,0 +1,47 @@
+//! Moves fragments of messages between ranks, in order for each pair.
+//!
+//! The endpoint sees only [`Links`]: it pushes a [`Header`] and some bytes to a rank, or is told
+//! that there is no room, and it peeks at and takes the next fragment from a rank. Nothing here
+//! blocks, matches or buffers.
+
+mod bell;
+pub mod copy;
+mod header;
+mod inbox;
+mod inlet;
+mod links;
+mod outlet;
+mod pool;
+mod ring;
+
+pub use bell::Alarm;
+pub use header::{Header, Kind, MAX_MESSAGE_BYTES};
+pub use inbox::{Geometry, Inbox};
+pub use inlet::Fragment;
+pub use links::{Links, Shared, Sleeper};
+
+#[cfg(loom)]
+use loom::sync::atomic;
+#[cfg(not(loom))]
+use std::sync::atomic;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(
+        "the shared memory between this rank and rank {rank} is damaged: {what}; \
+         look for a program that writes to this job's segments"
+    )]
+    Damaged { rank: usize, what: &'static str },
+    #[error(
+        "rank {rank} uses segment layout {found} and this rank layout {wanted}; \
+         start all ranks with the same release of sysvdev"
+    )]
+    Version {
+        rank: usize,
+        found: u64,
+        wanted: u64,
+    },
+}
+
+/// What is wrong with a value read from shared memory.
+type Damage = &'static str;

@@ -1,0 +1,151 @@
+//! The sending end of one pair: a ring and a lane in the receiver's inbox.
+
+use std::collections::VecDeque;
+
+use super::Damage;
+use super::copy::claim_lines;
+use super::header::{Header, Place};
+use super::inbox::{Area, Inbox, RingMemory};
+use super::pool::Pool;
+use super::ring::{Memory, Producer};
+
+/// How far ahead of the next slot a stream of messages takes ownership of cache lines.
+const SLOTS_AHEAD: u64 = 3;
+const LANE_BYTES_AHEAD: usize = 4096;
+
+/// Memory that comes back when the receiver has passed the slot at `position`.
+struct Loan {
+    position: u64,
+    place: Place,
+    /// A chunk's offset, or the lane's position after the payload.
+    mark: usize,
+}
+
+pub(super) struct Outlet {
+    pub inbox: Inbox,
+    sender: usize,
+    ring: Producer<RingMemory>,
+    lane: Area,
+    /// Positions in the lane's endless stream; the bytes between them are on loan.
+    lane_head: usize,
+    lane_tail: usize,
+    loans: VecDeque<Loan>,
+    pub chunks_held: usize,
+}
+
+impl Outlet {
+    pub fn new(inbox: Inbox, sender: usize) -> Outlet {
+        Outlet {
+            ring: Producer::new(inbox.ring(sender)),
+            lane: inbox.lane(sender),
+            inbox,
+            sender,
+            lane_head: 0,
+            lane_tail: 0,
+            loans: VecDeque::new(),
+            chunks_held: 0,
+        }
+    }
+
+    /// Takes back what the receiver has finished with.
+    pub fn reclaim(&mut self, pool: &mut Pool) -> Result<(), Damage> {
+        let consumed = self.ring.refresh()?;
+        while let Some(loan) = self.loans.front().filter(|loan| loan.position < consumed) {
+            if loan.place == Place::Pool {
+                pool.give_back(loan.mark);
+                self.chunks_held -= 1;
+            } else {
+                self.lane_tail = loan.mark;
+            }
+            self.loans.pop_front();
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn has_slot(&mut self, pool: &mut Pool) -> Result<bool, Damage> {
+        if !self.ring.has_room() {
+            self.reclaim(pool)?;
+        }
+        Ok(self.ring.has_room())
+    }
+
+    /// The longest payload for the lane. The receiver hands the lane back in quarters too, so
+    /// this much always fits once it has caught up.
+    pub fn lane_limit(&self) -> usize {
+        self.lane.len() / 4
+    }
+
+    #[inline(always)]
+    pub fn push_inline(&mut self, header: &Header, len: usize, fill: impl FnOnce(&mut [u8])) {
+        let mut bytes = [[0; 8]; 4];
+        fill(&mut bytes.as_flattened_mut()[..len]);
+        self.publish(header.encode(Place::Slot, len, bytes.map(u64::from_ne_bytes)));
+    }
+
+    /// Returns false if the lane is full.
+    #[inline]
+    pub fn push_in_lane(
+        &mut self,
+        pool: &mut Pool,
+        header: &Header,
+        len: usize,
+        fill: impl FnOnce(&mut [u8]),
+    ) -> Result<bool, Damage> {
+        let (start, end) = self.next_in_lane(len);
+        if end - self.lane_tail > self.lane.len() {
+            self.reclaim(pool)?;
+            if end - self.lane_tail > self.lane.len() {
+                return Ok(false);
+            }
+        }
+        let offset = start & (self.lane.len() - 1);
+        fill(self.lane.get_mut(offset, len));
+        self.lane_head = end;
+        self.push_loan(header, Place::Lane, len, offset, end);
+        self.prepare_lane(len);
+        Ok(true)
+    }
+
+    pub fn push_chunk(&mut self, header: &Header, len: usize, offset: usize) {
+        self.chunks_held += 1;
+        self.push_loan(header, Place::Pool, len, offset, offset);
+    }
+
+    /// Payloads start on a cache line and never wrap.
+    fn next_in_lane(&self, len: usize) -> (usize, usize) {
+        let len = len.next_multiple_of(64);
+        let left = self.lane.len() - (self.lane_head & (self.lane.len() - 1));
+        let start = self.lane_head + if len > left { left } else { 0 };
+        (start, start + len)
+    }
+
+    /// Takes the lines for a next payload like the last out of the receiver's cache now, while
+    /// nobody waits for them.
+    fn prepare_lane(&self, len: usize) {
+        let (start, end) = self.next_in_lane(len);
+        let next = (self.lane).get(start & (self.lane.len() - 1), len.min(LANE_BYTES_AHEAD));
+        if let Some(next) = next.filter(|_| end - self.lane_tail <= self.lane.len()) {
+            claim_lines(next);
+        }
+    }
+
+    #[inline]
+    fn push_loan(&mut self, header: &Header, place: Place, len: usize, offset: usize, mark: usize) {
+        let position = self.ring.written();
+        self.publish(header.encode(place, len, [offset as u64, 0, 0, 0]));
+        self.loans.push_back(Loan {
+            position,
+            place,
+            mark,
+        });
+    }
+
+    #[inline(always)]
+    fn publish(&mut self, words: [u64; 8]) {
+        self.ring.push(words);
+        claim_lines(self.ring.memory.slot(self.ring.written() + SLOTS_AHEAD));
+        self.inbox.activity(self.sender).announce();
+        self.inbox.signals().waiters.ring();
+    }
+}
