@@ -17,6 +17,9 @@ public final class Installation {
   public static final Path XDEV_JAR = LIB.resolve("sysvdev-xdev.jar");
   public static final Path MPJ_HOME = Path.of(property("mpjHome"));
   public static final Path MPJ_JAR = MPJ_HOME.resolve("lib/mpj.jar");
+  public static final Path LOG4J_JAR = Files.exists(MPJ_HOME.resolve("lib/log4j-1.2.jar"))
+      ? MPJ_HOME.resolve("lib/log4j-1.2.jar")
+      : Path.of("/usr/share/java/log4j-1.2.jar");
   public static final String VERSION = property("version");
   /** The class path of all rank programs and examples, without any {@code mpi} package. */
   public static final String PROGRAMS = property("programs");
@@ -35,10 +38,8 @@ public final class Installation {
     if (front != Front.MPJ_EXPRESS) {
       return BUNDLED_JAR + File.pathSeparator + programs;
     }
-    Path ownLog4j = MPJ_HOME.resolve("lib/log4j-1.2.jar");
-    String log4j = Files.exists(ownLog4j) ? ownLog4j.toString() : "/usr/share/java/log4j-1.2.jar";
-    return String.join(
-        File.pathSeparator, XDEV_JAR.toString(), MPJ_JAR.toString(), log4j, programs);
+    return String.join(File.pathSeparator,
+        XDEV_JAR.toString(), MPJ_JAR.toString(), LOG4J_JAR.toString(), programs);
   }
 
   static String property(String name) {

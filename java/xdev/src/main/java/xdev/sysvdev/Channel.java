@@ -1,0 +1,162 @@
+package xdev.sysvdev;
+
+import java.nio.ByteBuffer;
+import java.util.UUID;
+import mpjbuf.Buffer;
+import mpjdev.Status;
+import sysvdev.Element;
+import sysvdev.Endpoint;
+import sysvdev.Envelope;
+import sysvdev.Layout;
+import sysvdev.MessagingException;
+import sysvdev.Transfer;
+import xdev.Device;
+import xdev.ProcessID;
+import xdev.XDevException;
+
+/** One cycle's endpoint, in MPJ Express's terms. Their wildcard tags are the same number. */
+final class Channel {
+  private static final Layout STATIC = Layout.of(Element.BYTE);
+  private static final Layout JOINED = Layout.of(Element.OBJECT);
+
+  final Endpoint endpoint;
+  final int rank;
+  final Outstanding outstanding;
+  private final ProcessID[] ids;
+
+  Channel(Endpoint endpoint) {
+    this.endpoint = endpoint;
+    rank = endpoint.rank();
+    outstanding = new Outstanding(endpoint);
+    ids = new ProcessID[endpoint.size()];
+    for (int peer = 0; peer < ids.length; peer++) {
+      ids[peer] = new ProcessID(endpoint.id(peer));
+    }
+  }
+
+  ProcessID[] ids() {
+    return ids.clone();
+  }
+
+  ProcessID self() {
+    return ids[rank];
+  }
+
+  void close() {
+    outstanding.close();
+    endpoint.close();
+  }
+
+  /** Returns the transfer, or null after a blocking send. The buffer is not used afterwards. */
+  Transfer send(
+      Buffer buffer, ProcessID to, int tag, int context, boolean synchronous, boolean blocking) {
+    int destination = rankOf(to);
+    ByteBuffer memory = Wire.memory(buffer);
+    long note = Wire.note(buffer, memory);
+    Object data = memory;
+    int offset = buffer.offset();
+    int length = buffer.getSize();
+    Layout layout = STATIC;
+    if (buffer.getDynamicBuffer() != null) {
+      byte[] joined = Wire.join(buffer, memory);
+      data = joined;
+      offset = 0;
+      length = joined.length;
+      layout = JOINED;
+    }
+    if (blocking) {
+      endpoint.send(data, offset, length, layout, destination, tag, context, note, synchronous);
+      return null;
+    }
+    return endpoint.isend(
+        data, offset, length, layout, destination, tag, context, note, synchronous);
+  }
+
+  Status recv(Buffer buffer, ProcessID from, int tag, int context) {
+    Envelope envelope = endpoint.recv(Wire.memory(buffer), buffer.offset(), Wire.room(buffer),
+        STATIC, sourceOf(from), tag, context);
+    return accept(envelope, buffer, blankStatus(tag));
+  }
+
+  Transfer irecv(Buffer buffer, ProcessID from, int tag, int context) {
+    return endpoint.irecv(Wire.memory(buffer), buffer.offset(), Wire.room(buffer),
+        STATIC, sourceOf(from), tag, context);
+  }
+
+  /** Unlike a receive after a probe, this cannot block if another thread takes the message. */
+  Status recvIfArrived(Buffer buffer, ProcessID from, int tag, int context) {
+    Transfer transfer = irecv(buffer, from, tag, context);
+    endpoint.cancel(transfer);
+    Envelope envelope = endpoint.await(transfer);
+    return envelope.cancelled() ? null : accept(envelope, buffer, blankStatus(tag));
+  }
+
+  Status probe(ProcessID from, int tag, int context, boolean block) {
+    Envelope envelope = endpoint.probe(sourceOf(from), tag, context, block);
+    return envelope == null ? null : describe(envelope, blankStatus(tag));
+  }
+
+  /** Makes the request of a transfer. {@code target} is null for a send. */
+  SysVRequest track(Transfer transfer, Buffer target, Status status) {
+    SysVRequest request = new SysVRequest(this, transfer, target, status);
+    outstanding.add(request);
+    return request;
+  }
+
+  /** Makes a received message the content of the buffer. */
+  Status accept(Envelope envelope, Buffer buffer, Status status) {
+    describe(envelope, status);
+    if (envelope.delivered()) {
+      buffer.setSize((int) envelope.bytes());
+      buffer.setDynamicBuffer(null);
+      return status;
+    }
+    byte[] joined = envelope.payload();
+    long length = joined == null ? envelope.bytes() : Wire.staticLength(joined);
+    if (joined == null || length > Wire.room(buffer)) {
+      throw new MessagingException("the message from rank " + envelope.source() + " with tag "
+          + status.tag + " is too long: its " + status.numEls + " elements take " + length
+          + " bytes, and the buffer holds " + Wire.room(buffer)
+          + "; receive with a larger count, which Probe tells");
+    }
+    Wire.split(joined, buffer);
+    return status;
+  }
+
+  static Status blankStatus(int tag) {
+    return new Status((UUID) null, tag, -1);
+  }
+
+  XDevException failure(String call, MessagingException cause) {
+    return exception("rank " + rank + ": " + call + ": " + cause.getMessage(), cause);
+  }
+
+  static XDevException exception(String message, RuntimeException cause) {
+    XDevException exception = new XDevException(message);
+    exception.initCause(cause);
+    return exception;
+  }
+
+  private Status describe(Envelope envelope, Status status) {
+    long note = envelope.note();
+    status.srcID = endpoint.id(envelope.source());
+    status.tag = envelope.tag();
+    status.type = Wire.type(note);
+    status.numEls = Wire.count(note);
+    return status;
+  }
+
+  private int sourceOf(ProcessID id) {
+    return id != null && Device.ANY_SRC.uuid().equals(id.uuid()) ? Endpoint.ANY : rankOf(id);
+  }
+
+  private int rankOf(ProcessID id) {
+    UUID uuid = id == null ? null : id.uuid();
+    int peer = uuid == null ? -1 : endpoint.rankOf(uuid);
+    if (peer < 0) {
+      throw new MessagingException("no rank has the id " + uuid
+          + "; use an id, or a communicator, from the latest Init");
+    }
+    return peer;
+  }
+}

@@ -1,0 +1,208 @@
+package xdev.sysvdev;
+
+import mpjbuf.Buffer;
+import mpjdev.Request;
+import mpjdev.Status;
+import sysvdev.Endpoint;
+import sysvdev.Member;
+import sysvdev.MessagingException;
+import sysvdev.Recorder;
+import sysvdev.SysVException;
+import sysvdev.Transfer;
+import xdev.Device;
+import xdev.ProcessID;
+import xdev.XDevException;
+
+/**
+ * An MPJ Express device over System V shared memory. Any number of threads may call at once, and a
+ * failure is an {@link XDevException} that names the rank and the call.
+ */
+public final class SysVDevice implements Device {
+  /** Null outside a cycle from {@link #init} to {@link #finish}. */
+  private volatile Channel channel;
+
+  /** Creates a device that holds nothing until {@link #init}. */
+  public SysVDevice() {}
+
+  /**
+   * Creates this rank's segment and meets the other ranks. A second call before {@link #finish}
+   * returns the same ids.
+   *
+   * @param args the rank, the number of ranks and {@code sysvdev}, then the program's arguments
+   */
+  @Override
+  public synchronized ProcessID[] init(String[] args) {
+    if (channel == null) {
+      try {
+        channel = new Channel(Endpoint.open(Member.join(args, false)));
+      } catch (MessagingException | SysVException e) {
+        throw Channel.exception("Init: " + e.getMessage(), e);
+      }
+    }
+    return channel.ids();
+  }
+
+  /** Delivers what is still buffered, waits for the other ranks, and frees the segments. */
+  @Override
+  public synchronized void finish() {
+    Channel open = open("Finalize");
+    channel = null;
+    try {
+      open.close();
+    } catch (MessagingException e) {
+      throw open.failure("Finalize", e);
+    }
+  }
+
+  @Override
+  public ProcessID id() {
+    return open("id").self();
+  }
+
+  @Override
+  public int getSendOverhead() {
+    return 0;
+  }
+
+  @Override
+  public int getRecvOverhead() {
+    return 0;
+  }
+
+  @Override
+  public void send(Buffer buffer, ProcessID destination, int tag, int context) {
+    sendAndWait("Send", buffer, destination, tag, context, false);
+  }
+
+  @Override
+  public void ssend(Buffer buffer, ProcessID destination, int tag, int context) {
+    sendAndWait("Ssend", buffer, destination, tag, context, true);
+  }
+
+  @Override
+  public Request isend(Buffer buffer, ProcessID destination, int tag, int context) {
+    return startSend("Isend", buffer, destination, tag, context, false);
+  }
+
+  @Override
+  public Request issend(Buffer buffer, ProcessID destination, int tag, int context) {
+    return startSend("Issend", buffer, destination, tag, context, true);
+  }
+
+  @Override
+  public Status recv(Buffer buffer, ProcessID source, int tag, int context) {
+    Channel open = open("Recv");
+    long entered = Recorder.enter();
+    try {
+      return open.recv(buffer, source, tag, context);
+    } catch (MessagingException e) {
+      throw open.failure("Recv", e);
+    } finally {
+      Recorder.leave(open.rank, "Recv", entered);
+    }
+  }
+
+  @Override
+  public Request irecv(Buffer buffer, ProcessID source, int tag, int context, Status status) {
+    Channel open = open("Irecv");
+    long entered = Recorder.enter();
+    try {
+      Transfer transfer = open.irecv(buffer, source, tag, context);
+      return open.track(transfer, buffer, status == null ? Channel.blankStatus(tag) : status);
+    } catch (MessagingException e) {
+      throw open.failure("Irecv", e);
+    } finally {
+      Recorder.leave(open.rank, "Irecv", entered);
+    }
+  }
+
+  @Override
+  public Status probe(ProcessID source, int tag, int context) {
+    return look("Probe", source, tag, context, true);
+  }
+
+  @Override
+  public Status iprobe(ProcessID source, int tag, int context) {
+    return look("Iprobe", source, tag, context, false);
+  }
+
+  /** Probes on behalf of {@code destination}. Only this rank's messages are ever here. */
+  @Override
+  public Status iprobe(ProcessID source, ProcessID destination, int tag, int context) {
+    return id().uuid().equals(destination.uuid()) ? iprobe(source, tag, context) : null;
+  }
+
+  /** Receives a message for {@code destination} if one has arrived, and else returns null. */
+  @Override
+  public Status iprobeAndFetch(
+      ProcessID source, ProcessID destination, int tag, int context, Buffer buffer) {
+    if (iprobe(source, destination, tag, context) == null) {
+      return null;
+    }
+    Channel open = open("Recv");
+    try {
+      return open.recvIfArrived(buffer, source, tag, context);
+    } catch (MessagingException e) {
+      throw open.failure("Recv", e);
+    }
+  }
+
+  /** Waits for a completed request that has been neither waited for nor returned from here. */
+  @Override
+  public Request peek() {
+    Channel open = open("peek");
+    try {
+      return open.outstanding.takeCompleted();
+    } catch (MessagingException e) {
+      throw open.failure("peek", e);
+    }
+  }
+
+  private void sendAndWait(
+      String call, Buffer buffer, ProcessID to, int tag, int context, boolean synchronous) {
+    Channel open = open(call);
+    long entered = Recorder.enter();
+    try {
+      open.send(buffer, to, tag, context, synchronous, true);
+    } catch (MessagingException e) {
+      throw open.failure(call, e);
+    } finally {
+      Recorder.leave(open.rank, call, entered);
+    }
+  }
+
+  private Request startSend(
+      String call, Buffer buffer, ProcessID to, int tag, int context, boolean synchronous) {
+    Channel open = open(call);
+    long entered = Recorder.enter();
+    try {
+      Transfer transfer = open.send(buffer, to, tag, context, synchronous, false);
+      return open.track(transfer, null, new Status(open.self().uuid(), tag, -1));
+    } catch (MessagingException e) {
+      throw open.failure(call, e);
+    } finally {
+      Recorder.leave(open.rank, call, entered);
+    }
+  }
+
+  private Status look(String call, ProcessID source, int tag, int context, boolean block) {
+    Channel open = open(call);
+    long entered = Recorder.enter();
+    try {
+      return open.probe(source, tag, context, block);
+    } catch (MessagingException e) {
+      throw open.failure(call, e);
+    } finally {
+      Recorder.leave(open.rank, call, entered);
+    }
+  }
+
+  private Channel open(String call) {
+    Channel open = channel;
+    if (open == null) {
+      throw new XDevException(
+          call + ": the device is not running; call it between MPI.Init and MPI.Finalize");
+    }
+    return open;
+  }
+}

@@ -1,0 +1,113 @@
+package xdev.sysvdev;
+
+import mpjbuf.Buffer;
+import mpjdev.Request;
+import mpjdev.Status;
+import sysvdev.Envelope;
+import sysvdev.MessagingException;
+import sysvdev.Recorder;
+import sysvdev.Transfer;
+
+/**
+ * A non-blocking send or receive. It is <em>settled</em> once the buffer and status are final, by
+ * {@link #itest} or {@link #iwait}. MPJ Express's handlers run only in the first {@code iwait}.
+ */
+final class SysVRequest extends Request {
+  final Transfer transfer;
+
+  /** The links of {@link Outstanding}, which guards them. */
+  SysVRequest older;
+  SysVRequest newer;
+
+  private final Channel channel;
+  /** Null for a send. */
+  private final Buffer target;
+  private final Status status;
+
+  private boolean settled;
+  private MessagingException failure;
+  private volatile boolean waited;
+
+  SysVRequest(Channel channel, Transfer transfer, Buffer target, Status status) {
+    this.channel = channel;
+    this.transfer = transfer;
+    this.target = target;
+    this.status = status;
+  }
+
+  /** The lock holds up only a second thread that waits for this same request. */
+  @Override
+  public synchronized Status iwait() {
+    if (waited) {
+      return outcome("Wait");
+    }
+    long entered = Recorder.enter();
+    try {
+      channel.outstanding.remove(this);
+      settle();
+      waited = true;
+      complete(outcome("Wait"));
+      return status;
+    } finally {
+      Recorder.leave(channel.rank, "Wait", entered);
+    }
+  }
+
+  @Override
+  public Status itest() {
+    try {
+      if (!waited && !channel.endpoint.test(transfer)) {
+        return null;
+      }
+    } catch (MessagingException e) {
+      throw channel.failure("Test", e);
+    }
+    synchronized (this) {
+      settle();
+      return outcome("Test");
+    }
+  }
+
+  /** The transfer goes on, but {@code peek} will not return it. */
+  @Override
+  public void free() {
+    channel.outstanding.remove(this);
+  }
+
+  @Override
+  public boolean isnull() {
+    return waited;
+  }
+
+  /** Always fails: MPJ Express would report a cancelled receive as a successful one. */
+  @Override
+  public boolean cancel() {
+    return false;
+  }
+
+  private void settle() {
+    if (settled) {
+      return;
+    }
+    settled = true;
+    try {
+      Envelope envelope = channel.endpoint.await(transfer);
+      if (target != null) {
+        channel.accept(envelope, target, status);
+      }
+    } catch (MessagingException e) {
+      failure = e;
+    } catch (RuntimeException | Error e) {
+      // Such as an OutOfMemoryError. A later call must not report success.
+      failure = new MessagingException("the request failed earlier with " + e);
+      throw e;
+    }
+  }
+
+  private Status outcome(String call) {
+    if (failure != null) {
+      throw channel.failure(call, failure);
+    }
+    return status;
+  }
+}
