@@ -1,5 +1,5 @@
 # Gradle does the building; this file finds a Gradle and gives the usual targets their names.
-PREFIX ?= /usr/local
+PREFIX ?= $(HOME)/.local
 export PREFIX DESTDIR
 
 GRADLE_VERSION := 9.3.1

@@ -20,6 +20,9 @@ public final class Installation {
   public static final Path LOG4J_JAR = Files.exists(MPJ_HOME.resolve("lib/log4j-1.2.jar"))
       ? MPJ_HOME.resolve("lib/log4j-1.2.jar")
       : Path.of("/usr/share/java/log4j-1.2.jar");
+  public static final Path TARBALL = Path.of(property("tarball"));
+  /** The Gradle that runs the tests. */
+  public static final Path GRADLE = Path.of(property("gradle"));
   public static final String VERSION = property("version");
   /** The class path of all rank programs and examples, without any {@code mpi} package. */
   public static final String PROGRAMS = property("programs");
@@ -42,7 +45,7 @@ public final class Installation {
         XDEV_JAR.toString(), MPJ_JAR.toString(), LOG4J_JAR.toString(), programs);
   }
 
-  static String property(String name) {
+  private static String property(String name) {
     String value = System.getProperty("sysvdev.test." + name);
     if (value == null) {
       throw new IllegalStateException("sysvdev.test." + name + " is unset; use `make test-java`");
