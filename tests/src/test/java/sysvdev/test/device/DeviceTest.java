@@ -26,7 +26,8 @@ class DeviceTest {
     List<String> passed = result.lines().stream().distinct().toList();
     assertEquals(3, Collections.frequency(result.lines(), "passed all " + (passed.size() - 1)));
     assertTrue(passed.contains("passed peekReturnsEachCompletedRequestOnce"), result::toString);
-    assertEquals("", result.err());
+    // Only MPI.Init, which these checks bypass, silences log4j.
+    assertEquals("", result.err().replaceAll("log4j:WARN .*\n", ""));
   }
 
   @Test
