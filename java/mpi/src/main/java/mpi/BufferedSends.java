@@ -1,0 +1,77 @@
+package mpi;
+
+import java.util.ArrayDeque;
+import java.util.Queue;
+import sysvdev.Endpoint;
+import sysvdev.MessagingException;
+import sysvdev.Transfer;
+
+/**
+ * The account of the attached buffer. The endpoint holds the copies, so only the buffer's size
+ * matters: it bounds the buffered messages that have not yet left this rank.
+ */
+final class BufferedSends {
+  private static final int DETACHED = -1;
+
+  private final Endpoint endpoint;
+  private final Queue<Pending> pending = new ArrayDeque<>();
+  private int capacity = DETACHED;
+  private long used;
+
+  private record Pending(Transfer transfer, long bytes) {}
+
+  BufferedSends(Endpoint endpoint) {
+    this.endpoint = endpoint;
+  }
+
+  synchronized void attach(int bytes) {
+    capacity = bytes;
+  }
+
+  void detach() {
+    attach(DETACHED);
+    drain(0);
+  }
+
+  /** Waits for earlier messages to make room; they leave whether or not they are received. */
+  void admit(long bytes) {
+    synchronized (this) {
+      if (capacity == DETACHED) {
+        throw new MessagingException("no buffer is attached; call MPI.Buffer_attach first");
+      }
+      if (bytes > capacity) {
+        throw new MessagingException(
+            "the message takes " + bytes + " bytes, but the attached buffer has " + capacity
+                + "; attach one of Pack_size plus MPI.BSEND_OVERHEAD bytes for each message");
+      }
+    }
+    drain(bytes);
+  }
+
+  void add(Transfer transfer, long bytes) {
+    if (!endpoint.test(transfer)) {
+      synchronized (this) {
+        pending.add(new Pending(transfer, bytes));
+        used += bytes;
+      }
+    } else {
+      endpoint.await(transfer);
+    }
+  }
+
+  private void drain(long wanted) {
+    for (Pending oldest = evict(wanted); oldest != null; oldest = evict(wanted)) {
+      endpoint.await(oldest.transfer);
+    }
+  }
+
+  /** Takes the oldest send off the account if it has left or its room is wanted. */
+  private synchronized Pending evict(long wanted) {
+    Pending oldest = pending.peek();
+    if (oldest == null || used + wanted <= capacity && !endpoint.test(oldest.transfer)) {
+      return null;
+    }
+    used -= oldest.bytes;
+    return pending.remove();
+  }
+}

@@ -1,0 +1,144 @@
+package mpi;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import sysvdev.MessagingException;
+import sysvdev.Region;
+import sysvdev.Team;
+
+/**
+ * The making of a communicator. Each rank of the parent picks the context on which it will receive,
+ * and tells all the others that and two words of the call's choice.
+ */
+final class Founding {
+  private static final int CARD_BYTES = 3 * Integer.BYTES;
+  private static final String OF = " of ";
+
+  private final Channel parent;
+  private final ByteBuffer cards;
+
+  Founding(Channel parent, int first, int second) {
+    this.parent = parent;
+    Team team = parent.team;
+    ByteBuffer own = ByteBuffer.allocate(CARD_BYTES);
+    own.putInt(parent.endpoint.newContext()).putInt(first).putInt(second);
+    cards = ByteBuffer.allocate(CARD_BYTES * team.size());
+    // As PACKED, the cards cannot pass for a program's own Allgather of numbers.
+    team.allgather(
+        Region.of(own.array(), 0, CARD_BYTES, Channel.PACKED),
+        Region.even(cards.array(), 0, CARD_BYTES, Channel.PACKED, team.size()));
+  }
+
+  int context(int rank) {
+    return cards.getInt(rank * CARD_BYTES);
+  }
+
+  int first(int rank) {
+    return cards.getInt(rank * CARD_BYTES + Integer.BYTES);
+  }
+
+  int second(int rank) {
+    return cards.getInt(rank * CARD_BYTES + 2 * Integer.BYTES);
+  }
+
+  /** Returns the parent's ranks that pass a test, in order. */
+  int[] ranks(IntPredicate test) {
+    return IntStream.range(0, parent.team.size()).filter(test).toArray();
+  }
+
+  /** Opens a channel to some of the parent's ranks. */
+  Channel open(String call, int[] members) {
+    int[] ranks = new int[members.length];
+    int[] contexts = new int[members.length];
+    for (int i = 0; i < members.length; i++) {
+      ranks[i] = parent.team.jobRank(members[i]);
+      contexts[i] = context(members[i]);
+    }
+    int own = context(parent.team.rank());
+    return new Channel(parent.session, name(call, parent), own, ranks, contexts);
+  }
+
+  /** Names the last call and the first ancestor, so that a name stays short at any depth. */
+  static String name(String call, Channel parent) {
+    int last = parent.name.lastIndexOf(OF);
+    return call + OF + (last < 0 ? "" : "a descendant") + parent.name.substring(Math.max(0, last));
+  }
+
+  private <T extends Comm> T bind(T child, Comm from, String call, int[] members) {
+    child.bind(open(call, members), from);
+    return child;
+  }
+
+  static <T extends Comm> T duplicate(Comm from, T child) {
+    Founding founding = new Founding(from.channel(), 0, 0);
+    return founding.bind(child, from, "clone", founding.ranks(rank -> true));
+  }
+
+  /** Returns null for an undefined colour. */
+  static <T extends Comm> T split(Comm from, T child, String call, int colour, int key) {
+    Founding founding = new Founding(from.channel(), colour, key);
+    int[] wrong = founding.ranks(rank -> founding.first(rank) < Status.UNDEFINED);
+    if (wrong.length > 0) {
+      throw new MessagingException(
+          "rank " + wrong[0] + " passed the colour " + founding.first(wrong[0])
+              + "; pass 0 or more, or MPI.UNDEFINED");
+    }
+    if (colour == Status.UNDEFINED) {
+      return null;
+    }
+    // The sort is stable, so equal keys stay in rank order.
+    int[] members =
+        Arrays.stream(founding.ranks(rank -> founding.first(rank) == colour))
+            .boxed()
+            .sorted(Comparator.comparingInt(founding::second))
+            .mapToInt(Integer::intValue)
+            .toArray();
+    return founding.bind(child, from, call, members);
+  }
+
+  /** Returns null if the caller is not among the given ranks of the job. */
+  static Intracomm subset(Comm from, int[] jobRanks) {
+    Channel parent = from.channel();
+    int[] members = Arrays.stream(jobRanks).map(parent.team::rankOf).toArray();
+    int outsider = Group.indexOf(members, -1);
+    if (outsider >= 0) {
+      throw new MessagingException(
+          "member " + outsider + " of the group is not in " + parent.name
+              + "; pass a subset of the communicator's group");
+    }
+    Founding founding = new Founding(parent, Arrays.hashCode(members), members.length);
+    if (Group.indexOf(members, parent.team.rank()) < 0) {
+      return null;
+    }
+    founding.checkAgreement(members, "group");
+    return founding.bind(new Intracomm(), from, "Create", members);
+  }
+
+  /** Gives a topology to the first ranks, and returns null at the others. */
+  static <T extends Comm> T topology(Comm from, T child, String call, int size, int digest) {
+    Founding founding = new Founding(from.channel(), digest, size);
+    founding.checkAgreement("topology");
+    return from.channel().team.rank() < size
+        ? founding.bind(child, from, call, founding.ranks(rank -> rank < size))
+        : null;
+  }
+
+  /** Throws unless all ranks told the same words. */
+  void checkAgreement(String what) {
+    checkAgreement(ranks(rank -> true), what);
+  }
+
+  private void checkAgreement(int[] members, String what) {
+    int self = parent.team.rank();
+    for (int rank : members) {
+      if (first(rank) != first(self) || second(rank) != second(self)) {
+        throw new MessagingException(
+            "rank " + rank + " of " + parent.name + " passed another " + what
+                + "; pass the same one on every rank");
+      }
+    }
+  }
+}

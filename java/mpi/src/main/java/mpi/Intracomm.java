@@ -1,0 +1,294 @@
+package mpi;
+
+import java.util.function.IntFunction;
+import sysvdev.MessagingException;
+import sysvdev.Recorder;
+import sysvdev.Region;
+import sysvdev.Team;
+
+/**
+ * A communicator within one group, with collectives. All its ranks call each collective in the same
+ * order, with counts, datatypes and roots that agree. Arguments that matter only at the root may be
+ * null elsewhere. Send buffers are never written, and one array may serve as both buffers.
+ * Displacements count items of the datatype from the offset.
+ */
+public class Intracomm extends Comm {
+  Intracomm() {}
+
+  /**
+   * Makes a communicator for each colour, ordered by key and then by rank. Returns null for the
+   * colour {@link MPI#UNDEFINED}.
+   */
+  public Intracomm Split(int color, int key) throws MPIException {
+    return recorded("Split", () -> Founding.split(this, new Intracomm(), "Split", color, key));
+  }
+
+  /** Makes a communicator of a subgroup. Returns null at ranks outside it. */
+  public Intracomm Create(Group group) throws MPIException {
+    return recorded("Create", () -> Founding.subset(this, Group.members("Create", group)));
+  }
+
+  /** Makes a grid of the first ranks, never reordered. Returns null at ranks left over. */
+  public Cartcomm Create_cart(int[] dims, boolean[] periods, boolean reorder) throws MPIException {
+    return recorded("Create_cart", () -> Cartcomm.create(this, dims, periods));
+  }
+
+  /**
+   * Makes a graph of the first ranks, never reordered. Returns null at ranks left over. The arrays
+   * are as in {@link GraphParms}.
+   */
+  public Graphcomm Create_graph(int[] index, int[] edges, boolean reorder) {
+    return recorded("Create_graph", () -> Graphcomm.create(this, index, edges));
+  }
+
+  /** Returns the caller's rank if it is among the first so many, and otherwise UNDEFINED. */
+  final int rankAmong(int size) {
+    int rank = channel().team.rank();
+    return rank < size ? rank : Status.UNDEFINED;
+  }
+
+  /** Returns once all ranks have called it. */
+  public void Barrier() throws MPIException {
+    long start = Recorder.enter();
+    try {
+      channel().team.barrier();
+    } catch (MessagingException e) {
+      throw failure("Barrier", e);
+    } finally {
+      Calls.leave("Barrier", start);
+    }
+  }
+
+  /** Copies the root's items to every rank. */
+  public void Bcast(Object buf, int offset, int count, Datatype datatype, int root)
+      throws MPIException {
+    long start = Recorder.enter();
+    try {
+      Team team = team(root);
+      if (Datatype.check(datatype).primitive) {
+        team.bcast(Region.of(buf, offset, count, datatype.layout), root);
+      } else {
+        Movement.bcastEncoded(team, Blocks.one(buf, offset, count, datatype), root);
+      }
+    } catch (MessagingException e) {
+      throw failure("Bcast", e);
+    } finally {
+      Calls.leave("Bcast", start);
+    }
+  }
+
+  /** Collects a block from each rank at the root, in rank order. */
+  public void Gather(
+      Object sendbuf, int sendoffset, int sendcount, Datatype sendtype,
+      Object recvbuf, int recvoffset, int recvcount, Datatype recvtype, int root)
+      throws MPIException {
+    move(
+        "Gather", Movement.GATHER, root,
+        ranks -> Blocks.one(sendbuf, sendoffset, sendcount, sendtype),
+        ranks -> Blocks.even(recvbuf, recvoffset, recvcount, recvtype, ranks));
+  }
+
+  /** Does a {@link #Gather} of blocks with their own lengths and places. */
+  public void Gatherv(
+      Object sendbuf, int sendoffset, int sendcount, Datatype sendtype,
+      Object recvbuf, int recvoffset, int[] recvcounts, int[] rdispls, Datatype recvtype, int root)
+      throws MPIException {
+    move(
+        "Gatherv", Movement.GATHER, root,
+        ranks -> Blocks.one(sendbuf, sendoffset, sendcount, sendtype),
+        ranks -> Blocks.uneven(recvbuf, recvoffset, recvcounts, rdispls, recvtype, ranks));
+  }
+
+  /** Deals the root's blocks out, in rank order. */
+  public void Scatter(
+      Object sendbuf, int sendoffset, int sendcount, Datatype sendtype,
+      Object recvbuf, int recvoffset, int recvcount, Datatype recvtype, int root)
+      throws MPIException {
+    move(
+        "Scatter", Movement.SCATTER, root,
+        ranks -> Blocks.even(sendbuf, sendoffset, sendcount, sendtype, ranks),
+        ranks -> Blocks.one(recvbuf, recvoffset, recvcount, recvtype));
+  }
+
+  /** Does a {@link #Scatter} of blocks with their own lengths and places. */
+  public void Scatterv(
+      Object sendbuf, int sendoffset, int[] sendcounts, int[] sdispls, Datatype sendtype,
+      Object recvbuf, int recvoffset, int recvcount, Datatype recvtype, int root)
+      throws MPIException {
+    move(
+        "Scatterv", Movement.SCATTER, root,
+        ranks -> Blocks.uneven(sendbuf, sendoffset, sendcounts, sdispls, sendtype, ranks),
+        ranks -> Blocks.one(recvbuf, recvoffset, recvcount, recvtype));
+  }
+
+  /** Collects a block from each rank at every rank, in rank order. */
+  public void Allgather(
+      Object sendbuf, int sendoffset, int sendcount, Datatype sendtype,
+      Object recvbuf, int recvoffset, int recvcount, Datatype recvtype)
+      throws MPIException {
+    move(
+        "Allgather", Movement.ALLGATHER, 0,
+        ranks -> Blocks.one(sendbuf, sendoffset, sendcount, sendtype),
+        ranks -> Blocks.even(recvbuf, recvoffset, recvcount, recvtype, ranks));
+  }
+
+  /** Does an {@link #Allgather} of blocks with their own lengths and places. */
+  public void Allgatherv(
+      Object sendbuf, int sendoffset, int sendcount, Datatype sendtype,
+      Object recvbuf, int recvoffset, int[] recvcounts, int[] rdispls, Datatype recvtype)
+      throws MPIException {
+    move(
+        "Allgatherv", Movement.ALLGATHER, 0,
+        ranks -> Blocks.one(sendbuf, sendoffset, sendcount, sendtype),
+        ranks -> Blocks.uneven(recvbuf, recvoffset, recvcounts, rdispls, recvtype, ranks));
+  }
+
+  /** Sends block j of rank i to rank j, where it becomes block i. */
+  public void Alltoall(
+      Object sendbuf, int sendoffset, int sendcount, Datatype sendtype,
+      Object recvbuf, int recvoffset, int recvcount, Datatype recvtype)
+      throws MPIException {
+    move(
+        "Alltoall", Movement.ALLTOALL, 0,
+        ranks -> Blocks.even(sendbuf, sendoffset, sendcount, sendtype, ranks),
+        ranks -> Blocks.even(recvbuf, recvoffset, recvcount, recvtype, ranks));
+  }
+
+  /** Does an {@link #Alltoall} of blocks with their own lengths and places. */
+  public void Alltoallv(
+      Object sendbuf, int sendoffset, int[] sendcounts, int[] sdispls, Datatype sendtype,
+      Object recvbuf, int recvoffset, int[] recvcounts, int[] rdispls, Datatype recvtype)
+      throws MPIException {
+    move(
+        "Alltoallv", Movement.ALLTOALL, 0,
+        ranks -> Blocks.uneven(sendbuf, sendoffset, sendcounts, sdispls, sendtype, ranks),
+        ranks -> Blocks.uneven(recvbuf, recvoffset, recvcounts, rdispls, recvtype, ranks));
+  }
+
+  /** Each side is made from the number of ranks, and only where it matters. */
+  private void move(
+      String call, Movement movement, int root,
+      IntFunction<Blocks> send, IntFunction<Blocks> receive) {
+    long start = Recorder.enter();
+    try {
+      Team team = team(root);
+      boolean sends = movement != Movement.SCATTER || team.rank() == root;
+      boolean receives = movement != Movement.GATHER || team.rank() == root;
+      movement.run(
+          team,
+          sends ? send.apply(team.size()) : Blocks.NONE,
+          receives ? receive.apply(team.size()) : Blocks.NONE,
+          root);
+    } catch (MessagingException e) {
+      throw failure(call, e);
+    } finally {
+      Calls.leave(call, start);
+    }
+  }
+
+  private Team team(int root) {
+    Channel channel = channel();
+    channel.checkRank("root", root);
+    return channel.team;
+  }
+
+  /** Combines the ranks' items, one by one and in rank order, at the root. */
+  public void Reduce(
+      Object sendbuf, int sendoffset, Object recvbuf, int recvoffset,
+      int count, Datatype datatype, Op op, int root)
+      throws MPIException {
+    long start = Recorder.enter();
+    try {
+      Team team = team(root);
+      boolean receives = team.rank() == root;
+      if (Op.isBuiltIn(op, datatype)) {
+        team.reduce(
+            Region.of(sendbuf, sendoffset, count, datatype.layout),
+            receives ? Region.of(recvbuf, recvoffset, count, datatype.layout) : Region.NONE,
+            op.reduction, root);
+      } else {
+        UserReduction.reduce(
+            team, op, Items.of(sendbuf, sendoffset, count, datatype),
+            receives ? Items.writable(recvbuf, recvoffset, count, datatype) : null, root);
+      }
+    } catch (MessagingException e) {
+      throw failure("Reduce", e);
+    } finally {
+      Calls.leave("Reduce", start);
+    }
+  }
+
+  /** Does a {@link #Reduce} whose result every rank gets, with the same bits. */
+  public void Allreduce(
+      Object sendbuf, int sendoffset, Object recvbuf, int recvoffset,
+      int count, Datatype datatype, Op op)
+      throws MPIException {
+    long start = Recorder.enter();
+    try {
+      Team team = channel().team;
+      if (Op.isBuiltIn(op, datatype)) {
+        team.allreduce(
+            Region.of(sendbuf, sendoffset, count, datatype.layout),
+            Region.of(recvbuf, recvoffset, count, datatype.layout),
+            op.reduction);
+      } else {
+        UserReduction.allreduce(
+            team, op, Items.of(sendbuf, sendoffset, count, datatype),
+            Items.writable(recvbuf, recvoffset, count, datatype));
+      }
+    } catch (MessagingException e) {
+      throw failure("Allreduce", e);
+    } finally {
+      Calls.leave("Allreduce", start);
+    }
+  }
+
+  /** Combines the items of ranks 0 to i at rank i. */
+  public void Scan(
+      Object sendbuf, int sendoffset, Object recvbuf, int recvoffset,
+      int count, Datatype datatype, Op op)
+      throws MPIException {
+    long start = Recorder.enter();
+    try {
+      Team team = channel().team;
+      if (Op.isBuiltIn(op, datatype)) {
+        team.scan(
+            Region.of(sendbuf, sendoffset, count, datatype.layout),
+            Region.of(recvbuf, recvoffset, count, datatype.layout),
+            op.reduction);
+      } else {
+        UserReduction.scan(
+            team, op, Items.of(sendbuf, sendoffset, count, datatype),
+            Items.writable(recvbuf, recvoffset, count, datatype));
+      }
+    } catch (MessagingException e) {
+      throw failure("Scan", e);
+    } finally {
+      Calls.leave("Scan", start);
+    }
+  }
+
+  /** Combines the ranks' items, and deals the result out in blocks of the given lengths. */
+  public void Reduce_scatter(
+      Object sendbuf, int sendoffset, Object recvbuf, int recvoffset,
+      int[] recvcounts, Datatype datatype, Op op)
+      throws MPIException {
+    long start = Recorder.enter();
+    try {
+      Team team = channel().team;
+      Blocks send = Blocks.adjacent(sendbuf, sendoffset, recvcounts, datatype, team.size());
+      int count = recvcounts[team.rank()];
+      if (Op.isBuiltIn(op, datatype)) {
+        team.reduceScatter(
+            send.region(), Region.of(recvbuf, recvoffset, count, datatype.layout), op.reduction);
+      } else {
+        UserReduction.reduceScatter(
+            team, op, send, Items.writable(recvbuf, recvoffset, count, datatype));
+      }
+    } catch (MessagingException e) {
+      throw failure("Reduce_scatter", e);
+    } finally {
+      Calls.leave("Reduce_scatter", start);
+    }
+  }
+}

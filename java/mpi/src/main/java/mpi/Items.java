@@ -1,0 +1,137 @@
+package mpi;
+
+import java.lang.reflect.Array;
+import java.nio.ByteBuffer;
+import mpjbuf.Buffer;
+import sysvdev.Element;
+import sysvdev.Layout;
+import sysvdev.MessagingException;
+import sysvdev.Region;
+import sysvdev.codec.Bytes;
+import sysvdev.codec.ObjectReader;
+import sysvdev.codec.ObjectWriter;
+
+/** The items of a buffer that a call names, for the calls that turn them into bytes in Java. */
+record Items(Object buffer, int offset, int count, Datatype type) {
+  private static final Layout BYTES = Layout.of(Element.BYTE);
+
+  static Items of(Object buffer, int offset, int count, Datatype type) {
+    check(buffer, offset, count, type);
+    return new Items(buffer, offset, count, type);
+  }
+
+  static Items writable(Object buffer, int offset, int count, Datatype type) {
+    checkWritable(buffer, offset, count, type);
+    return new Items(buffer, offset, count, type);
+  }
+
+  static void check(Object buffer, int offset, int count, Datatype type) {
+    if (Datatype.check(type).element == Element.OBJECT) {
+      type.layout.indices(objectsOf(buffer, count).length, offset, count);
+    } else if (!(buffer instanceof Buffer && type.element == Element.PACKED)) {
+      Region.of(buffer, offset, count, type.layout);
+    }
+  }
+
+  static void checkWritable(Object buffer, int offset, int count, Datatype type) {
+    check(buffer, offset, count, type);
+    if (buffer instanceof ByteBuffer bytes && bytes.isReadOnly()) {
+      throw new MessagingException("the ByteBuffer to receive in is read-only; pass another");
+    }
+  }
+
+  private static Object[] objectsOf(Object buffer, int count) {
+    if (buffer instanceof Object[] objects) {
+      return objects;
+    }
+    if (buffer == null && count == 0) {
+      return new Object[0];
+    }
+    throw new MessagingException(
+        "the buffer is " + (buffer == null ? "null" : "of type " + buffer.getClass().getTypeName())
+            + ", but MPI.OBJECT needs an array of objects;"
+            + " pass one, such as new Object[] {value}, even for a single value");
+  }
+
+  boolean areObjects() {
+    return type.element == Element.OBJECT;
+  }
+
+  long elements() {
+    return (long) count * type.size;
+  }
+
+  /** Returns as many items in a new array of the same kind. */
+  Items blank() {
+    int length = type.map.span(count);
+    Object array =
+        areObjects()
+            ? Array.newInstance(objectsOf(buffer, count).getClass().getComponentType(), length)
+            : type.element.newArray(length);
+    return new Items(array, type.map.leastOffset(count), count, type);
+  }
+
+  /** Appends the elements in message order. */
+  void writeTo(Bytes out) {
+    if (areObjects()) {
+      Object[] all = objectsOf(buffer, count);
+      int[] indices = type.layout.indices(all.length, offset, count);
+      Object[] chosen = new Object[indices.length];
+      for (int i = 0; i < indices.length; i++) {
+        chosen[i] = all[indices[i]];
+      }
+      ObjectWriter.write(chosen, out);
+    } else {
+      int length = Bytes.checkSize(type.bytes(count));
+      out.room(length);
+      region().copyTo(Region.of(out.array(), out.size(), length, BYTES));
+      out.resize(out.size() + length);
+    }
+  }
+
+  /**
+   * Fills the first elements from what {@link #writeTo} made, unless there are too many.
+   *
+   * @return the number of elements that the bytes hold
+   */
+  int readFrom(byte[] bytes, int from, int to) {
+    if (areObjects()) {
+      Object[] objects = new ObjectReader(bytes, from, to).readAll();
+      if (objects.length <= elements()) {
+        store(objects);
+      }
+      return objects.length;
+    }
+    int found = (to - from) >> type.shift;
+    if (found << type.shift != to - from) {
+      throw new MessagingException(
+          "the packed message has " + (to - from) + " bytes, which is no whole number of "
+              + type.element + "; receive it as MPI.PACKED and unpack it");
+    }
+    if (found <= elements()) {
+      Region.of(bytes, from, to - from, BYTES).copyTo(region());
+    }
+    return found;
+  }
+
+  /** Puts objects in the first places, or none if one does not fit the array. */
+  void store(Object[] objects) {
+    Object[] all = objectsOf(buffer, count);
+    Class<?> component = all.getClass().getComponentType();
+    for (Object object : objects) {
+      if (object != null && !component.isInstance(object)) {
+        throw new MessagingException(
+            "the message holds a " + object.getClass().getTypeName() + ", which a "
+                + all.getClass().getTypeName() + " cannot hold; receive in an array that can");
+      }
+    }
+    int[] indices = type.layout.indices(all.length, offset, count);
+    for (int i = 0; i < objects.length; i++) {
+      all[indices[i]] = objects[i];
+    }
+  }
+
+  private Region region() {
+    return Region.of(buffer, offset, count, type.layout);
+  }
+}

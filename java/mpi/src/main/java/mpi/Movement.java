@@ -1,0 +1,127 @@
+package mpi;
+
+import java.nio.ByteBuffer;
+import mpjbuf.Buffer;
+import sysvdev.Element;
+import sysvdev.MessagingException;
+import sysvdev.Region;
+import sysvdev.Team;
+import sysvdev.codec.Bytes;
+import sysvdev.codec.ObjectReader;
+import sysvdev.codec.Packet;
+
+/**
+ * The collectives that move blocks without combining them. Objects take two rounds of the same
+ * collective: one for the lengths of the encoded blocks, and one for their bytes.
+ */
+enum Movement {
+  BCAST, GATHER, SCATTER, ALLGATHER, ALLTOALL;
+
+  void run(Team team, Blocks send, Blocks receive, int root) {
+    if (send.areObjects() || receive.areObjects()) {
+      moveObjects(team, send, receive, root);
+    } else {
+      move(team, send.region(), receive.region(), root);
+    }
+  }
+
+  private void move(Team team, Region send, Region receive, int root) {
+    if (this == ALLGATHER) {
+      team.allgather(send, receive);
+    } else if (this == ALLTOALL) {
+      team.alltoall(send, receive);
+    } else if (this == GATHER) {
+      team.gather(send, receive, root);
+    } else if (this == SCATTER) {
+      team.scatter(send, receive, root);
+    } else {
+      team.bcast(team.rank() == root ? send : receive, root);
+    }
+  }
+
+  private void moveObjects(Team team, Blocks send, Blocks receive, int root) {
+    boolean hasBoth = send != Blocks.NONE && receive != Blocks.NONE;
+    if (hasBoth && send.areObjects() != receive.areObjects()) {
+      throw new MessagingException(
+          "the send datatype is of " + send.type().element + ", but the receive datatype of "
+              + receive.type().element + "; pass the same for both");
+    }
+    Items[] targets = receive.items();
+    try (Bytes bytes = Bytes.borrow()) {
+      Items[] sources = send.items();
+      int[] sent = new int[sources.length];
+      for (int i = 0; i < sent.length; i++) {
+        int start = bytes.size();
+        sources[i].writeTo(bytes);
+        sent[i] = bytes.size() - start;
+      }
+      int[] due = moveLengths(team, sent, targets.length, root);
+      long total = 0;
+      for (int length : due) {
+        total += length;
+      }
+      bytes.room(total);
+      byte[] array = bytes.array();
+      int from = bytes.size();
+      move(team, region(array, 0, sent), region(array, from, due), root);
+      for (int i = 0; i < due.length; from += due[i++]) {
+        Object[] objects = new ObjectReader(array, from, from + due[i]).readAll();
+        if (objects.length != targets[i].elements()) {
+          throw new MessagingException(
+              "rank " + (this == BCAST || this == SCATTER ? root : i) + " sends " + objects.length
+                  + " objects, but this rank expects " + targets[i].elements()
+                  + "; pass counts that agree");
+        }
+        targets[i].store(objects);
+      }
+    }
+  }
+
+  /** The lengths go as OBJECT, so that they cannot pass for a peer's numbers. */
+  private int[] moveLengths(Team team, int[] sent, int blocksDue, int root) {
+    ByteBuffer out = ByteBuffer.allocate(sent.length * Integer.BYTES);
+    out.asIntBuffer().put(sent);
+    ByteBuffer in = ByteBuffer.allocate(blocksDue * Integer.BYTES);
+    move(team, lengths(out), lengths(in), root);
+    int[] due = new int[blocksDue];
+    in.asIntBuffer().get(due);
+    return due;
+  }
+
+  private static Region lengths(ByteBuffer ints) {
+    int blocks = ints.capacity() / Integer.BYTES;
+    return blocks == 0
+        ? Region.NONE
+        : Region.even(ints.array(), 0, Integer.BYTES, Channel.ENCODED, blocks);
+  }
+
+  private static Region region(byte[] array, int from, int[] lengths) {
+    if (lengths.length == 0) {
+      return Region.NONE;
+    }
+    return lengths.length == 1
+        ? Region.of(array, from, lengths[0], Channel.ENCODED)
+        : Blocks.adjacent(array, from, lengths, MPI.OBJECT, lengths.length).region();
+  }
+
+  /** Broadcasts what cannot go straight from buffer to buffer. */
+  static void bcastEncoded(Team team, Blocks data, int root) {
+    boolean sends = team.rank() == root;
+    if (!(data.buffer() instanceof Buffer whole && data.type().element == Element.PACKED)) {
+      BCAST.run(team, sends ? data : Blocks.NONE, sends ? Blocks.NONE : data, root);
+      return;
+    }
+    ByteBuffer header = ByteBuffer.allocate(2 * Integer.BYTES);
+    Bytes out = new Bytes();
+    if (sends) {
+      header.putInt(whole.packet().writeTo(out)).putInt(out.size());
+    }
+    team.bcast(Region.of(header.array(), 0, header.capacity(), Channel.PACKED), root);
+    int length = header.getInt(Integer.BYTES);
+    byte[] message = sends ? out.array() : new byte[length];
+    team.bcast(Region.of(message, 0, length, Channel.PACKED), root);
+    if (!sends) {
+      whole.load(new Packet(message, Element.PACKED, header.getInt(0)));
+    }
+  }
+}

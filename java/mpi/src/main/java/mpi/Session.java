@@ -1,0 +1,68 @@
+package mpi;
+
+import sysvdev.Endpoint;
+import sysvdev.Member;
+import sysvdev.MessagingException;
+
+/** One cycle from Init to Finalize. */
+final class Session {
+  private static volatile Session latest;
+
+  final Member member;
+  final Endpoint endpoint;
+  final Thread mainThread = Thread.currentThread();
+  final BufferedSends bufferedSends;
+
+  /** Not volatile: a call that races with Finalize is refused by the endpoint instead. */
+  boolean open = true;
+
+  private Session(Member member) {
+    this.member = member;
+    endpoint = Endpoint.open(member);
+    bufferedSends = new BufferedSends(endpoint);
+  }
+
+  static Session start(String[] args) {
+    if (isRunning()) {
+      throw new MessagingException("MPI is initialized already; call MPI.Finalize first");
+    }
+    Member member = Member.join(args == null ? new String[0] : args, true);
+    Calls.rank = member.rank();
+    latest = new Session(member);
+    return latest;
+  }
+
+  /** Returns the session that is open or was so last, or null before the first Init. */
+  static Session latest() {
+    return latest;
+  }
+
+  static boolean isRunning() {
+    Session session = latest;
+    return session != null && session.open;
+  }
+
+  static Session current() {
+    if (!isRunning()) {
+      throw notOpen();
+    }
+    return latest;
+  }
+
+  /** Explains why something whose session is not open cannot be used. */
+  static MessagingException notOpen() {
+    if (latest == null) {
+      return new MessagingException("MPI.Init has not been called; call it first");
+    }
+    return new MessagingException(
+        latest.open
+            ? "the communicator or request dates from before the last MPI.Finalize;"
+                + " make it again, starting from MPI.COMM_WORLD"
+            : "MPI.Finalize has been called; make this call before it");
+  }
+
+  void finish() {
+    open = false;
+    endpoint.close();
+  }
+}

@@ -1,0 +1,132 @@
+package mpi;
+
+import sysvdev.Element;
+import sysvdev.Layout;
+import sysvdev.MessagingException;
+
+/** The type map of a datatype: its layout, and its bounds as section 3.12 of MPI-1 defines them. */
+final class TypeMap {
+  private static final long NO_MINIMUM = Long.MAX_VALUE;
+  private static final long NO_MAXIMUM = Long.MIN_VALUE;
+
+  /** Null if no part has one, as in a type of markers alone. */
+  private Element element;
+
+  private Layout.Builder builder;
+  private Layout layout;
+
+  /** The span of all entries, markers included. */
+  private long low = NO_MINIMUM;
+
+  private long high = NO_MAXIMUM;
+
+  /** The least LB and the greatest UB marker. */
+  private long lowerMark = NO_MINIMUM;
+
+  private long upperMark = NO_MAXIMUM;
+
+  static TypeMap of(Element element, int length) {
+    TypeMap map = new TypeMap();
+    map.element = element;
+    map.builder = new Layout.Builder(element).add(Layout.of(element), 0, length, 1);
+    map.low = 0;
+    map.high = length;
+    return map.finish();
+  }
+
+  static TypeMap marker(boolean lower) {
+    TypeMap map = new TypeMap();
+    map.low = 0;
+    map.high = 0;
+    if (lower) {
+      map.lowerMark = 0;
+    } else {
+      map.upperMark = 0;
+    }
+    return map.finish();
+  }
+
+  /** Appends copies of a finished map, each a stride after the one before. */
+  TypeMap add(TypeMap part, long displacement, int copies, long stride) {
+    if (element == null && part.element != null) {
+      element = part.element;
+      builder = new Layout.Builder(element);
+    }
+    if (copies == 0 || part.isEmpty()) {
+      return this;
+    }
+    long reach = copies == 1 ? 0 : bounded(stride) * (copies - 1);
+    long least = bounded(bounded(displacement) + Math.min(0, reach));
+    long most = bounded(displacement + Math.max(0, reach));
+    low = Math.min(low, bounded(least + part.low));
+    high = Math.max(high, bounded(most + part.high));
+    if (part.lowerMark != NO_MINIMUM) {
+      lowerMark = Math.min(lowerMark, least + part.lowerMark);
+    }
+    if (part.upperMark != NO_MAXIMUM) {
+      upperMark = Math.max(upperMark, most + part.upperMark);
+    }
+    if (builder != null) {
+      builder.add(part.layout, displacement, copies, stride);
+    }
+    return this;
+  }
+
+  /** Appends copies of a finished map that follow one another. */
+  TypeMap add(TypeMap part, long displacement, int copies) {
+    return add(part, displacement, copies, part.extent());
+  }
+
+  TypeMap finish() {
+    layout = (builder == null ? new Layout.Builder(Element.BYTE) : builder).build(extent());
+    builder = null;
+    return this;
+  }
+
+  private static long bounded(long elements) {
+    if (elements != (int) elements) {
+      throw new MessagingException(
+          "the datatype's bounds reach " + elements + ", past any Java array;"
+              + " use smaller counts, strides or displacements");
+    }
+    return elements;
+  }
+
+  private boolean isEmpty() {
+    return low == NO_MINIMUM;
+  }
+
+  boolean hasElement() {
+    return element != null;
+  }
+
+  Layout layout() {
+    return layout;
+  }
+
+  long lowerBound() {
+    return lowerMark != NO_MINIMUM ? lowerMark : isEmpty() ? 0 : low;
+  }
+
+  long upperBound() {
+    return upperMark != NO_MAXIMUM ? upperMark : isEmpty() ? 0 : high;
+  }
+
+  long extent() {
+    return upperBound() - lowerBound();
+  }
+
+  /** Returns the least offset from 0 up at which some items fit in an array. */
+  int leastOffset(int count) {
+    return isEmpty() || count == 0
+        ? 0
+        : (int) bounded(Math.max(0, -low - Math.min(0, (count - 1) * extent())));
+  }
+
+  /** Returns the length of an array that holds some items at their least offset. */
+  int span(int count) {
+    return isEmpty() || count == 0
+        ? 0
+        : (int) bounded(leastOffset(count) + high + Math.max(0, (count - 1) * extent()));
+  }
+}

@@ -1,0 +1,134 @@
+package mpi;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.function.BinaryOperator;
+import sysvdev.Element;
+import sysvdev.MessagingException;
+import sysvdev.Team;
+import sysvdev.codec.Bytes;
+
+/**
+ * One reduction with a {@link User_function}, which the team applies to values that are opaque to
+ * it. A value is a header and the items' bytes. A step that fails yields a value that holds the
+ * reason instead, so that the collective still ends and every rank due a result learns of it.
+ */
+final class UserReduction implements BinaryOperator<byte[]> {
+  /** The header: the element's code or FAILED, a digest of any counts, the number of elements. */
+  private static final int KIND = 0;
+
+  private static final int DIGEST = 4;
+  private static final int ELEMENTS = 8;
+  private static final int HEADER_BYTES = 16;
+  private static final int FAILED = -1;
+
+  private final User_function function;
+  private final Items own;
+  private final int digest;
+  private RuntimeException failure;
+
+  private UserReduction(Op op, Items own, int digest) {
+    this.function = op.function;
+    this.own = own;
+    this.digest = digest;
+  }
+
+  /** The target is null except at the root. */
+  static void reduce(Team team, Op op, Items source, Items target, int root) {
+    UserReduction reduction = new UserReduction(op, source, 0);
+    reduction.finish(team.reduce(reduction.encode(source), reduction, root), target);
+  }
+
+  static void allreduce(Team team, Op op, Items source, Items target) {
+    UserReduction reduction = new UserReduction(op, source, 0);
+    reduction.finish(team.allreduce(reduction.encode(source), reduction), target);
+  }
+
+  static void scan(Team team, Op op, Items source, Items target) {
+    UserReduction reduction = new UserReduction(op, source, 0);
+    reduction.finish(team.scan(reduction.encode(source), reduction), target);
+  }
+
+  static void reduceScatter(Team team, Op op, Blocks send, Items target) {
+    int[] counts = Arrays.copyOf(send.counts(), team.size());
+    Items source = Items.of(send.buffer(), send.offset(), Arrays.stream(counts).sum(), send.type());
+    UserReduction reduction = new UserReduction(op, source, Arrays.hashCode(counts));
+    Items all = source.blank();
+    reduction.finish(team.allreduce(reduction.encode(source), reduction), all);
+    Blocks parts = Blocks.adjacent(all.buffer(), all.offset(), counts, all.type(), team.size());
+    reduction.finish(reduction.encode(parts.items()[team.rank()]), target);
+  }
+
+  private byte[] encode(Items items) {
+    try (Bytes out = Bytes.borrow()) {
+      out.room(HEADER_BYTES).putInt(own.type().element.ordinal()).putInt(digest);
+      out.room(Long.BYTES).putLong(own.elements());
+      items.writeTo(out);
+      return Arrays.copyOf(out.array(), out.size());
+    }
+  }
+
+  private Items decode(byte[] value, Items target) {
+    ByteBuffer header = header(value);
+    if (header.getInt(KIND) != own.type().element.ordinal()
+        || header.getLong(ELEMENTS) != own.elements()) {
+      throw new MessagingException(
+          "one rank passes " + own.elements() + " of " + own.type().element + ", but another "
+              + header.getLong(ELEMENTS) + " of " + Element.values()[header.getInt(KIND)]
+              + "; pass the same count and datatype on every rank");
+    }
+    if (header.getInt(DIGEST) != digest) {
+      throw new MessagingException("the ranks pass different counts; pass the same on every rank");
+    }
+    target.readFrom(value, HEADER_BYTES, value.length);
+    return target;
+  }
+
+  private static ByteBuffer header(byte[] value) {
+    return Bytes.view(value, 0, HEADER_BYTES);
+  }
+
+  private static boolean hasFailed(byte[] value) {
+    return header(value).getInt(KIND) == FAILED;
+  }
+
+  @Override
+  public byte[] apply(byte[] earlier, byte[] later) {
+    if (hasFailed(earlier) || hasFailed(later)) {
+      return hasFailed(earlier) ? earlier : later;
+    }
+    try {
+      Items in = decode(earlier, own.blank());
+      Items inout = decode(later, own.blank());
+      function.Call(
+          in.buffer(), in.offset(), inout.buffer(), inout.offset(), own.count(), own.type());
+      return encode(inout);
+    } catch (RuntimeException e) {
+      failure = e;
+      String reason =
+          e instanceof MessagingException
+              ? e.getMessage()
+              : "the operation threw " + e + " on rank " + Calls.rank;
+      byte[] text = reason.getBytes(StandardCharsets.UTF_8);
+      byte[] value = new byte[HEADER_BYTES + text.length];
+      header(value).putInt(KIND, FAILED);
+      System.arraycopy(text, 0, value, HEADER_BYTES, text.length);
+      return value;
+    }
+  }
+
+  private void finish(byte[] result, Items target) {
+    if (failure != null) {
+      throw failure;
+    }
+    if (target == null) {
+      return;
+    }
+    if (hasFailed(result)) {
+      throw new MessagingException(
+          new String(result, HEADER_BYTES, result.length - HEADER_BYTES, StandardCharsets.UTF_8));
+    }
+    decode(result, target);
+  }
+}

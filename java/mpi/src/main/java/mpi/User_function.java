@@ -1,0 +1,15 @@
+package mpi;
+
+/** The function of a user-defined {@link Op}. It must be associative, and must not communicate. */
+public abstract class User_function {
+  /** Creates the function. */
+  public User_function() {}
+
+  /**
+   * Sets each of {@code count} items of {@code inoutvec} to {@code invec[i] op inoutvec[i]}. Both
+   * are arrays laid out by the datatype, and {@code invec} comes from the lower ranks.
+   */
+  public abstract void Call(
+      Object invec, int inoffset, Object inoutvec, int inoutoffset, int count, Datatype datatype)
+      throws MPIException;
+}

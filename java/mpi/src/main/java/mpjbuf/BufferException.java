@@ -1,0 +1,19 @@
+package mpjbuf;
+
+/** A read or write that does not fit the state or the contents of a {@link Buffer}. */
+public class BufferException extends Exception {
+  private static final long serialVersionUID = 1;
+
+  /** Creates an exception without a message. */
+  public BufferException() {}
+
+  /** Creates an exception with a message. */
+  public BufferException(String message) {
+    super(message);
+  }
+
+  /** Creates an exception with a message and a cause. */
+  public BufferException(String message, Throwable cause) {
+    super(message, cause);
+  }
+}

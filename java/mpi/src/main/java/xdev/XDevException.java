@@ -1,0 +1,19 @@
+package xdev;
+
+/** An ancestor of {@code mpi.MPIException}, for programs that catch it by this name. */
+public class XDevException extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  /** Creates an exception without a message. */
+  public XDevException() {}
+
+  /** Creates an exception with a message. */
+  public XDevException(String message) {
+    super(message);
+  }
+
+  /** Creates an exception that wraps another. */
+  public XDevException(Throwable cause) {
+    super(cause);
+  }
+}
