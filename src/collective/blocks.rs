@@ -18,6 +18,13 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    /// One block, to hold a partial result.
+    pub(super) fn of_zeros(element: Element, bytes: usize) -> Result<Snapshot, Error> {
+        let zeros = |_, _: &mut [u8]| {};
+        let blocks = vec![zeros.copy_out(0, bytes)?];
+        Ok(Snapshot { element, blocks })
+    }
+
     pub fn of(original: &dyn Blocks) -> Result<Snapshot, Error> {
         let copy = |block| {
             let source = |at, into: &mut [u8]| original.read(block, at, into);

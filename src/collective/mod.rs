@@ -11,6 +11,7 @@ mod opaque;
 mod reduce;
 mod round;
 mod signature;
+mod tiers;
 
 pub use blocks::{Blocks, Snapshot};
 pub use kernel::Reduction;
@@ -20,6 +21,7 @@ pub use signature::Call;
 use crate::endpoint::{Error, Fault, Session};
 use round::Round;
 use signature::Signature;
+use tiers::Tiers;
 
 /// A collective on buffers. `root` and `reduction` are 0 and `Max` where they do not apply.
 #[derive(Clone, Copy)]
@@ -32,7 +34,15 @@ pub struct Operation {
 #[inline]
 pub fn barrier(session: &mut Session, context: i32) -> Result<(), Error> {
     let signature = Signature::of(Call::Barrier, 0, None);
-    Round::run(session, context, signature, movement::barrier)
+    Round::run(session, context, signature, synchronize)
+}
+
+#[inline(always)]
+fn synchronize(round: &mut Round) -> Result<(), Error> {
+    match Tiers::of(round, 0) {
+        Some(tiers) => tiers.barrier(round),
+        None => movement::barrier(round),
+    }
 }
 
 /// Runs a collective of the team that receives on `context`. The buffers must not overlap.
@@ -57,8 +67,16 @@ pub fn run(
         if send.count() < sent || receive.count() < received {
             return Err(Fault::Collective("a buffer lacks a block for some rank".into()).into());
         }
+        if matches!(call, Call::Bcast | Call::Reduce | Call::Allreduce)
+            && let Some(tiers) = Tiers::of(round, root)
+        {
+            return match call {
+                Call::Bcast => tiers.broadcast(round, send, receive),
+                _ => tiers.reduce(round, call, reduction, send, receive),
+            };
+        }
         match call {
-            Call::Barrier => movement::barrier(round),
+            Call::Barrier => synchronize(round),
             Call::Bcast | Call::Gather | Call::Scatter | Call::Allgather | Call::Alltoall => {
                 movement::exchange(round, call, root, send, receive)
             }

@@ -16,19 +16,40 @@ const NOTHING: Piece = Piece {
     len: 0,
 };
 
+#[inline(always)]
+fn tell(round: &mut Round, member: usize) -> Result<(), Error> {
+    round.send(once(member), &NOTHING, &[][..])
+}
+
+#[inline(always)]
+fn hear(round: &mut Round, member: usize) -> Result<(), Error> {
+    round.receive(member, &NOTHING, |_| {})
+}
+
 #[inline]
 pub(super) fn barrier(round: &mut Round) -> Result<(), Error> {
-    let tell = |round: &mut Round, member| round.send(once(member), &NOTHING, &[][..]);
-    let hear = |round: &mut Round, member| round.receive(member, &NOTHING, |_| {});
     if round.size() <= FEW_MEMBERS {
         round.others().try_for_each(|member| tell(round, member))?;
         round.others().try_for_each(|member| hear(round, member))
-    } else if round.rank() == 0 {
-        round.others().try_for_each(|member| hear(round, member))?;
-        round.others().try_for_each(|member| tell(round, member))
     } else {
-        tell(round, 0)?;
-        hear(round, 0)
+        arrive(round)?;
+        release(round)
+    }
+}
+
+/// The first member returns once all have called this.
+pub(super) fn arrive(round: &mut Round) -> Result<(), Error> {
+    match round.rank() {
+        0 => round.others().try_for_each(|member| hear(round, member)),
+        _ => tell(round, 0),
+    }
+}
+
+/// The others return once the first member has called this.
+pub(super) fn release(round: &mut Round) -> Result<(), Error> {
+    match round.rank() {
+        0 => round.others().try_for_each(|member| tell(round, member)),
+        _ => hear(round, 0),
     }
 }
 

@@ -4,10 +4,11 @@ use std::iter::once;
 
 use super::round::Round;
 use super::signature::{Call, Signature};
+use super::tiers::Tiers;
 use crate::endpoint::{Error, Session};
 
 /// Combines an earlier and a later value. It runs with the endpoint unlocked.
-type Function<'a> = &'a mut dyn FnMut(&[u8], &[u8]) -> Result<Vec<u8>, Error>;
+pub(super) type Function<'a> = &'a mut dyn FnMut(&[u8], &[u8]) -> Result<Vec<u8>, Error>;
 
 /// Runs a Reduce, an Allreduce or else a Scan. The operands stay in rank order, so the function
 /// need not commute. Gives None on the members of a Reduce that are not its root.
@@ -23,6 +24,9 @@ pub fn combine(
         if !matches!(call, Call::Reduce | Call::Allreduce) {
             return scan(round, value, function).map(Some);
         }
+        if let Some(tiers) = Tiers::of(round, root) {
+            return tiers.combine(round, call, value, function);
+        }
         let rank = round.rank();
         let receives = |member: &usize| call == Call::Allreduce || *member == root;
         match fold_at_first(round, value, function)? {
@@ -36,7 +40,7 @@ pub fn combine(
 }
 
 /// A binomial tree, in which each member holds the result of a run of ranks that starts at its own.
-fn fold_at_first(
+pub(super) fn fold_at_first(
     round: &mut Round,
     mut value: Vec<u8>,
     function: Function,

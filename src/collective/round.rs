@@ -50,13 +50,15 @@ impl Piece {
 pub(super) struct Round<'a, 'b> {
     pub session: &'a mut Session<'b>,
     team: &'a Team,
+    /// The members that take part, and this one's position among them.
+    seats: &'a [Seat],
     rank: usize,
     context: Context,
     sequence: i32,
     signature: Signature,
 }
 
-impl<'b> Round<'_, 'b> {
+impl<'a, 'b> Round<'a, 'b> {
     #[inline(always)]
     pub fn run<T>(
         session: &mut Session<'b>,
@@ -76,6 +78,7 @@ impl<'b> Round<'_, 'b> {
             },
             sequence: team.next_sequence(),
             team: &team,
+            seats: &team.seats,
             session,
             signature,
         };
@@ -84,12 +87,34 @@ impl<'b> Round<'_, 'b> {
         Ok(value)
     }
 
+    /// The members on each host, if it pays to work within each first.
+    #[inline(always)]
+    pub fn hosts(&self) -> Option<&'a [Vec<usize>]> {
+        self.team.hosts.as_deref()
+    }
+
+    /// Runs an algorithm as if these members, which include this one, were the whole team.
+    pub fn among<T>(
+        &mut self,
+        members: &[usize],
+        algorithm: impl FnOnce(&mut Round<'_, 'b>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let seats: SmallVec<[Seat; 16]> = members.iter().map(|it| self.seats[*it]).collect();
+        let rank = members.iter().position(|member| *member == self.rank);
+        algorithm(&mut Round {
+            session: self.session,
+            seats: &seats,
+            rank: rank.expect("the caller is among the members"),
+            ..*self
+        })
+    }
+
     pub fn rank(&self) -> usize {
         self.rank
     }
 
     pub fn size(&self) -> usize {
-        self.team.seats.len()
+        self.seats.len()
     }
 
     /// The other members, starting after this one so that they do not all turn to the same.
@@ -125,7 +150,7 @@ impl<'b> Round<'_, 'b> {
         piece: &Piece,
         source: &(impl Source + ?Sized),
     ) -> Result<(), Error> {
-        let seats = &self.team.seats;
+        let seats = self.seats;
         let message = self.message(seats[self.rank], self.signature_of(piece), piece.len);
         (self.session).send_to_all(members.map(|member| seats[member]), &message, source)
     }
@@ -170,7 +195,7 @@ impl<'b> Round<'_, 'b> {
         mut read: impl FnMut(&[u8]),
     ) -> Result<(), Error> {
         let pattern = Pattern {
-            source: Some(self.team.seats[member].rank),
+            source: Some(self.seats[member].rank),
             tag: Some(self.sequence),
             context: self.context,
         };

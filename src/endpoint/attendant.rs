@@ -8,7 +8,7 @@ use super::error::Error;
 use super::intake::Pressure;
 use super::review::Anonymous;
 use super::session::{Endpoint, Session};
-use crate::transport::Sleeper;
+use crate::transport::{Sleeper, nap};
 
 /// How long it keeps out of the way of a program that is making calls.
 const NAP: Duration = Duration::from_millis(1);
@@ -27,26 +27,40 @@ impl Session<'_> {
     fn attend(&mut self) -> Result<(), Error> {
         let mut calls = self.state()?.calls;
         let mut last_move = None;
+        // When it last had anything to do, and whether it has asked to be woken for the next.
+        let (mut last_work, mut was_off_duty) = (Instant::now(), false);
         loop {
             let state = self.state()?;
+            let was_woken = std::mem::take(&mut was_off_duty) && !state.attendant_off_duty;
             // A waiting thread does all of this itself.
             let on_duty = state.waiters == 0;
             let program_is_calling = std::mem::replace(&mut calls, state.calls) != state.calls;
             let lingering = last_move.is_some_and(|at: Instant| at.elapsed() < LINGER);
-            let starved = on_duty && state.outbox.is_busy();
+            let starved = on_duty && state.has_work();
             let alarm = (!lingering).then(|| state.links.arm(Sleeper::Attendant, starved));
             state.attendant_off_duty = false;
-            let moved = on_duty && state.progress(Pressure::Eager)?;
+            let moved = on_duty && (state.listen()? | state.progress(Pressure::Eager)?);
             if moved {
                 last_move = Some(Instant::now());
+            }
+            if moved || was_woken {
+                last_work = Instant::now();
             }
             match alarm {
                 _ if program_is_calling && (moved || starved) => {
                     self.unlocked(|| thread::sleep(NAP))
                 }
                 Some(alarm) if !moved => {
-                    state.attendant_off_duty = !starved;
-                    let sleep = state.links.sleep(Sleeper::Attendant, alarm, LONG_SLEEP);
+                    let timeout = match state.links.network() {
+                        None => LONG_SLEEP,
+                        Some(_) if program_is_calling || !on_duty => {
+                            nap(last_work.elapsed()).max(NAP)
+                        }
+                        Some(_) => nap(last_work.elapsed()),
+                    };
+                    was_off_duty = !starved && timeout > NAP;
+                    state.attendant_off_duty = was_off_duty;
+                    let sleep = state.links.sleep(Sleeper::Attendant, alarm, timeout);
                     self.unlocked(sleep);
                 }
                 _ if moved && !self.guard.is_wanted() => {}

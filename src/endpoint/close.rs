@@ -8,7 +8,7 @@ use super::session::Session;
 use super::state::State;
 use super::team::FAILURE;
 use crate::job::Fate;
-use crate::transport::{Kind, Sleeper};
+use crate::transport::{Kind, Network, Sleeper};
 
 const MESSAGES_SHOWN: usize = 5;
 
@@ -109,6 +109,7 @@ impl Session<'_> {
         self.send_the_rest()?;
         let state = self.state()?;
         state.member.begin_finalize();
+        (state.links.network()).map_or(Ok(()), Network::begin_finalize)?;
         // The others wait for the last to arrive, and those still at work look for themselves.
         if state.has_everyone_arrived() {
             (0..state.size()).for_each(|rank| state.links.wake(rank, Sleeper::Waiters));
@@ -119,9 +120,10 @@ impl Session<'_> {
         })?;
         let state = self.state()?;
         (0..state.size()).try_for_each(|rank| match state.member.fate(rank) {
-            Fate::Lost(how) => Err(Fault::Lost { rank, how }.into()),
+            Fate::Lost(how) => Err(Fault::Lost { rank, how }),
             _ => Ok(()),
-        })
+        })?;
+        Ok(state.links.network().map_or(Ok(()), Network::leave)?)
     }
 
     fn send_the_rest(&mut self) -> Result<(), Error> {

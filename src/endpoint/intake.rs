@@ -51,6 +51,9 @@ impl State {
         pressure: Pressure,
         wanted: Option<&Pattern>,
     ) -> Result<Option<Arrival>, Error> {
+        if let Some(network) = self.links.network() {
+            network.glance()?;
+        }
         let start = self.cursor;
         for (mut next, end) in [(start, self.size()), (0, start)] {
             while next < end

@@ -9,7 +9,7 @@ use super::message::{Message, Mode, Pattern};
 use super::session::Session;
 use super::state::State;
 use super::team::Seat;
-use crate::job::{Collective, Fate, Stall, Unmatched, Wait};
+use crate::job::{Collective, Fate, REPORTER, Stall, Unmatched, Wait};
 
 const INTERVAL: Duration = Duration::from_millis(200);
 const UNMATCHED_SHOWN: usize = 4;
@@ -165,7 +165,7 @@ impl Session<'_> {
         }
         let state = self.state()?;
         review.verdict = state.judge_all(&goals, &site);
-        Ok(())
+        state.ask_abroad(&goals, &site)
     }
 }
 
@@ -210,6 +210,24 @@ impl State {
             Goal::Send { to, .. } => vec![*to],
             Goal::Finalize => vec![],
         }
+    }
+
+    /// The board does not show what ranks on other hosts wait for, so the next review needs
+    /// their answers. One that may still send is enough to keep a wildcard's hope alive.
+    fn ask_abroad(&mut self, goals: &[Goal], site: &CallSite) -> Result<(), Error> {
+        let is_open =
+            |rank: &usize| self.member.is_remote(*rank) && !self.has_finalized(*rank, false, site);
+        let is_idle = (self.stalls.idle_since).is_some_and(|since| since.elapsed() >= INTERVAL);
+        let ranks: Vec<usize> = if self.rank == REPORTER && is_idle {
+            (0..self.size()).collect()
+        } else {
+            let first_open = |goal| self.needed(goal).into_iter().find(is_open);
+            goals.iter().filter_map(first_open).collect()
+        };
+        if let Some(network) = self.links.network() {
+            ranks.into_iter().try_for_each(|rank| network.ask(rank))?;
+        }
+        Ok(())
     }
 
     fn loss(&self, goal: &Goal) -> Option<Verdict> {

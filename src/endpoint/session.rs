@@ -7,7 +7,7 @@ use super::lock::{Guard, Lock};
 use super::review::Caller;
 use super::state::State;
 use crate::job::Member;
-use crate::transport::Inbox;
+use crate::transport::{Inbox, Network};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
@@ -36,10 +36,17 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
-    /// `inboxes` are those of all ranks, in order. Run [`Self::attend`] on a thread of its own.
+    /// `inboxes` are those of this host's ranks, in order. Run [`Self::attend`] on a thread of its own.
     pub fn new(member: Arc<Member>, inboxes: &[Inbox], settings: Settings) -> Endpoint {
         Endpoint {
             state: Lock::new(Some(Box::new(State::new(member, inboxes, settings)))),
+        }
+    }
+
+    /// Adds the ranks on other hosts, before the first call.
+    pub fn connect(&self, network: Network) {
+        if let Some(state) = self.state.lock().as_deref_mut() {
+            state.links.connect(network);
         }
     }
 

@@ -14,7 +14,7 @@ use super::session::Settings;
 use super::team::Team;
 use crate::job::Member;
 use crate::observe::Recorder;
-use crate::transport::{Inbox, Links, Sleeper};
+use crate::transport::{Inbox, Links, Network, Sleeper};
 
 /// What a buffered message costs beyond its payload, as counted against the cap.
 pub(super) const BOOKKEEPING_BYTES: usize = 256;
@@ -54,15 +54,15 @@ pub(super) struct State {
 
 impl State {
     pub fn new(member: Arc<Member>, inboxes: &[Inbox], settings: Settings) -> State {
-        let rank = member.rank();
+        let (rank, size, position) = (member.rank(), member.size(), member.local_place().0);
         State {
             rank,
             member,
             settings,
             recorder: Recorder::of(rank),
-            links: Links::new(rank, inboxes),
-            outbox: Outbox::new(inboxes.len()),
-            inbound: vec![Inbound::default(); inboxes.len()],
+            links: Links::new(position, inboxes),
+            outbox: Outbox::new(size),
+            inbound: vec![Inbound::default(); size],
             receipts: Receipts::default(),
             posted: Posted::default(),
             unexpected: Unexpected::default(),
@@ -105,6 +105,19 @@ impl State {
         Ok(self.moves != before)
     }
 
+    /// Polls the network, if there is one. Returns whether anything moved.
+    pub fn listen(&mut self) -> Result<bool, Error> {
+        let moved = self.links.network().map_or(Ok(false), Network::listen)?;
+        self.moves += u64::from(moved);
+        Ok(moved)
+    }
+
+    /// Whether something would not get on without this process's help.
+    #[inline(always)]
+    pub fn has_work(&mut self) -> bool {
+        self.outbox.is_busy() || self.links.network().is_some_and(|it| it.is_busy())
+    }
+
     /// Before letting go of the lock: wakes the threads for which this one has made work.
     #[inline(always)]
     pub fn hand_over(&mut self) {
@@ -112,7 +125,7 @@ impl State {
             self.moves_announced = self.moves;
             self.links.wake(self.rank, Sleeper::Waiters);
         }
-        if self.outbox.is_busy() && self.attendant_off_duty && self.waiters == 0 {
+        if self.has_work() && self.attendant_off_duty && self.waiters == 0 {
             self.attendant_off_duty = false;
             self.links.wake(self.rank, Sleeper::Attendant);
         }

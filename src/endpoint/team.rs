@@ -23,6 +23,8 @@ pub struct Team {
     pub seats: Vec<Seat>,
     /// This rank's seat; None for the far side of an intercommunicator.
     pub own: Option<usize>,
+    /// The seats on each host, if there are several hosts and one has several seats.
+    pub hosts: Option<Vec<Vec<usize>>>,
     /// The number of the last collective begun, and of the last known to have failed. They wrap,
     /// and change only under the endpoint's lock.
     sequence: AtomicI32,
@@ -54,6 +56,16 @@ impl Team {
     }
 }
 
+fn group_by_host(seats: &[Seat], hosts: &[usize]) -> Option<Vec<Vec<usize>>> {
+    let host = |member: &usize| hosts[seats[*member].rank];
+    let mut members: Vec<usize> = (0..seats.len()).collect();
+    members.sort_by_key(host);
+    let groups = members.chunk_by(|a, b| host(a) == host(b));
+    let mut groups: Vec<_> = groups.map(<[usize]>::to_vec).collect();
+    groups.sort();
+    (2..seats.len()).contains(&groups.len()).then_some(groups)
+}
+
 impl Session<'_> {
     /// Records the team for which this rank receives on `context`.
     pub fn register(&mut self, context: i32, name: String, seats: Vec<Seat>) -> Result<(), Error> {
@@ -62,6 +74,7 @@ impl Session<'_> {
         let team = Team {
             name,
             own: seats.iter().position(|seat| seat.rank == state.rank),
+            hosts: (state.member.hosts()).and_then(|hosts| group_by_host(&seats, hosts)),
             seats,
             sequence: AtomicI32::new(0),
             last_failure: AtomicI32::new(0),

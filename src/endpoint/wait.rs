@@ -8,7 +8,7 @@ use super::intake::Pressure;
 use super::review::{Goal, Goals, Review};
 use super::session::Session;
 use super::state::State;
-use crate::transport::{Alarm, Sleeper};
+use crate::transport::{Alarm, Sleeper, nap};
 
 /// Polls of a single ring, about a microsecond in all, before the general wait begins. They have
 /// no `pause`, which would add half its length to the latency.
@@ -16,6 +16,8 @@ const WATCHES: u32 = 1024;
 /// About 15 µs.
 const SPINS: u32 = 384;
 const SPINS_PER_SWEEP: u32 = 8;
+/// Spins that poll the network take so much longer that a sweep counts as this many more.
+const NETWORK_SPINS: u32 = 8 * SPINS_PER_SWEEP;
 /// After this many, a sender may be stuck behind a message that only buffering will clear.
 const YIELDS_BEFORE_BUFFERING: u32 = 32;
 /// A wake from sleep takes tens of microseconds, which is little beside a wait this long.
@@ -77,7 +79,7 @@ impl Session<'_> {
             && state.unexpected.is_empty()
             && !state.outbox.is_busy()
         {
-            let _ = (0..WATCHES).any(|_| state.links.is_ready(source));
+            state.links.watch(source, WATCHES);
         }
     }
 
@@ -159,6 +161,7 @@ impl Session<'_> {
     ) -> Result<(), Error> {
         let state = self.state()?;
         let loss = state.look_for_loss(goals);
+        state.listen()?;
         for _ in 0..PASSES_WITHOUT_WAITING {
             let before = state.moves;
             state.progress(Pressure::All)?;
@@ -187,6 +190,9 @@ impl Session<'_> {
             waiter.spins += u32::from(spinning);
             if !spinning || waiter.spins.is_multiple_of(SPINS_PER_SWEEP) {
                 state.progress(waiter.pressure)?;
+                if spinning && state.links.network().is_some_and(|it| it.is_wanted()) {
+                    waiter.spins += NETWORK_SPINS;
+                }
             }
             if state.moves == waiter.moves {
                 if !spinning {
@@ -229,7 +235,7 @@ impl Session<'_> {
         if !self.keep_time(waiter, goals, now)? {
             return Ok(false);
         }
-        if waiter.review.has_verdict() {
+        if waiter.review.has_verdict() || self.state()?.listen()? {
             return Ok(true);
         }
         waiter.yields = waiter.yields.saturating_add(1);
@@ -257,6 +263,9 @@ impl Session<'_> {
         let mut timeout = waiter.review.time_left(now);
         if let Some(deadline) = waiter.deadline {
             timeout = timeout.min(deadline - now);
+        }
+        if state.links.network().is_some() {
+            timeout = timeout.min(nap(idle));
         }
         let sleep = state.links.sleep(Sleeper::Waiters, alarm, timeout);
         state.hand_over();

@@ -2,13 +2,14 @@
 
 use std::ptr;
 
-use jni::sys::{JNIEnv, jclass, jint, jlong, jlongArray};
+use jni::sys::{JNIEnv, jclass, jlong, jlongArray};
 
 use super::arrays::longs;
 use super::boundary::{Throw, guard};
+use super::cluster::cluster;
 use super::job::take_member;
 use super::sysv::attached;
-use crate::endpoint::{Endpoint, Error, Settings};
+use crate::endpoint::{Endpoint, Settings};
 use crate::sysv::Limits;
 use crate::transport::{Geometry, Inbox};
 
@@ -16,12 +17,13 @@ use crate::transport::{Geometry, Inbox};
 extern "system" fn Java_sysvdev_Inboxes_plan(
     env: *mut JNIEnv,
     _: jclass,
-    ranks: jint,
+    member: jlong,
     most: jlong,
 ) -> jlong {
     guard(env, || {
+        let (_, ranks) = take_member(member)?.local_place();
         let share = Limits::read()?.fair_share(ranks as u64).min(most as u64);
-        Ok(Geometry::within(ranks as usize, share as usize).bytes() as jlong)
+        Ok(Geometry::within(ranks, share as usize).bytes() as jlong)
     })
 }
 
@@ -30,11 +32,11 @@ extern "system" fn Java_sysvdev_Inboxes_format(
     env: *mut JNIEnv,
     _: jclass,
     address: jlong,
-    rank: jint,
-    ranks: jint,
+    member: jlong,
 ) {
     guard(env, || {
-        Inbox::format(attached(address)?, rank as usize, ranks as usize).map_err(Error::from)?;
+        let (position, ranks) = take_member(member)?.local_place();
+        Inbox::format(attached(address)?, position, ranks)?;
         Ok(())
     })
 }
@@ -52,14 +54,16 @@ extern "system" fn Java_sysvdev_Endpoint_create(
         // SAFETY: Java passes an array.
         let addresses = unsafe { longs(env, addresses) };
         let ranks = addresses.len();
-        let open = |(rank, address)| {
-            Ok(Inbox::open(attached(address)?, rank, ranks).map_err(Error::from)?)
-        };
+        let open = |(position, address)| Ok(Inbox::open(attached(address)?, position, ranks)?);
         let inboxes: Result<Vec<Inbox>, Throw> =
             addresses.into_iter().enumerate().map(open).collect();
         let inboxes = inboxes?;
         let settings = Settings::new(buffer_cap as usize, eager_limit as usize, ranks);
-        let endpoint = Endpoint::new(take_member(member)?, &inboxes, settings);
+        let member = take_member(member)?;
+        let endpoint = Endpoint::new(member.clone(), &inboxes, settings);
+        if let Some(network) = cluster().map_or(Ok(None), |it| it.network(&member))? {
+            endpoint.connect(network);
+        }
         Ok(Box::into_raw(Box::new(endpoint)).expose_provenance() as jlong)
     })
 }

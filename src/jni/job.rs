@@ -10,10 +10,12 @@ use std::time::Duration;
 use jni::sys::{JNIEnv, jclass, jdouble, jint, jlong, jlongArray, jstring};
 
 use super::boundary::{Throw, guard};
+use super::cluster::{self, cluster};
 use crate::job::{self, Board, Ending, Member, lock};
 use crate::launch::embedded;
 use crate::observe::Recorder;
 use crate::sysv::SegmentId;
+use crate::transport;
 
 #[derive(Clone)]
 struct Seat {
@@ -60,6 +62,15 @@ impl From<job::Error> for Throw {
     }
 }
 
+impl From<transport::Error> for Throw {
+    fn from(error: transport::Error) -> Throw {
+        match error {
+            transport::Error::Job(error) => error.into(),
+            _ => failure(error),
+        }
+    }
+}
+
 fn seat(handle: jlong) -> Result<Seat, Throw> {
     let found = lock(&SEATS).get(handle as usize).cloned();
     found.ok_or_else(|| failure(format!("there is no seat {handle} in this process")))
@@ -83,6 +94,21 @@ extern "system" fn Java_sysvdev_Seat_attach(
     rank: jint,
 ) -> jlong {
     guard(env, || Ok(add_seat(Board::attach(SegmentId(board))?, rank)))
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_Seat_joinCluster(
+    env: *mut JNIEnv,
+    _: jclass,
+    handle: jlong,
+    shim: jstring,
+) {
+    guard(env, || {
+        let Seat { board, rank, .. } = seat(handle)?;
+        let board = cluster::join(read_string(env, shim).as_ref(), &board, rank)?;
+        lock(&SEATS)[handle as usize].board = board;
+        Ok(())
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -167,7 +193,9 @@ extern "system" fn Java_sysvdev_Member_exchangeCards(
             let inbox = card.inbox.map_or(-1, |id| id.0.into());
             [most as jlong, least as jlong, inbox]
         };
-        let cards = take_member(handle)?.exchange(SegmentId(inbox))?;
+        let member = take_member(handle)?;
+        cluster().map_or(Ok(()), |cluster| cluster.introduce(&member))?;
+        let cards = member.exchange(SegmentId(inbox))?;
         let longs: Vec<jlong> = cards.iter().flat_map(longs).collect();
         let length = longs.len() as jint;
         // SAFETY: `env` is the calling thread's and `table` is a long[]; the JVM checks its length.

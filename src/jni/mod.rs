@@ -6,6 +6,7 @@ mod arrays;
 mod boundary;
 mod buffer;
 mod caller;
+mod cluster;
 mod collective;
 mod endpoint;
 mod inboxes;

@@ -7,16 +7,19 @@
 //! +-----------------+----------------+----------------+-- --+
 //!
 //! Header  magic | version | ranks | name | pid namespace | reported at | supervised | culprit | bell
+//!         | successor
 //! Seat    progress | ending | process | card | blocked and lingering pulses | reason | stall
 //! ```
 //!
 //! Every field is an atomic word, so any bytes are a valid board. The number of seats comes from
 //! the kernel's size of the segment, and a rank read from the board is checked before use.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
+
+use uuid::Uuid;
 
 use super::note::Note;
 use super::pulse::Pulse;
@@ -25,6 +28,7 @@ use crate::sysv::{Segment, SegmentId, futex};
 
 const MAGIC: u64 = u64::from_le_bytes(*b"sysvdevB");
 const LAYOUT_VERSION: u32 = 1;
+const NO_INBOX: u64 = u64::MAX;
 
 #[repr(C, align(128))]
 pub(super) struct Header {
@@ -43,6 +47,8 @@ pub(super) struct Header {
     pub culprit: AtomicU32,
     /// A futex that changes whenever a wait for other ranks may be over.
     bell: AtomicU32,
+    /// In a cluster job, one more than the id of the board that the launcher must move to, or 0.
+    pub successor: AtomicU64,
 }
 
 #[repr(C, align(128))]
@@ -107,6 +113,19 @@ impl Seat {
         Progress(self.progress.load(SeqCst))
     }
 
+    /// A rank on another host has no inbox.
+    pub fn show_card(&self, uuid: Uuid, inbox: Option<SegmentId>) {
+        let (most, least) = uuid.as_u64_pair();
+        let inbox = inbox.map_or(NO_INBOX, |id| id.0 as u64);
+        for (word, value) in self.card.iter().zip([most, least, inbox]) {
+            word.store(value, SeqCst);
+        }
+    }
+
+    pub fn is_remote(&self) -> bool {
+        self.card[2].load(SeqCst) == NO_INBOX
+    }
+
     pub fn advance(&self, to: Progress) {
         self.progress.fetch_max(to.0, SeqCst);
     }
@@ -116,6 +135,8 @@ impl Seat {
 pub struct Board {
     segment: Segment,
     ranks: usize,
+    /// Set in a rank of a job that has several hosts.
+    pub(super) hosts: OnceLock<Box<[usize]>>,
 }
 
 impl Board {
@@ -123,6 +144,7 @@ impl Board {
         let board = Board {
             segment: Segment::create(Board::bytes_for(size)?)?,
             ranks: size,
+            hosts: OnceLock::new(),
         };
         let header = board.header();
         header.version.store(LAYOUT_VERSION, SeqCst);
@@ -136,7 +158,11 @@ impl Board {
         let damaged = || Error::Refused(format!("segment {} is not a job's board", id.0));
         let seats = segment.len().checked_sub(size_of::<Header>());
         let ranks = seats.ok_or_else(damaged)? / size_of::<Seat>();
-        let board = Board { segment, ranks };
+        let board = Board {
+            segment,
+            ranks,
+            hosts: OnceLock::new(),
+        };
         let header = board.header();
         if header.magic.load(SeqCst) != MAGIC {
             return Err(damaged());

@@ -91,12 +91,7 @@ impl Board {
         if self.has_ended(rank) {
             return;
         }
-        let progress = seat.progress();
-        let fails = match *ending {
-            Ending::Exited(0) => progress.owes_finalize(),
-            Ending::Exited(_) | Ending::Vanished => !progress.has_reached(Phase::Finished),
-            _ => true,
-        };
+        let fails = self.would_fail(rank, ending);
         let (word, reason) = ending.encode();
         if let Some(reason) = reason
             && !seat.reason.write(&shorten(reason, 500))
@@ -122,6 +117,15 @@ impl Board {
         let ending = self.ending(rank)?;
         let why = self.explain(rank, &ending);
         Some(Failure { rank, ending, why })
+    }
+
+    pub(super) fn would_fail(&self, rank: usize, ending: &Ending) -> bool {
+        let progress = self.seats()[rank].progress();
+        match *ending {
+            Ending::Exited(0) => progress.owes_finalize(),
+            Ending::Exited(_) | Ending::Vanished => !progress.has_reached(Phase::Finished),
+            _ => true,
+        }
     }
 
     pub(super) fn has_ended(&self, rank: usize) -> bool {

@@ -1,10 +1,12 @@
 //! One rank's seat for one Init..Finalize cycle.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex};
 
 use uuid::Uuid;
 
+use super::abroad::Heard;
 use super::board::{Phase, Progress, Seat};
 use super::pulse::{Beat, Meter};
 use super::watch::{Process, Watch};
@@ -29,9 +31,12 @@ pub enum Fate {
 }
 
 pub struct Member {
-    board: Arc<Board>,
+    pub(super) board: Arc<Board>,
     rank: usize,
-    cycle: u64,
+    uuid: Uuid,
+    pub(super) cycle: u64,
+    /// By the remote rank that it came from.
+    pub(super) heard: Mutex<BTreeMap<usize, Heard>>,
     watch: Mutex<Watch>,
     /// Held while the seat's stall is written.
     meter: Mutex<Meter>,
@@ -49,7 +54,9 @@ impl Member {
         let member = Member {
             board,
             rank,
+            uuid: Uuid::new_v4(),
             cycle,
+            heard: Mutex::default(),
             watch: Mutex::default(),
             meter: Mutex::default(),
         };
@@ -62,16 +69,17 @@ impl Member {
         self.rank
     }
 
+    pub fn uuid(&self) -> Uuid {
+        self.uuid
+    }
+
     pub fn size(&self) -> usize {
         self.board.size()
     }
 
     /// Shows this rank's card, waits for all the others, and returns them in rank order.
     pub fn exchange(&self, inbox: SegmentId) -> Result<Vec<Card>, Error> {
-        let (most, least) = Uuid::new_v4().as_u64_pair();
-        for (word, value) in self.seat().card.iter().zip([most, least, inbox.0 as u64]) {
-            word.store(value, SeqCst);
-        }
+        self.seat().show_card(self.uuid, Some(inbox));
         self.gather(Phase::Carded)?;
         let read = |seat: &Seat| {
             let [most, least, inbox] = seat.card.each_ref().map(|word| word.load(SeqCst));
@@ -96,6 +104,11 @@ impl Member {
 
     /// What the board says of `rank` in this cycle.
     pub fn fate(&self, rank: usize) -> Fate {
+        if self.is_remote(rank) {
+            return lock(&self.heard)
+                .get(&rank)
+                .map_or(Fate::Running, Heard::fate);
+        }
         // The ending is read first: the progress of an ended rank is final.
         let ending = self.board.ending(rank);
         match ending {
@@ -136,6 +149,9 @@ impl Member {
     }
 
     pub fn stall_of(&self, rank: usize) -> Option<Stall> {
+        if self.is_remote(rank) {
+            return lock(&self.heard).get(&rank)?.stall.clone();
+        }
         let is_current = self.board.seats().get(rank)?.progress().cycle() == self.cycle;
         self.board.stall_of(rank).filter(|_| is_current)
     }
@@ -145,7 +161,7 @@ impl Member {
         self.board.claim_deadlock_report()
     }
 
-    fn seat(&self) -> &Seat {
+    pub(super) fn seat(&self) -> &Seat {
         &self.board.seats()[self.rank]
     }
 

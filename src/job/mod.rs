@@ -13,6 +13,7 @@
 //! # Ok::<(), sysvdev::job::Error>(())
 //! ```
 
+mod abroad;
 mod board;
 mod diagnosis;
 mod ending;
@@ -28,6 +29,7 @@ mod watch;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use abroad::REPORTER;
 pub use board::Board;
 pub use ending::{Ending, Failure};
 pub use member::{Card, Fate, Member};

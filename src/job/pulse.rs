@@ -3,6 +3,8 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;
 
+use serde::{Deserialize, Serialize};
+
 const SECOND: u64 = 1_000_000_000;
 
 /// How long all ranks must be seen stalled together.
@@ -27,7 +29,7 @@ fn read_clock(clock: libc::clockid_t) -> u64 {
 }
 
 /// Times on the monotonic clock.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Deserialize, Serialize)]
 pub(super) struct Beat {
     pub at: u64,
     /// When a message last moved.

@@ -53,9 +53,12 @@ impl Board {
 
     fn standing(&self, rank: usize, stall: Option<&Stall>) -> Vec<String> {
         let seat = &self.seats()[rank];
+        let silence = |beat: pulse::Beat| monotonic_nanos().saturating_sub(beat.at);
+        let is_paused = seat.blocked.read().map(silence) > Some(MAX_GAP_NANOS);
+        if seat.is_remote() && (is_paused || stall.is_none()) && seat.lingering.read().is_none() {
+            return vec!["on another host, and not known to be blocked".to_owned()];
+        }
         if let Some(stall) = stall.filter(|stall| !stall.waits.is_empty()) {
-            let silence = |beat: pulse::Beat| monotonic_nanos().saturating_sub(beat.at);
-            let is_paused = seat.blocked.read().map(silence) > Some(MAX_GAP_NANOS);
             let prefix = if is_paused { "paused in " } else { "" };
             let waits = stall.waits.iter();
             return waits.map(|wait| format!("{prefix}{wait}")).collect();

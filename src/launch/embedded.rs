@@ -47,7 +47,7 @@ static LAUNCHER: Mutex<Option<Launcher>> = Mutex::new(None);
 
 unsafe extern "C" {
     /// Like `atexit`, but the hook learns the status. The libc crate lacks it.
-    fn on_exit(hook: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
+    pub fn on_exit(hook: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
 }
 
 /// Starts ranks 1 and up.

@@ -12,9 +12,6 @@ use tempfile::TempDir;
 use super::options::{Options, Program};
 use super::source;
 
-/// What `mpirun`, `mpiexec` and `srun` set to the number of processes that they started.
-const CLUSTER_SIZES: [&str; 3] = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"];
-
 pub struct Jvm<'a> {
     options: &'a Options,
     java: PathBuf,
@@ -28,7 +25,6 @@ pub struct Jvm<'a> {
 impl<'a> Jvm<'a> {
     /// Finds everything that the ranks need, and compiles the program if it is a source file.
     pub fn prepare(options: &'a Options) -> Result<Jvm<'a>> {
-        refuse_cluster_launchers()?;
         let program = options.program.as_ref();
         let program = program.context("no program was named; see sysvrun --help")?;
         if let Some(folder) = &options.working_folder {
@@ -132,7 +128,7 @@ fn mpj_jars(home: &Path) -> Result<Vec<PathBuf>> {
     Ok(vec![mpj, log4j])
 }
 
-fn library_folder() -> Result<PathBuf> {
+pub fn library_folder() -> Result<PathBuf> {
     let launcher = env::current_exe().context("cannot tell where sysvrun is installed")?;
     let prefix = launcher.ancestors().nth(2).unwrap_or("/".as_ref());
     Ok(prefix.join("lib/sysvdev"))
@@ -229,14 +225,6 @@ fn unicode_locale() -> Option<(&'static str, OsString)> {
         is_ascii
     };
     is_ascii.then(|| ("LC_ALL", "C.UTF-8".into()))
-}
-
-fn refuse_cluster_launchers() -> Result<()> {
-    let is_several = |name: &&str| env::var(name).is_ok_and(|size| size != "1");
-    if let Some(name) = CLUSTER_SIZES.into_iter().find(is_several) {
-        bail!("running under mpirun, mpiexec or srun is not supported ({name} is set)");
-    }
-    Ok(())
 }
 
 /// Joins search paths, leaving out empty ones, which would mean the working folder.

@@ -2,9 +2,12 @@
 
 pub mod embedded;
 mod jvm;
+mod machines;
 mod merger;
+mod mpirun;
 mod options;
 mod output;
+mod rank;
 mod recording;
 mod source;
 mod supervisor;
@@ -20,8 +23,10 @@ use anyhow::{Context, Result};
 use signal_hook::iterator::Signals;
 
 use self::jvm::Jvm;
+use self::machines::Machines;
 use self::options::{Options, Request};
 use self::output::Pipes;
+use self::rank::Place;
 use self::recording::Recording;
 use self::supervisor::{Event, Supervisor, inherit};
 use crate::job::Board;
@@ -32,16 +37,49 @@ const REFUSED: i32 = 2;
 
 /// Carries out a command line, given without the command's name, and returns the exit status.
 pub fn sysvrun(words: impl IntoIterator<Item = OsString>) -> i32 {
-    let outcome = options::parse(words).and_then(|request| match request {
+    let words = mpirun::unmark(words.into_iter().collect());
+    let launched = Place::find();
+    let place = launched.filter(|place| place.size > 1);
+    let outcome = options::parse(words.clone()).and_then(|request| match request {
         Request::Help => print(include_str!("help.txt").trim_end().as_bytes()),
         Request::Version => print(concat!("sysvrun ", env!("CARGO_PKG_VERSION")).as_bytes()),
         Request::ClassPath(options) => print(jvm::library_class_path(&options)?.as_bytes()),
-        Request::Run(options) => run(&options),
+        Request::Run(options) => match place {
+            Some(place) => place.run(&options),
+            None => start(options, &words, launched.is_some()),
+        },
     });
-    outcome.unwrap_or_else(|error| {
-        let _ = writeln!(io::stderr(), "sysvrun: {error:#}");
+    let status = outcome.unwrap_or_else(|error| {
+        let who = place.map_or(String::new(), |place| place.name() + ": ");
+        let line = format!("sysvrun: {who}{error:#}\n");
+        let _ = io::stderr().write_all(line.as_bytes());
         REFUSED
-    })
+    });
+    if place.is_some() && status != 0 {
+        rank::abort_job(status);
+    }
+    status
+}
+
+/// Starts a whole job. A launcher's only task is one rank, unless `-np` asks for more.
+fn start(mut options: Options, words: &[OsString], is_only_task: bool) -> Result<i32> {
+    if is_only_task && !options.has_ranks {
+        options.ranks = 1;
+    }
+    let is_single = is_only_task && options.ranks == 1;
+    let Some(path) = (options.machines.as_ref()).filter(|_| !options.multicore && !is_single)
+    else {
+        return run(&options);
+    };
+    let machines = Machines::read(path)?;
+    if !options.has_ranks {
+        options.ranks = machines.slots().unwrap_or(options.ranks);
+    }
+    let shares = machines.deal(options.ranks);
+    match shares.iter().all(|(host, _)| mpirun::is_this_host(host)) {
+        true => run(&options),
+        false => mpirun::exec(&options, words, &shares),
+    }
 }
 
 fn print(line: &[u8]) -> Result<i32> {

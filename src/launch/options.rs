@@ -56,6 +56,8 @@ pub enum Program {
 #[derive(Debug, Default)]
 pub struct Options {
     pub ranks: usize,
+    /// Whether `-np` gave them.
+    pub has_ranks: bool,
     pub program: Option<Program>,
     pub arguments: Vec<OsString>,
     pub class_path: Option<OsString>,
@@ -63,6 +65,9 @@ pub struct Options {
     pub working_folder: Option<PathBuf>,
     pub mpj_home: Option<PathBuf>,
     pub multicore: bool,
+    pub machines: Option<PathBuf>,
+    pub mpirun: Option<OsString>,
+    pub shim: Option<PathBuf>,
     pub debug_port: Option<u16>,
     pub timeout: Option<Duration>,
     pub tag_output: bool,
@@ -95,7 +100,8 @@ pub fn parse(words: impl IntoIterator<Item = OsString>) -> Result<Request> {
     if wants_class_path {
         return Ok(Request::ClassPath(options));
     }
-    if options.ranks == 0 {
+    options.has_ranks = options.ranks > 0;
+    if !options.has_ranks {
         options.ranks = thread::available_parallelism().map_or(1, |it| it.get().min(MAX_RANKS));
     }
     if let Some(port) = options.debug_port {
@@ -125,7 +131,7 @@ impl Options {
             "-wdir" => self.working_folder = Some(value()?.into()),
             "--mpj-home" => self.mpj_home = Some(value()?.into()),
             "--trace" => self.trace = Some(value()?.into()),
-            "-dev" => self.multicore = is_multicore(&value()?.to_string_lossy())?,
+            "-dev" => self.set_device(&value()?.to_string_lossy())?,
             "-psl" => self.set_size("eagerLimit", flag, &value()?)?,
             "--buffer-cap" => self.set_size("bufferCap", flag, &value()?)?,
             "-debug" => {
@@ -136,7 +142,9 @@ impl Options {
                 let span = |it| Duration::try_from_secs_f64(it).ok().filter(|_| it > 0.0);
                 self.timeout = Some(convert(flag, &value()?, "seconds, above 0", span)?);
             }
-            "-machinesfile" => bail!("-machinesfile is not supported: a job runs on one host"),
+            "-machinesfile" => self.machines = Some(value()?.into()),
+            "--mpirun" => self.mpirun = Some(value()?),
+            "--shim" => self.shim = Some(value()?.into()),
             _ if UNSUPPORTED_MPJRUN_FLAGS.split(' ').any(|it| it == flag) => {
                 bail!("mpjrun's flag {flag} is not supported; see sysvrun --help")
             }
@@ -147,6 +155,18 @@ impl Options {
                 self.jvm_options.push(word.to_owned());
             }
             _ => bail!("the flag {flag} is not supported; see sysvrun --help"),
+        }
+        Ok(())
+    }
+
+    fn set_device(&mut self, device: &str) -> Result<()> {
+        self.multicore = matches!(device, "multicore" | "smpdev");
+        match device {
+            "sysvdev" | "multicore" | "smpdev" => {}
+            "niodev" | "hybdev" => drop(self.machines.get_or_insert("machines".into())),
+            _ => bail!(
+                "-dev {device} is not supported; the devices are sysvdev, multicore, niodev and hybdev"
+            ),
         }
         Ok(())
     }
@@ -177,14 +197,6 @@ fn convert<Raw: FromStr, T>(
 ) -> Result<T> {
     let raw = value.to_str().and_then(|text| text.trim().parse().ok());
     (raw.and_then(check)).with_context(|| format!("{flag} takes {wanted}, not {value:?}"))
-}
-
-fn is_multicore(device: &str) -> Result<bool> {
-    match device {
-        "sysvdev" => Ok(false),
-        "multicore" | "smpdev" => Ok(true),
-        _ => bail!("-dev {device} is not supported; the devices are sysvdev and multicore"),
-    }
 }
 
 #[cfg(test)]

@@ -12,7 +12,8 @@ use std::{io, mem, thread};
 use anyhow::{Context, Result};
 
 use super::output::{Output, Pipes};
-use crate::job::{Board, Ending};
+use super::rank::Place;
+use crate::job::{self, Board, Ending};
 use crate::sysv;
 
 /// How long the other ranks of a failed job get to see their own exception and finish.
@@ -33,6 +34,8 @@ pub enum Event {
     CannotWrite(io::Error),
     /// One stream's output is all written.
     Relayed,
+    /// The one rank of a cluster job has found its host's board.
+    Moved(Result<Arc<Board>, job::Error>),
 }
 
 #[derive(Default)]
@@ -81,22 +84,43 @@ pub struct Supervisor {
     events: Receiver<Event>,
     /// Whether the user has asked for the end, and should not wait for a slow reader of output.
     is_hurried: bool,
+    /// In a cluster job, the one rank that is this process's to run and to report on.
+    place: Option<Place>,
 }
 
 impl Supervisor {
     /// Also returns each rank's pipes.
     pub fn new(board: Arc<Board>, tag_output: bool) -> Result<(Supervisor, Vec<Pipes>)> {
+        Supervisor::of_ranks(0..board.size(), board, tag_output)
+    }
+
+    pub fn of_rank(
+        board: Arc<Board>,
+        place: Place,
+        tag_output: bool,
+    ) -> Result<(Supervisor, Pipes)> {
+        let ranks = place.rank..place.rank + 1;
+        let (mut supervisor, mut pipes) = Supervisor::of_ranks(ranks, board, tag_output)?;
+        supervisor.place = Some(place);
+        Ok((supervisor, pipes.remove(0)))
+    }
+
+    fn of_ranks(
+        ranks: Range<usize>,
+        board: Arc<Board>,
+        tag_output: bool,
+    ) -> Result<(Supervisor, Vec<Pipes>)> {
         board.supervise();
         let (sender, events) = mpsc::channel();
-        let tag = |rank| match tag_output && rank < board.size() {
+        let tag = |rank| match tag_output {
             true => format!("[{rank}] "),
             false => String::new(),
         };
-        let tags: Vec<_> = (0..=board.size()).map(tag).collect();
+        let tags: Vec<_> = ranks.clone().map(tag).chain([String::new()]).collect();
         let (output, mut pipes) =
             Output::start(&tags, &sender).context("cannot make the ranks' pipes")?;
         let supervisor = Supervisor {
-            untagged: pipes.remove(board.size()),
+            untagged: pipes.remove(ranks.len()),
             board,
             processes: Vec::new(),
             is_own_rank_running: false,
@@ -104,6 +128,7 @@ impl Supervisor {
             sender,
             events,
             is_hurried: false,
+            place: None,
         };
         Ok((supervisor, pipes))
     }
@@ -167,6 +192,11 @@ impl Supervisor {
                 }
                 Ok(Event::CannotWrite(error)) => {
                     interruption.get_or_insert(Outcome::unwritable(&error));
+                    break;
+                }
+                Ok(Event::Moved(Ok(board))) => self.board = board,
+                Ok(Event::Moved(Err(error))) => {
+                    interruption.get_or_insert(Outcome::new(1, error.to_string()));
                     break;
                 }
                 Ok(Event::Relayed) | Err(_) => {}
@@ -233,19 +263,32 @@ impl Supervisor {
     }
 
     fn verdict(&self) -> Outcome {
+        let is_ours = |rank: &usize| self.place.is_none_or(|place| place.rank == *rank);
+        let name = |rank| {
+            self.place
+                .map_or_else(|| format!("rank {rank}"), Place::name)
+        };
         if let Some(failure) = self.board.failure() {
+            if !is_ours(&failure.rank) {
+                // The first exit ends a cluster job, and the culprit's launcher has yet to speak.
+                while let Ok(event) = self.events.recv_timeout(2 * GRACE)
+                    && !matches!(event, Event::Signal(_))
+                {}
+                return Outcome::new(failure.ending.job_status(), None);
+            }
             let message = match &failure.ending {
-                Ending::Unstartable(why) => why.clone(),
-                _ => format!("rank {} {}", failure.rank, failure.why),
+                Ending::Unstartable(why) if self.place.is_none() => why.clone(),
+                _ => format!("{} {}", name(failure.rank), failure.why),
             };
             return Outcome::new(failure.ending.job_status(), message);
         }
         let complaint = |rank| {
             let ending = self.board.ending(rank)?;
-            let message = format!("rank {rank} {ending} after MPI.Finalize");
+            let message = format!("{} {ending} after MPI.Finalize", name(rank));
             (ending != Ending::Exited(0)).then(|| Outcome::new(ending.job_status(), message))
         };
         (0..self.board.size())
+            .filter(is_ours)
             .find_map(complaint)
             .unwrap_or_default()
     }

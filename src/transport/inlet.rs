@@ -17,6 +17,18 @@ pub struct Fragment {
     body: [u64; 4],
 }
 
+impl Fragment {
+    /// One whose payload another transport holds.
+    pub(super) fn elsewhere(header: Header, len: usize) -> Fragment {
+        Fragment {
+            header,
+            len,
+            place: Place::Slot,
+            body: [0; 4],
+        }
+    }
+}
+
 pub(super) struct Inlet {
     ring: Consumer<RingMemory>,
     lane: Area,

@@ -10,6 +10,7 @@ use super::inbox::{CHUNK_BYTES, Inbox, Signals};
 use super::inlet::{Fragment, Inlet};
 use super::outlet::Outlet;
 use super::pool::Pool;
+use super::remote::Network;
 use super::{Damage, Error};
 
 /// Polling this many rings costs less than keeping track of which are in use.
@@ -47,23 +48,64 @@ impl Sleeper {
 pub struct Links {
     own: Inbox,
     pool: Pool,
+    /// These three have an entry for each rank of this host, in order.
+    ranks: Vec<usize>,
     outlets: Vec<Outlet>,
     inlets: Vec<Inlet>,
+    abroad: Option<Box<Abroad>>,
+}
+
+/// What only a job on several hosts has.
+struct Abroad {
+    network: Network,
+    /// For each rank of the job, its position among those of this host.
+    positions: Vec<Option<usize>>,
 }
 
 impl Links {
-    /// `inboxes` are those of all ranks, in order.
-    pub fn new(rank: usize, inboxes: &[Inbox]) -> Links {
-        let own = inboxes[rank].clone();
+    /// `inboxes` are those of this host's ranks, in order, and this rank's is at `position`.
+    pub fn new(position: usize, inboxes: &[Inbox]) -> Links {
+        let own = inboxes[position].clone();
         let inlet = |(sender, senders)| Inlet::new(&own, sender, senders);
         Links {
             pool: Pool::new(own.pool()),
             outlets: (inboxes.iter())
-                .map(|inbox| Outlet::new(inbox.clone(), rank))
+                .map(|inbox| Outlet::new(inbox.clone(), position))
                 .collect(),
             inlets: inboxes.iter().enumerate().map(inlet).collect(),
             own,
+            ranks: (0..inboxes.len()).collect(),
+            abroad: None,
         }
+    }
+
+    /// Adds the ranks on other hosts.
+    pub fn connect(&mut self, network: Network) {
+        let member = network.member();
+        let all = 0..member.size();
+        self.ranks = all.clone().filter(|it| !member.is_remote(*it)).collect();
+        let positions = all.map(|it| self.ranks.binary_search(&it).ok()).collect();
+        self.abroad = Some(Box::new(Abroad { network, positions }));
+    }
+
+    /// None in a job on one host.
+    #[inline(always)]
+    pub fn network(&mut self) -> Option<&mut Network> {
+        self.abroad.as_mut().map(|it| &mut it.network)
+    }
+
+    /// None for a rank on another host.
+    #[inline(always)]
+    fn position(&self, rank: usize) -> Option<usize> {
+        match &self.abroad {
+            None => Some(rank),
+            Some(abroad) => abroad.positions[rank],
+        }
+    }
+
+    #[cold]
+    fn remote(&mut self) -> &mut Network {
+        self.network().expect("a rank has no position")
     }
 
     /// Sends as many of the `wanted` bytes as make one fragment, which `fill` writes in place.
@@ -76,7 +118,10 @@ impl Links {
         wanted: usize,
         fill: impl FnOnce(&mut [u8]),
     ) -> Result<Option<usize>, Error> {
-        let outlet = &mut self.outlets[to];
+        let Some(position) = self.position(to) else {
+            return self.remote().push(to, header, wanted, fill);
+        };
+        let outlet = &mut self.outlets[position];
         if !outlet.has_slot(&mut self.pool).map_err(damaged(to))? {
             return Ok(None);
         }
@@ -84,7 +129,7 @@ impl Links {
             outlet.push_inline(header, wanted, fill);
             return Ok(Some(wanted));
         }
-        self.push_outside(to, header, wanted, fill)
+        self.push_outside(position, header, wanted, fill)
     }
 
     #[inline(never)]
@@ -110,12 +155,12 @@ impl Links {
         }
         let len = wanted.min(lane_limit);
         let pushed = self.outlets[to].push_in_lane(&mut self.pool, header, len, fill);
-        Ok(pushed.map_err(damaged(to))?.then_some(len))
+        Ok(pushed.map_err(damaged(self.ranks[to]))?.then_some(len))
     }
 
     fn has_chunk_for(&mut self, to: usize) -> Result<bool, Error> {
         if !self.pool.would_lend(self.outlets[to].chunks_held) {
-            for (rank, outlet) in self.outlets.iter_mut().enumerate() {
+            for (&rank, outlet) in self.ranks.iter().zip(&mut self.outlets) {
                 if outlet.chunks_held > 0 {
                     outlet.reclaim(&mut self.pool).map_err(damaged(rank))?;
                 }
@@ -135,11 +180,14 @@ impl Links {
             return Ok(Shared::Unsuitable);
         }
         for (rank, _) in to.clone() {
-            if !(self.outlets[rank].has_slot(&mut self.pool)).map_err(damaged(rank))? {
+            let Some(position) = self.position(rank) else {
+                return Ok(Shared::Unsuitable);
+            };
+            if !(self.outlets[position].has_slot(&mut self.pool)).map_err(damaged(rank))? {
                 return Ok(Shared::Full);
             }
-            if !self.has_chunk_for(rank)? {
-                let holds_some = self.outlets[rank].chunks_held > 0;
+            if !self.has_chunk_for(position)? {
+                let holds_some = self.outlets[position].chunks_held > 0;
                 return Ok(if holds_some {
                     Shared::Full
                 } else {
@@ -149,33 +197,53 @@ impl Links {
         }
         let offset = self.pool.lend(to.clone().count(), header.bytes, fill);
         for (rank, context) in to {
-            self.outlets[rank].push_chunk(&Header { context, ..*header }, header.bytes, offset);
+            let position = self.position(rank).expect("checked above");
+            self.outlets[position].push_chunk(&Header { context, ..*header }, header.bytes, offset);
         }
         Ok(Shared::Sent)
     }
 
     #[inline(always)]
     pub fn is_ready(&self, from: usize) -> bool {
-        self.inlets[from].is_ready()
+        match self.position(from) {
+            Some(position) => self.inlets[position].is_ready(),
+            None => self.abroad.iter().any(|it| it.network.is_ready(from)),
+        }
+    }
+
+    /// Polls a rank's ring, if it has one, until a fragment is there or `times` are up.
+    #[inline(always)]
+    pub fn watch(&self, from: usize, times: u32) {
+        if let Some(position) = self.position(from) {
+            let _ = (0..times).any(|_| self.inlets[position].is_ready());
+        }
     }
 
     #[inline(always)]
-    pub fn peek(&self, from: usize) -> Result<Option<Fragment>, Error> {
-        self.inlets[from].peek().map_err(damaged(from))
+    pub fn peek(&mut self, from: usize) -> Result<Option<Fragment>, Error> {
+        match self.position(from) {
+            Some(position) => self.inlets[position].peek().map_err(damaged(from)),
+            None => self.remote().peek(from),
+        }
     }
 
     /// Lets `read` see the payload of the fragment just peeked at, and steps past it.
     #[inline(always)]
     pub fn take(&mut self, from: usize, fragment: &Fragment, read: impl FnOnce(&[u8])) {
-        if self.inlets[from].take(fragment, read) {
-            self.report_room(from);
+        let Some(position) = self.position(from) else {
+            return self.remote().take(from, read);
+        };
+        if self.inlets[position].take(fragment, read) {
+            self.report_room(position);
         }
     }
 
     /// A hint that several messages from this rank are expected.
     #[inline(always)]
     pub fn look_ahead(&self, from: usize) {
-        self.inlets[from].look_ahead();
+        if let Some(position) = self.position(from) {
+            self.inlets[position].look_ahead();
+        }
     }
 
     fn report_room(&self, sender: usize) {
@@ -183,14 +251,32 @@ impl Links {
         fence(SeqCst); // NEWS
         if signals.starved.load(Relaxed) != 0 {
             signals.starved.store(0, Relaxed);
-            self.wake(sender, Sleeper::Waiters);
-            self.wake(sender, Sleeper::Attendant);
+            self.wake(self.ranks[sender], Sleeper::Waiters);
+            self.wake(self.ranks[sender], Sleeper::Attendant);
         }
     }
 
     /// The lowest rank from `first` on that has a fragment waiting. Idle rings are not polled.
     #[inline]
-    pub fn next_ready(&mut self, mut first: usize) -> Option<usize> {
+    pub fn next_ready(&mut self, first: usize) -> Option<usize> {
+        match self.abroad {
+            None => self.next_ready_here(first),
+            Some(_) => self.next_ready_anywhere(first),
+        }
+    }
+
+    #[inline(never)]
+    fn next_ready_anywhere(&mut self, first: usize) -> Option<usize> {
+        let here = self.next_ready_here(self.ranks.partition_point(|rank| *rank < first));
+        let here = here.map(|position| self.ranks[position]);
+        here.into_iter()
+            .chain(self.network()?.next_ready(first))
+            .min()
+    }
+
+    /// The same among this host's ranks, by position.
+    #[inline(always)]
+    fn next_ready_here(&mut self, mut first: usize) -> Option<usize> {
         let tracked = self.inlets.len() > ALWAYS_POLLED;
         loop {
             let sender = self.own.next_active(first)?;
@@ -234,9 +320,12 @@ impl Links {
         move || sleeper.bell(inbox.signals()).sleep(alarm, timeout)
     }
 
+    /// A rank on another host wakes by itself.
     pub fn wake(&self, rank: usize, sleeper: Sleeper) {
-        fence(SeqCst); // NEWS
-        sleeper.bell(self.outlets[rank].inbox.signals()).ring();
+        if let Some(position) = self.position(rank) {
+            fence(SeqCst); // NEWS
+            sleeper.bell(self.outlets[position].inbox.signals()).ring();
+        }
     }
 }
 

@@ -12,6 +12,7 @@ mod inlet;
 mod links;
 mod outlet;
 mod pool;
+mod remote;
 mod ring;
 
 pub use bell::Alarm;
@@ -19,6 +20,7 @@ pub use header::{Header, Kind, MAX_MESSAGE_BYTES};
 pub use inbox::{Geometry, Inbox};
 pub use inlet::Fragment;
 pub use links::{Links, Shared, Sleeper};
+pub use remote::{Cluster, Network, host_name, nap};
 
 #[cfg(loom)]
 use loom::sync::atomic;
@@ -41,6 +43,10 @@ pub enum Error {
         found: u64,
         wanted: u64,
     },
+    #[error("{0}")]
+    Cluster(String),
+    #[error(transparent)]
+    Job(#[from] crate::job::Error),
 }
 
 /// What is wrong with a value read from shared memory.

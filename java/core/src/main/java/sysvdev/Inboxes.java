@@ -1,11 +1,15 @@
 package sysvdev;
 
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
 
 /** The segments of one Init to Finalize cycle, and the table from UUID to rank. */
 final class Inboxes {
+  /** In place of the inbox of a rank on another host. */
+  private static final int REMOTE = -1;
+
   private final Map<UUID, Integer> ranks = new HashMap<>();
   private UUID[] ids = {};
   private Segment[] segments = {};
@@ -16,15 +20,16 @@ final class Inboxes {
     ids = new UUID[size];
     segments = new Segment[size];
     try {
-      Segment own = create(size);
+      Segment own = create(member.handle());
       segments[member.rank()] = own;
-      format(own.address(), member.rank(), size);
+      format(own.address(), member.handle());
       long[] cards = member.exchange(own.id());
       for (int rank = 0; rank < size; rank++) {
         ids[rank] = new UUID(cards[3 * rank], cards[3 * rank + 1]);
         ranks.put(ids[rank], rank);
-        if (segments[rank] == null) {
-          segments[rank] = attach(rank, (int) cards[3 * rank + 2]);
+        int inbox = (int) cards[3 * rank + 2];
+        if (segments[rank] == null && inbox != REMOTE) {
+          segments[rank] = attach(rank, inbox);
         }
       }
     } catch (SysVException e) {
@@ -34,13 +39,13 @@ final class Inboxes {
   }
 
   /** Tries ever smaller layouts while the kernel's limits refuse them. */
-  private static Segment create(int size) {
-    long bytes = plan(size, Long.MAX_VALUE);
+  private static Segment create(long member) {
+    long bytes = plan(member, Long.MAX_VALUE);
     while (true) {
       try {
         return Segment.createTransient(bytes);
       } catch (SysVException e) {
-        long smaller = plan(size, bytes - 1);
+        long smaller = plan(member, bytes - 1);
         if (!e.isLimit() || smaller == bytes) {
           throw e;
         }
@@ -58,12 +63,16 @@ final class Inboxes {
     }
   }
 
+  /** Those of this host's ranks, in order. */
   long[] addresses() {
     long[] addresses = new long[segments.length];
-    for (int rank = 0; rank < addresses.length; rank++) {
-      addresses[rank] = segments[rank].address();
+    int count = 0;
+    for (Segment segment : segments) {
+      if (segment != null) {
+        addresses[count++] = segment.address();
+      }
     }
-    return addresses;
+    return Arrays.copyOf(addresses, count);
   }
 
   int size() {
@@ -89,7 +98,7 @@ final class Inboxes {
   }
 
   /** The length of the roomiest inbox within {@code most} and the limits, or else the smallest. */
-  private static native long plan(int ranks, long most);
+  private static native long plan(long member, long most);
 
-  private static native void format(long address, int rank, int ranks);
+  private static native void format(long address, long member);
 }

@@ -38,7 +38,17 @@ public final class Seat {
   /** Takes the seat of {@code rank} in the job that a launcher started this JVM for. */
   public static Seat of(int rank) {
     NativeLibrary.load();
-    return new Seat(attach(property("sysvdev.board"), rank), rank, property("sysvdev.np"));
+    Seat seat = new Seat(attach(property("sysvdev.board"), rank), rank, property("sysvdev.np"));
+    String shim = System.getProperty("sysvdev.shim");
+    if (shim != null) {
+      try {
+        joinCluster(seat.handle, shim);
+      } catch (MessagingException e) {
+        seat.unstartable(e.getMessage());
+        Runtime.getRuntime().halt(1);
+      }
+    }
+    return seat;
   }
 
   /**
@@ -176,6 +186,8 @@ public final class Seat {
   }
 
   private static native long attach(int board, int rank);
+
+  private static native void joinCluster(long seat, String shim);
 
   private static native long meet(String name, int rank, int size, double seconds);
 

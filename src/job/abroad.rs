@@ -1,0 +1,153 @@
+//! Ranks on other hosts.
+//!
+//! Each host has a board with a seat for every rank of the job. What a remote rank says of its
+//! Finalize and its waits holds only after its messages to the hearer, so each member keeps its
+//! own record of that. The board's copy serves the reports.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use super::board::{Phase, Progress};
+use super::pulse::{Beat, monotonic_nanos};
+use super::{Board, Error, Fate, Member, Stall, lock};
+use crate::sysv::SegmentId;
+
+/// The rank that asks all others what they wait for, so that its board shows the whole job.
+pub const REPORTER: usize = 0;
+
+/// What a member has heard from one remote rank in this cycle.
+#[derive(Clone, Default)]
+pub(super) struct Heard {
+    is_finalizing: bool,
+    pub stall: Option<Stall>,
+}
+
+impl Heard {
+    pub fn fate(&self) -> Fate {
+        match self.is_finalizing {
+            true => Fate::Finalizing,
+            false => Fate::Running,
+        }
+    }
+}
+
+/// A rank's seat, as it describes it to another host. Times are on its own clock.
+#[derive(Deserialize, Serialize)]
+struct Answer {
+    now: u64,
+    stall: Option<Stall>,
+    blocked: Option<Beat>,
+    lingering: Option<Beat>,
+}
+
+impl Board {
+    /// Gives each rank's host, which is named by its lowest rank.
+    pub fn place(&self, hosts: Vec<usize>) {
+        if hosts.iter().any(|host| *host != 0) {
+            let _ = self.hosts.set(hosts.into());
+        }
+    }
+
+    /// Sends the launcher that made this board on to its host's, and waits until it is there.
+    pub fn move_to(&self, successor: &Board) {
+        let word = &self.header().successor;
+        word.store(successor.id().0 as u64 + 1, SeqCst);
+        self.ring();
+        self.await_some(|| (word.load(SeqCst) == 0).then_some(()));
+    }
+
+    /// The launcher's side of [`Board::move_to`], which returns only after `arrive` has.
+    pub fn follow(&self, arrive: impl FnOnce(Result<Arc<Board>, Error>)) {
+        let word = &self.header().successor;
+        let id = self.await_some(|| word.load(SeqCst).checked_sub(1));
+        arrive(Board::attach(SegmentId(id as i32)));
+        word.store(0, SeqCst);
+        self.ring();
+    }
+
+    /// Whether the job goes on if `rank` now exits with this status.
+    pub fn may_exit(&self, rank: usize, status: i32) -> bool {
+        !self.would_fail(rank, &super::Ending::Exited(status)) && self.failure().is_none()
+    }
+}
+
+impl Member {
+    /// Each rank's host, named by its lowest rank; None if the job has only one.
+    pub fn hosts(&self) -> Option<&[usize]> {
+        self.board.hosts.get().map(|hosts| &**hosts)
+    }
+
+    pub fn is_remote(&self, rank: usize) -> bool {
+        let hosts = self.hosts().unwrap_or_default();
+        hosts.get(rank).is_some_and(|it| *it != hosts[self.rank()])
+    }
+
+    /// This rank's position among the ranks of its host, and their number.
+    pub fn local_place(&self) -> (usize, usize) {
+        let below = |end| (0..end).filter(|rank| !self.is_remote(*rank)).count();
+        (below(self.rank()), below(self.size()))
+    }
+
+    /// All ranks have begun this cycle, with these UUIDs. Start-up needs no more of a remote one.
+    pub fn hear_init(&self, uuids: &[Uuid]) {
+        for (rank, (seat, uuid)) in self.board.seats().iter().zip(uuids).enumerate() {
+            if self.is_remote(rank) {
+                seat.show_card(*uuid, None);
+                seat.advance(Progress::new(self.cycle, Phase::Confirmed));
+                if self.rank() == REPORTER {
+                    seat.blocked.stop();
+                    seat.lingering.stop();
+                }
+            }
+        }
+    }
+
+    pub fn hear_finalize(&self, rank: usize) {
+        lock(&self.heard).entry(rank).or_default().is_finalizing = true;
+    }
+
+    /// What this rank waits for, for [`Member::hear_answer`] on another host.
+    pub fn answer(&self) -> Vec<u8> {
+        let seat = self.seat();
+        let answer = Answer {
+            stall: self.stall_of(self.rank()),
+            blocked: seat.blocked.read(),
+            lingering: seat.lingering.read(),
+            now: monotonic_nanos(),
+        };
+        postcard::to_stdvec(&answer).unwrap_or_default()
+    }
+
+    pub fn hear_answer(&self, rank: usize, answer: &[u8], asked_at: u64) {
+        let Ok(answer) = postcard::from_bytes::<Answer>(answer) else {
+            return;
+        };
+        if self.rank() == REPORTER {
+            let seat = &self.board.seats()[rank];
+            if let Some(stall) = &answer.stall {
+                stall.write_to(&seat.stall);
+            }
+            // It answered between the question and now. Taking the worse end for each time can
+            // only shorten the stall, whatever the clocks and the network's delay.
+            let moved = |time: u64, to: u64| to.saturating_sub(answer.now.saturating_sub(time));
+            let now = monotonic_nanos();
+            for (pulse, beat) in [
+                (&seat.blocked, answer.blocked),
+                (&seat.lingering, answer.lingering),
+            ] {
+                match beat {
+                    Some(beat) => pulse.write(Beat {
+                        at: moved(beat.at, asked_at),
+                        moved_at: moved(beat.moved_at, now),
+                        quiet_since: moved(beat.quiet_since, now),
+                    }),
+                    None => pulse.stop(),
+                }
+            }
+        }
+        lock(&self.heard).entry(rank).or_default().stall = answer.stall;
+    }
+}

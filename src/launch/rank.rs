@@ -1,0 +1,143 @@
+//! `sysvrun` under `mpirun`, `mpiexec` or `srun`: it runs one rank, and tells how that ended.
+
+use std::path::{self, PathBuf};
+use std::time::Duration;
+use std::{env, mem, thread};
+
+use anyhow::{Context, Result, ensure};
+
+use super::jvm::{Jvm, library_folder};
+use super::options::Options;
+use super::supervisor::{Event, Supervisor};
+use super::{forward_signals, job_properties, rank_property};
+use crate::job::{Board, REPORTER};
+use crate::sysv;
+use crate::transport::host_name;
+
+/// Slurm's come last, since a rank of `mpirun` in a batch job inherits them from its daemon.
+const RANK_AND_SIZE: [[&str; 2]; 3] = [
+    ["OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"],
+    ["PMI_RANK", "PMI_SIZE"],
+    ["SLURM_PROCID", "SLURM_STEP_NUM_TASKS"],
+];
+
+/// Settings for the MPI library, unless the user has made them.
+const MPI_DEFAULTS: [(&str, &str); 5] = [
+    // These would take over signals that the JVM needs.
+    ("UCX_ERROR_SIGNALS", ""),
+    ("UCX_DEBUG_SIGNO", "0"),
+    ("HFI_NO_BACKTRACE", "1"),
+    ("IPATH_NO_BACKTRACE", "1"),
+    // The endpoint yields and sleeps by itself, and polls with its lock held.
+    ("OMPI_MCA_mpi_yield_when_idle", "0"),
+];
+
+/// Lets the launcher pass on the last output before it kills the job.
+const OUTPUT_DELAY: Duration = Duration::from_millis(200);
+
+/// This process's place among those that a cluster's launcher has started.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub rank: usize,
+    pub size: usize,
+}
+
+impl Place {
+    pub fn find() -> Option<Place> {
+        let number = |name| env::var(name).ok()?.parse().ok();
+        // The shell of `srun --pty` has a step's variables, and is no rank.
+        let is_shell = env::var_os("SLURM_PTY_PORT").is_some();
+        let mut launchers = RANK_AND_SIZE[..RANK_AND_SIZE.len() - usize::from(is_shell)].iter();
+        launchers.find_map(|[rank, size]| {
+            let (rank, size) = (number(rank)?, number(size)?);
+            (rank < size).then_some(Place { rank, size })
+        })
+    }
+
+    /// How messages name this rank.
+    pub fn name(self) -> String {
+        format!("rank {} on {}", self.rank, host_name())
+    }
+
+    pub fn run(self, options: &Options) -> Result<i32> {
+        let Place { rank, size } = self;
+        ensure!(
+            !options.has_ranks || options.ranks == size,
+            "-np {} contradicts the launcher, which started {size} ranks; leave it out",
+            options.ranks
+        );
+        let shim = find_shim(options)?;
+        undo_default_binding();
+        let jvm = Jvm::prepare(options)?;
+        sysv::reclaim_orphans();
+        let board = Board::create(size)?;
+        let (mut supervisor, pipes) = Supervisor::of_rank(board.clone(), self, options.tag_output)?;
+        forward_signals(&supervisor)?;
+
+        let mut command = jvm.command(rank);
+        command
+            .args(job_properties(&board))
+            .arg(rank_property(rank));
+        command.arg(format!("-Dsysvdev.shim={}", shim.display()));
+        command.envs((MPI_DEFAULTS.into_iter()).filter(|(name, _)| env::var_os(name).is_none()));
+        jvm.add_program(&mut command, "sysvdev.launch.Entry");
+        supervisor.spawn(command, rank..rank + 1, pipes)?;
+        let events = supervisor.events();
+        thread::spawn(move || board.follow(|host| drop(events.send(Event::Moved(host)))));
+
+        let outcome = supervisor.wait(options.timeout.filter(|_| rank == REPORTER));
+        Ok(supervisor.close(outcome))
+    }
+}
+
+/// Also refuses what a cluster job cannot do.
+pub fn find_shim(options: &Options) -> Result<PathBuf> {
+    for (flag, is_given) in [
+        ("-dev multicore", options.multicore),
+        ("--stats", options.stats),
+        ("--trace", options.trace.is_some()),
+    ] {
+        ensure!(!is_given, "{flag} is not supported in a cluster job");
+    }
+    let folder = library_folder()?;
+    let shim = (options.shim.clone()).unwrap_or_else(|| folder.join("libsysvdev-mpi.so"));
+    ensure!(
+        shim.is_file(),
+        "a cluster job needs the MPI shim {}; build it once with {}",
+        shim.display(),
+        folder.join("shim/build.sh").display()
+    );
+    path::absolute(shim).context("cannot tell where the shim is")
+}
+
+/// Ends the job. MPICH's launcher would leave the other ranks waiting for one that has failed
+/// before its first word, and would not pass the status on.
+pub fn abort_job(status: i32) {
+    thread::sleep(OUTPUT_DELAY);
+    let Some(socket) = env::var("PMI_FD").ok().and_then(|it| it.parse().ok()) else {
+        return;
+    };
+    let request = format!("cmd=abort exitcode={status}\n");
+    // SAFETY: the pointer and the length are those of `request`.
+    unsafe { libc::send(socket, request.as_ptr().cast(), request.len(), 0) };
+    thread::sleep(OUTPUT_DELAY);
+}
+
+/// Unasked, Open MPI binds a rank to one core, where a JVM would compile and collect too.
+fn undo_default_binding() {
+    let policies = [
+        "OMPI_MCA_hwloc_base_binding_policy",
+        "PRTE_MCA_hwloc_default_binding_policy",
+    ];
+    let is_set = |name| env::var_os(name).is_some();
+    if !is_set("OMPI_COMM_WORLD_RANK") || policies.into_iter().any(is_set) {
+        return;
+    }
+    // SAFETY: zeros are a valid set, and the calls get its size.
+    unsafe {
+        let mut cpus: libc::cpu_set_t = mem::zeroed();
+        if libc::sched_getaffinity(libc::getppid(), size_of_val(&cpus), &mut cpus) == 0 {
+            libc::sched_setaffinity(0, size_of_val(&cpus), &cpus);
+        }
+    }
+}

@@ -1,0 +1,228 @@
+//! The native MPI library, reached through `shim/shim.c`.
+
+use std::collections::VecDeque;
+use std::ffi::{CStr, c_int};
+use std::mem::{self, ManuallyDrop};
+use std::path::Path;
+use std::ptr;
+use std::sync::mpsc::{self, Sender};
+use std::thread::{self, JoinHandle};
+use std::time::Instant;
+
+use libloading::os::unix::{self as loader, RTLD_GLOBAL, RTLD_NOW};
+
+use super::nap;
+use super::packet::Packet;
+use crate::transport::Error;
+
+const SHIM_VERSION: c_int = 1;
+/// A JVM takes these for null checks and safepoints, and some MPI libraries for backtraces.
+const JVM_SIGNALS: [c_int; 4] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL];
+
+#[derive(Clone, Copy)]
+struct Shim {
+    init: unsafe extern "C" fn(&mut c_int, &mut c_int, &mut c_int) -> c_int,
+    finalize: unsafe extern "C" fn() -> c_int,
+    allgather: unsafe extern "C" fn(*const u8, *mut u8, c_int, &mut u64) -> c_int,
+    send: unsafe extern "C" fn(*const u8, c_int, c_int, &mut u64) -> c_int,
+    probe: unsafe extern "C" fn(&mut c_int, &mut c_int) -> c_int,
+    receive: unsafe extern "C" fn(*mut u8, c_int, &mut u64) -> c_int,
+    test: unsafe extern "C" fn(&mut u64, &mut c_int) -> c_int,
+    explain: unsafe extern "C" fn(c_int, *mut u8, c_int) -> c_int,
+}
+
+impl Shim {
+    /// The library is global, since its plug-ins need its symbols, and is never closed.
+    fn open(path: &Path) -> Result<Shim, Error> {
+        let unusable = |error: libloading::Error| {
+            let cause = std::error::Error::source(&error).unwrap_or(&error);
+            Error::Cluster(format!("cannot load the MPI shim: {cause}; build it again"))
+        };
+        // SAFETY: the file is our shim, and once its version is right these are its signatures.
+        unsafe {
+            let file = loader::Library::open(Some(path), RTLD_NOW | RTLD_GLOBAL);
+            let file = ManuallyDrop::new(file.map_err(unusable)?);
+            let version = file.get::<extern "C" fn() -> c_int>("sysvdev_shim_version");
+            if version.map_err(unusable)?() != SHIM_VERSION {
+                let path = path.display();
+                let why = format!("{path} is the shim of another release; build it again");
+                return Err(Error::Cluster(why));
+            }
+            Ok(Shim {
+                init: *file.get("sysvdev_init").map_err(unusable)?,
+                finalize: *file.get("sysvdev_finalize").map_err(unusable)?,
+                allgather: *file.get("sysvdev_allgather").map_err(unusable)?,
+                send: *file.get("sysvdev_send").map_err(unusable)?,
+                probe: *file.get("sysvdev_probe").map_err(unusable)?,
+                receive: *file.get("sysvdev_receive").map_err(unusable)?,
+                test: *file.get("sysvdev_test").map_err(unusable)?,
+                explain: *file.get("sysvdev_explain").map_err(unusable)?,
+            })
+        }
+    }
+
+    /// Opens and initialises the library, and gives this process's rank and the job's size.
+    fn start(path: &Path) -> Result<(Shim, usize, usize), Error> {
+        // SAFETY: zeros are a valid action, and the call only reads the current one.
+        let handlers = JVM_SIGNALS.map(|signal| unsafe {
+            let mut action: libc::sigaction = mem::zeroed();
+            libc::sigaction(signal, ptr::null(), &mut action);
+            (signal, action)
+        });
+        let shim = Shim::open(path)?;
+        let (mut rank, mut size, mut is_serialized) = (0, 0, 0);
+        // SAFETY: the arguments are valid out-parameters.
+        let code = unsafe { (shim.init)(&mut rank, &mut size, &mut is_serialized) };
+        for (signal, action) in handlers {
+            // SAFETY: this was the signal's action a moment ago.
+            unsafe { libc::sigaction(signal, &action, ptr::null_mut()) };
+        }
+        shim.check(code)?;
+        if is_serialized == 0 {
+            let why = "the MPI library lacks MPI_THREAD_SERIALIZED; use one built for threads";
+            return Err(Error::Cluster(why.into()));
+        }
+        Ok((shim, rank as usize, size as usize))
+    }
+
+    #[inline]
+    fn check(&self, code: c_int) -> Result<(), Error> {
+        if code == 0 {
+            return Ok(());
+        }
+        let mut text = [0; 1024];
+        // SAFETY: the shim writes a C string of at most this length.
+        unsafe { (self.explain)(code, text.as_mut_ptr(), text.len() as c_int) };
+        let text = CStr::from_bytes_until_nul(&text).unwrap_or_default();
+        Err(Error::Cluster(format!(
+            "the MPI library failed between hosts: {}; check the other hosts and the network",
+            text.to_string_lossy()
+        )))
+    }
+}
+
+/// A packet that the library is sending or receiving. If dropped too early, it leaks the packet.
+pub(super) struct Transfer {
+    request: u64,
+    packet: Option<Packet>,
+}
+
+impl Drop for Transfer {
+    fn drop(&mut self) {
+        mem::forget(self.packet.take());
+    }
+}
+
+/// The right to call the library. There is one in a process, so calls never overlap.
+pub(super) struct Library {
+    shim: Shim,
+    pub rank: usize,
+    pub size: usize,
+    /// MPI wants to be finalized by the thread that initialised it, which waits for this word.
+    last_word: Sender<()>,
+    main_thread: JoinHandle<()>,
+}
+
+impl Library {
+    pub fn start(path: &Path) -> Result<Library, Error> {
+        let ((report, started), (last_word, end)) = (mpsc::channel(), mpsc::channel());
+        let path = path.to_owned();
+        let main_thread = thread::spawn(move || {
+            let outcome = Shim::start(&path);
+            let shim = outcome.as_ref().map(|it| it.0).ok();
+            if let (Some(shim), Ok(()), Ok(())) = (shim, report.send(outcome), end.recv()) {
+                // SAFETY: `finalize` has consumed the right to make any other call.
+                unsafe { (shim.finalize)() };
+            }
+        });
+        let (shim, rank, size) = started.recv().expect("the thread always reports")?;
+        Ok(Library {
+            shim,
+            rank,
+            size,
+            last_word,
+            main_thread,
+        })
+    }
+
+    pub fn finalize(self) {
+        let _ = self.last_word.send(());
+        let _ = self.main_thread.join();
+    }
+
+    /// Gives every rank's value, in order. It uses little CPU while it waits.
+    pub fn allgather<const N: usize>(&mut self, own: [u8; N]) -> Result<Vec<[u8; N]>, Error> {
+        // The last entry is the one sent. After an error the library may still use them all.
+        let mut all = ManuallyDrop::new(vec![own; self.size + 1]);
+        let (start, mut request) = (all.as_mut_ptr().cast::<u8>(), 0);
+        // SAFETY: there is room for each rank's N bytes, and then this rank's own.
+        self.shim.check(unsafe {
+            (self.shim.allgather)(start.add(self.size * N), start, N as c_int, &mut request)
+        })?;
+        let began = Instant::now();
+        while !self.test(&mut request)? {
+            thread::sleep(nap(began.elapsed()));
+        }
+        all.pop();
+        Ok(ManuallyDrop::into_inner(all))
+    }
+
+    pub fn send(&mut self, to: usize, packet: Packet) -> Result<Transfer, Error> {
+        let (bytes, mut transfer) = Transfer::of(packet);
+        // SAFETY: the transfer keeps the bytes alive and unchanged until the request is done.
+        self.shim.check(unsafe {
+            let length = bytes.len() as c_int;
+            (self.shim.send)(bytes.cast(), length, to as c_int, &mut transfer.request)
+        })?;
+        Ok(transfer)
+    }
+
+    /// Starts to receive the next packet from any rank, into what `make` gives for its length.
+    pub fn receive(
+        &mut self,
+        make: impl FnOnce(usize) -> Result<Packet, Error>,
+    ) -> Result<Option<(usize, Transfer)>, Error> {
+        let (mut from, mut length) = (0, 0);
+        // SAFETY: the arguments are valid out-parameters.
+        (self.shim).check(unsafe { (self.shim.probe)(&mut from, &mut length) })?;
+        let Ok(from) = usize::try_from(from) else {
+            return Ok(None);
+        };
+        let (bytes, mut transfer) = Transfer::of(make(length as usize)?);
+        // SAFETY: the transfer keeps the bytes alive and unread until the request is done.
+        self.shim.check(unsafe {
+            (self.shim.receive)(bytes.cast(), bytes.len() as c_int, &mut transfer.request)
+        })?;
+        Ok(Some((from, transfer)))
+    }
+
+    /// Gives the packet back, once, when the library is done with it.
+    pub fn finish(&mut self, transfer: &mut Transfer) -> Result<Option<Packet>, Error> {
+        let is_done = transfer.packet.is_some() && self.test(&mut transfer.request)?;
+        Ok(transfer.packet.take_if(|_| is_done))
+    }
+
+    /// Keeps packets in the order in which their transfers began.
+    pub fn finish_first(
+        &mut self,
+        queue: &mut VecDeque<Transfer>,
+    ) -> Result<Option<Packet>, Error> {
+        let packet = queue.front_mut().map_or(Ok(None), |it| self.finish(it))?;
+        Ok(packet.inspect(|_| drop(queue.pop_front())))
+    }
+
+    fn test(&mut self, request: &mut u64) -> Result<bool, Error> {
+        let mut is_done = 0;
+        // SAFETY: the request is one that the library has started and not yet completed.
+        (self.shim).check(unsafe { (self.shim.test)(request, &mut is_done) })?;
+        Ok(is_done != 0)
+    }
+}
+
+impl Transfer {
+    fn of(mut packet: Packet) -> (*mut [u8], Transfer) {
+        let bytes = ptr::from_mut(packet.bytes_mut());
+        let packet = Some(packet);
+        (bytes, Transfer { request: 0, packet })
+    }
+}
