@@ -20,16 +20,45 @@ final class Founding {
   private final Channel parent;
   private final ByteBuffer cards;
 
+  /** Exchanges cards among all ranks of the parent. */
   Founding(Channel parent, int first, int second) {
-    this.parent = parent;
-    Team team = parent.team;
-    ByteBuffer own = ByteBuffer.allocate(CARD_BYTES);
-    own.putInt(parent.endpoint.newContext()).putInt(first).putInt(second);
-    cards = ByteBuffer.allocate(CARD_BYTES * team.size());
+    this(parent);
     // As PACKED, the cards cannot pass for a program's own Allgather of numbers.
-    team.allgather(
-        Region.of(own.array(), 0, CARD_BYTES, Channel.PACKED),
-        Region.even(cards.array(), 0, CARD_BYTES, Channel.PACKED, team.size()));
+    parent.team.allgather(
+        Region.of(card(first, second), 0, CARD_BYTES, Channel.PACKED),
+        Region.even(cards.array(), 0, CARD_BYTES, Channel.PACKED, parent.team.size()));
+  }
+
+  private Founding(Channel parent) {
+    this.parent = parent;
+    cards = ByteBuffer.allocate(CARD_BYTES * parent.team.size());
+  }
+
+  private byte[] card(int first, int second) {
+    int context = parent.endpoint.newContext();
+    return ByteBuffer.allocate(CARD_BYTES).putInt(context).putInt(first).putInt(second).array();
+  }
+
+  /**
+   * Exchanges cards among the members alone, since under MPJ Express the other ranks need not call
+   * Create. They go on the complements of the parent's contexts, which no receive can match.
+   */
+  private void exchangeAmong(int[] members) {
+    Team team = parent.team;
+    int[] contexts = IntStream.range(0, team.size()).map(rank -> ~team.contextAt(rank)).toArray();
+    Channel aside =
+        new Channel(parent.session, parent.name, ~team.context(), parent.jobRanks(), contexts);
+    try {
+      byte[] own = card(Arrays.hashCode(members), members.length);
+      for (int rank : members) {
+        aside.send(own, 0, CARD_BYTES, MPI.BYTE, rank, 0, false);
+      }
+      for (int rank : members) {
+        aside.recv(cards.array(), rank * CARD_BYTES, CARD_BYTES, MPI.BYTE, rank, 0);
+      }
+    } finally {
+      aside.team.free();
+    }
   }
 
   int context(int rank) {
@@ -109,10 +138,11 @@ final class Founding {
           "member " + outsider + " of the group is not in " + parent.name
               + "; pass a subset of the communicator's group");
     }
-    Founding founding = new Founding(parent, Arrays.hashCode(members), members.length);
     if (Group.indexOf(members, parent.team.rank()) < 0) {
       return null;
     }
+    Founding founding = new Founding(parent);
+    founding.exchangeAmong(members);
     founding.checkAgreement(members, "group");
     return founding.bind(new Intracomm(), from, "Create", members);
   }

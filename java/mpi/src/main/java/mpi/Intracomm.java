@@ -23,7 +23,7 @@ public class Intracomm extends Comm {
     return recorded("Split", () -> Founding.split(this, new Intracomm(), "Split", color, key));
   }
 
-  /** Makes a communicator of a subgroup. Returns null at ranks outside it. */
+  /** Makes a communicator of a subgroup. Ranks outside it get null, and need not call. */
   public Intracomm Create(Group group) throws MPIException {
     return recorded("Create", () -> Founding.subset(this, Group.members("Create", group)));
   }
