@@ -3,6 +3,7 @@ package sysvdev;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.ForkJoinWorkerThread;
 
 /** Watches a rank's main thread, whose end does not end the JVM while other threads live. */
 final class MainThread implements Runnable, Thread.UncaughtExceptionHandler {
@@ -77,12 +78,13 @@ final class MainThread implements Runnable, Thread.UncaughtExceptionHandler {
     }
   }
 
+  /** A pool's worker may serve any rank, whichever one started it. */
   List<Thread> programThreads() {
     List<Thread> found = new ArrayList<>();
     for (Thread other : liveThreads()) {
       ThreadGroup its = other.getThreadGroup();
       if (its != null && other != Thread.currentThread() && !isHousekeeper(other, its)
-          && !isOfAnotherRank(its)) {
+          && (!isOfAnotherRank(its) || other instanceof ForkJoinWorkerThread)) {
         found.add(other);
       }
     }

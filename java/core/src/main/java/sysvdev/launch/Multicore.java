@@ -93,7 +93,7 @@ final class Multicore {
         seat.adoptThread();
         rankOfThread.set(this);
         InputStream in = seat.rank() == 0 ? System.in : InputStream.nullInputStream();
-        ClassLoader loader = RankLoader.create(thread.getName(), in, out, err, this);
+        ClassLoader loader = RankLoader.create(in, out, err, this);
         thread.setContextClassLoader(loader);
         returned = program.run(loader);
       } catch (InvocationTargetException e) {

@@ -19,15 +19,14 @@ final class RankLoader extends ClassLoader {
     registerAsParallelCapable();
   }
 
-  private RankLoader(String name) {
-    super(name, getSystemClassLoader());
+  private RankLoader() {
+    super(getSystemClassLoader());
   }
 
   /** Returns a loader whose classes use these streams, and call {@code exit} to exit. */
-  static ClassLoader create(
-      String name, InputStream in, PrintStream out, PrintStream err, IntConsumer exit)
+  static ClassLoader create(InputStream in, PrintStream out, PrintStream err, IntConsumer exit)
       throws ReflectiveOperationException {
-    ClassLoader loader = new RankLoader(name);
+    ClassLoader loader = new RankLoader();
     Class<?>[] parameters =
         {InputStream.class, PrintStream.class, PrintStream.class, IntConsumer.class};
     loader.loadClass(RANK_SYSTEM).getMethod("connect", parameters).invoke(null, in, out, err, exit);

@@ -1,0 +1,86 @@
+package sysvdev.test.launch;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static sysvdev.test.launch.Launches.REPORTER;
+import static sysvdev.test.launch.Launches.java;
+import static sysvdev.test.launch.Launches.pidOf;
+
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import programs.launch.Failing;
+import programs.launch.Gate;
+import sysvdev.test.Front;
+import sysvdev.test.Job;
+import sysvdev.test.Result;
+import sysvdev.test.Running;
+
+class ByHandTest {
+  @TempDir Path folder;
+
+  @Test
+  void jobsWithOtherArgumentsDoNotMix() {
+    try (Running a1 = java(REPORTER, 1, 2, "sysvdev", "a").directory(folder).start();
+        Running b0 = java(REPORTER, 0, 2, "sysvdev", "b").directory(folder).start();
+        Running a0 = java(REPORTER, 0, 2, "sysvdev", "a").directory(folder).start()) {
+      a0.awaitExit();
+      a1.finish().assertSuccess().assertOut("1 of 2 [1, 2, sysvdev, a] [a]");
+      assertEquals("", b0.out());
+      java(REPORTER, 1, 2, "sysvdev", "b").directory(folder).run().assertSuccess();
+      b0.finish().assertSuccess();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"BUNDLED", "MPJ_EXPRESS"})
+  void aKilledRankIsNoticedWithoutALauncher(Front front) {
+    Job job = Job.of(Gate.class).on(front).args(folder.resolve("never"));
+    try (Running waiter = job.byHand(0).start(); Running victim = job.byHand(1).start()) {
+      pidOf(waiter, 0);
+      victim.signal(pidOf(victim, 1), "KILL");
+      Result result = waiter.finish().assertStatus(1).assertErr("rank 1 died or exited");
+      assertEquals(1, result.err().lines().count(), result::toString);
+      victim.finish();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"BUNDLED", "MPJ_EXPRESS"})
+  void anExceptionFailsARankThatHasOtherThreads(Front front) {
+    List<Result> results = Job.of(Failing.class).on(front).args("throw").runByHand();
+    results.get(0).assertStatus(1).assertErr("rank 1 threw java.lang.IllegalStateException");
+    results.get(1).assertStatus(1).assertErr("at programs.launch.Failing.main");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"BUNDLED", "MPJ_EXPRESS"})
+  void ranksGiveUpOnThoseWhoNeverCome(Front front) {
+    Job.of(REPORTER).ranks(3).on(front).flags("-Dsysvdev.startTimeout=0").byHand(0).run()
+        .assertFailure().assertErr("ranks 1, 2 of 3 never came");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1})
+  void aRankStartedTwiceIsRefused(int twice) {
+    Job job = Job.of(REPORTER).ranks(3);
+    try (Running other = job.byHand(1 - twice).start();
+        Running first = job.byHand(twice).start();
+        Running second = job.byHand(twice).start()) {
+      other.await("a refusal", () -> (first.err() + second.err()).contains("-Dsysvdev.job=NAME"));
+      String refusals = first.err() + second.err();
+      assertTrue(refusals.contains("is taken") || refusals.contains("two jobs"), refusals);
+    }
+  }
+
+  @Test
+  void aProgramThatIsNoRankIsToldHowToStart() {
+    java(REPORTER).run().assertFailure().assertErr("mpi.MPIException", "sysvrun -np",
+        "-Dsysvdev.np", "RANK NP sysvdev");
+    java(REPORTER, "one", 2, "sysvdev").run().assertFailure().assertErr("not \"one\"");
+  }
+}

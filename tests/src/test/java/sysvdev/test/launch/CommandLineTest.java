@@ -1,0 +1,137 @@
+package sysvdev.test.launch;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static sysvdev.test.launch.Launches.REPORTER;
+import static sysvdev.test.launch.Launches.count;
+import static sysvdev.test.launch.Launches.sortedLines;
+
+import java.io.IOException;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.jar.Attributes;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import sysvdev.test.Command;
+import sysvdev.test.Front;
+import sysvdev.test.Installation;
+import sysvdev.test.Job;
+import sysvdev.test.Result;
+import sysvdev.test.Running;
+
+class CommandLineTest {
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @EnumSource(Front.class)
+  void argumentsArriveUnchangedInEveryCycle(Front front) {
+    // The shell makes the bytes of the last word, since this JVM's locale may be unable to.
+    Result result = Job.of(REPORTER).on(front).flags("-Dcycles=20")
+        .args("a b", "", "'\"$x*", "-np", "@file").env("LC_ALL", "C").command()
+        .under("sh", "-c", "exec \"$@\" \"$(printf '\\344\\270\\255')\"", "sh").run();
+    String own = "a b, , '\"$x*, -np, @file, \u4e2d]";
+    assertEquals(
+        List.of("0 of 2 [0, 2, sysvdev, " + own + " [" + own,
+            "1 of 2 [1, 2, sysvdev, " + own + " [" + own),
+        sortedLines(result.assertSuccess()));
+    assertEquals("", result.err());
+  }
+
+  @Test
+  void multicoreRunsOnMpjExpressToo() {
+    Job.of(REPORTER).on(Front.MPJ_EXPRESS).flags("-dev", "multicore").run().assertSuccess()
+        .assertOut("0 of 2", "1 of 2");
+  }
+
+  @Test
+  void theUsersLibraryPathIsKept() {
+    Job job = Job.of(REPORTER).ranks(1).flags("-Dshow=java.library.path");
+    job.env("LD_LIBRARY_PATH", "/mine").run().assertOut(Installation.LIB + ":/mine:");
+    job.flags("-Djava.library.path=/own").run().assertOut(Installation.LIB + ":/own\n");
+  }
+
+  @Test
+  void aJarRunsInTheWorkingFolder() throws IOException {
+    Manifest manifest = new Manifest();
+    manifest.getMainAttributes().put(Attributes.Name.MANIFEST_VERSION, "1.0");
+    manifest.getMainAttributes().put(Attributes.Name.MAIN_CLASS, REPORTER);
+    new JarOutputStream(Files.newOutputStream(folder.resolve("my app.jar")), manifest).close();
+    Path work = Files.createDirectory(folder.resolve("work"));
+    Command.sysvrun("-np", 1, "-wdir", "work", "-Dshow=user.dir", "-classpath",
+            Installation.PROGRAMS, "-jar", "my app.jar", "x")
+        .directory(folder).run().assertSuccess().assertOut("[x] " + work.toRealPath());
+  }
+
+  @Test
+  void aSourceFileIsCompiledOnceAndLeavesNothing() throws IOException {
+    Path source = Files.writeString(folder.resolve("Hello.java"), """
+        package my.course;
+        class Hello {
+          public static void main(String[] args) {
+            mpi.MPI.Init(args);
+            System.out.println("hello from " + mpi.MPI.COMM_WORLD.Rank());
+            mpi.MPI.Finalize();
+          }
+        }
+        """);
+    Command command = Command.sysvrun("-np", 2, source).env("TMPDIR", folder.toString());
+    assertEquals(List.of("hello from 0", "hello from 1"), sortedLines(command.run()));
+    Files.writeString(source, "class Hello { int x }");
+    assertEquals(1, count(command.run().assertStatus(2).err(), "Hello.java:1: error"));
+    assertEquals(List.of("Hello.java"), List.of(folder.toFile().list()));
+  }
+
+  @Test
+  void whatCannotStartIsReportedOnce() {
+    assertOneLine(Job.of("Absent").ranks(3), "the class Absent is not on the class path");
+    assertOneLine(Job.of("Absent").on(Front.MULTICORE), "the class Absent is not on");
+    assertOneLine(Job.of(String.class), "java.lang.String has no method public static void main");
+    assertOneLine(Job.of(REPORTER).env("JAVA_HOME", folder.toString()), "has no bin/java");
+    assertOneLine(Job.of(REPORTER).flags("-dport", "1"), "-dport is not supported");
+    assertOneLine(Job.of(REPORTER).flags("-wdir", "absent"), "-wdir absent: no such folder");
+    assertOneLine(Job.of(REPORTER).flags("--mpj-home", folder.toString()), "lib/mpj.jar");
+    assertOneLine(Job.of(REPORTER).flags("--trace", folder + "/a/b"), "--trace");
+  }
+
+  @Test
+  void itDescribesItself() {
+    Command.sysvrun("--help").run().assertSuccess().assertOut("Usage: sysvrun", "--tag-output");
+    assertEquals(List.of("sysvrun " + Installation.VERSION),
+        Command.sysvrun("--version").run().lines());
+    assertEquals(List.of(Installation.BUNDLED_JAR.toString()),
+        Command.sysvrun("--print-classpath").run().lines());
+  }
+
+  @Test
+  void eachRankWaitsForADebuggerOnItsOwnPort() throws IOException {
+    int port = twoFreePorts();
+    try (Running job = Job.of(REPORTER).flags("-debug", "" + port).start()) {
+      job.awaitOut("address: " + port).awaitOut("address: " + (port + 1));
+      job.signal(job.pid(), "TERM");
+      job.finish().assertStatus(143);
+    }
+  }
+
+  private static int twoFreePorts() throws IOException {
+    for (int attempt = 0; ; attempt++) {
+      try (ServerSocket first = new ServerSocket(0)) {
+        new ServerSocket(first.getLocalPort() + 1).close();
+        return first.getLocalPort();
+      } catch (IOException taken) {
+        if (attempt == 20) {
+          throw taken;
+        }
+      }
+    }
+  }
+
+  private static void assertOneLine(Job job, String expected) {
+    Result result = job.run().assertFailure().assertErr(expected);
+    assertEquals(1, (result.out() + result.err()).lines().count(), result::toString);
+  }
+}
