@@ -187,7 +187,11 @@ fn feature_version(tool: &Path) -> Option<u32> {
 }
 
 fn version_flags(version: Option<u32>) -> Vec<OsString> {
-    let mut flags = vec!["--enable-native-access=ALL-UNNAMED".into()];
+    let mut flags = Vec::new();
+    // Older JDKs do not warn, and on 17 the option slows each JVM's start by about 20 ms.
+    if version.is_none_or(|version| version >= 22) {
+        flags.push("--enable-native-access=ALL-UNNAMED".into());
+    }
     // Until JDK 25 an allocation that loses to JNI critical regions three times in a row throws a
     // false OutOfMemoryError.
     if version.is_some_and(|version| version < 25) {

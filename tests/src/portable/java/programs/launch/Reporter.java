@@ -3,7 +3,7 @@ package programs.launch;
 import java.util.Arrays;
 import mpi.MPI;
 
-/** Prints how it was started, after several cycles. Like many programs' classes it is not public. */
+/** Prints how it was started, after several cycles. It is not public, which java allows. */
 final class Reporter {
   private static int runs;
 

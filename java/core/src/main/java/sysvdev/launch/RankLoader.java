@@ -27,8 +27,9 @@ final class RankLoader extends ClassLoader {
   static ClassLoader create(InputStream in, PrintStream out, PrintStream err, IntConsumer exit)
       throws ReflectiveOperationException {
     ClassLoader loader = new RankLoader();
-    Class<?>[] parameters =
-        {InputStream.class, PrintStream.class, PrintStream.class, IntConsumer.class};
+    Class<?>[] parameters = {
+      InputStream.class, PrintStream.class, PrintStream.class, IntConsumer.class
+    };
     loader.loadClass(RANK_SYSTEM).getMethod("connect", parameters).invoke(null, in, out, err, exit);
     return loader;
   }
