@@ -20,23 +20,31 @@ public final class Uncaught implements Thread.UncaughtExceptionHandler {
     }
   }
 
-  /** Returns the loss of another rank among the causes of {@code failure}, or null. */
-  public static PeerLostException peerLost(Throwable failure) {
+  /**
+   * If the loss of another rank is among the causes of {@code failure}, returns a line that tells
+   * of it; else null.
+   */
+  public static String peerLost(Throwable failure) {
+    String wrapper = null;
     Throwable cause = failure;
     for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++) {
-      if (cause instanceof PeerLostException lost) {
-        return lost;
+      String message = String.valueOf(cause.getMessage());
+      if (cause instanceof PeerLostException) {
+        // A front's own exception puts the calling rank and the call before the message.
+        return wrapper != null && wrapper.startsWith("rank ") && wrapper.endsWith(message)
+            ? wrapper : message;
       }
+      wrapper = message;
       cause = cause.getCause();
     }
     return null;
   }
 
   static boolean printIfPeerLost(Throwable failure) {
-    PeerLostException lost = peerLost(failure);
-    if (lost != null) {
-      System.err.println("sysvdev: " + lost.getMessage());
+    String line = peerLost(failure);
+    if (line != null) {
+      System.err.println("sysvdev: " + line);
     }
-    return lost != null;
+    return line != null;
   }
 }

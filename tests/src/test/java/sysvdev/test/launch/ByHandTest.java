@@ -43,8 +43,10 @@ class ByHandTest {
     try (Running waiter = job.byHand(0).start(); Running victim = job.byHand(1).start()) {
       pidOf(waiter, 0);
       victim.signal(pidOf(victim, 1), "KILL");
-      Result result = waiter.finish().assertStatus(1).assertErr("rank 1 died or exited");
-      assertEquals(1, result.err().lines().count(), result::toString);
+      Result result = waiter.finish().assertStatus(1)
+          .assertErr("sysvdev: rank 0: Recv: rank 1", "died or exited");
+      // MPJ Express prints a stack trace of its own before it throws.
+      assertTrue(front == Front.MPJ_EXPRESS || result.err().lines().count() == 1, result::toString);
       victim.finish();
     }
   }
@@ -53,7 +55,7 @@ class ByHandTest {
   @EnumSource(names = {"BUNDLED", "MPJ_EXPRESS"})
   void anExceptionFailsARankThatHasOtherThreads(Front front) {
     List<Result> results = Job.of(Failing.class).on(front).args("throw").runByHand();
-    results.get(0).assertStatus(1).assertErr("rank 1 threw java.lang.IllegalStateException");
+    results.get(0).assertStatus(1).assertErr("rank 1", "threw java.lang.IllegalStateException");
     results.get(1).assertStatus(1).assertErr("at programs.launch.Failing.main");
   }
 

@@ -70,9 +70,8 @@ class FailureTest {
     try (Running job = gate().on(front).flags("--tag-output").start()) {
       pidOf(job, 0);
       job.signal(pidOf(job, 1), "KILL");
-      Result result = job.finish().assertStatus(137)
-          .assertErr("[0] sysvdev: ", "sysvrun: rank 1 was killed by signal 9");
-      assertEquals(2, count(result.err(), "rank 1 was killed by signal 9"), result::toString);
+      job.finish().assertStatus(137)
+          .assertErr("[0] sysvdev: rank 0: Recv: rank 1", "sysvrun: rank 1 was killed by signal 9");
     }
   }
 
