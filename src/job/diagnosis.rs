@@ -6,6 +6,7 @@ use super::{Collective, Stall, Wait, name_ranks};
 
 /// A job of many ranks repeats one mistake many times.
 const FINDINGS_PER_KIND: usize = 3;
+const CYCLE_STEPS: usize = 6;
 
 /// One sentence per finding. `stalls` is indexed by rank, with `None` for a rank not blocked.
 pub(super) fn diagnose(stalls: &[Option<Stall>]) -> Vec<String> {
@@ -151,7 +152,14 @@ fn cycle(stalls: &[Option<Stall>]) -> Option<String> {
         Some(path.split_off(path.iter().position(|&earlier| earlier == rank)?))
     })?;
     let steps = ring[1..].iter().chain(&ring[..1]);
-    let steps: Vec<_> = steps.map(|rank| format!("waits for rank {rank}")).collect();
+    let mut steps: Vec<_> = steps.map(|rank| format!("waits for rank {rank}")).collect();
+    if steps.len() > CYCLE_STEPS {
+        steps.truncate(CYCLE_STEPS - 1);
+        let (length, first) = (ring.len(), ring[0]);
+        steps.push(format!(
+            "leads back to rank {first}, in a ring of {length} ranks"
+        ));
+    }
     Some(format!(
         "Cycle: rank {} {}.",
         ring[0],

@@ -272,6 +272,10 @@ fn each_kind_of_mismatch_is_named() {
             findings([stall(receive(1, 0)), finalizing]),
             "rank 0 is still in Recv, but rank 1 already called MPI.Finalize",
         ),
+        (
+            findings([1, 2, 3, 4, 5, 6, 7, 0].map(|peer| stall(receive(peer, 0)))),
+            "waits for rank 5, which leads back to rank 0, in a ring of 8 ranks.",
+        ),
         (findings([capped]), "--buffer-cap"),
     ] {
         assert!(found.contains(expected), "{found}");

@@ -17,7 +17,8 @@ pub fn write_trace(
     origin: u64,
 ) -> io::Result<()> {
     let names = (0..ranks).map(|rank| {
-        json!({"ph": "M", "name": "process_name", "pid": rank, "args": {"name": format!("rank {rank}")}})
+        let args = json!({"name": format!("rank {rank}")});
+        json!({"ph": "M", "name": "process_name", "pid": rank, "args": args})
     });
     let events = batches.flat_map(|batch| {
         let (rank, cycle) = (batch.rank, batch.cycle);
@@ -33,7 +34,6 @@ pub fn write_trace(
 }
 
 fn entries(rank: usize, cycle: u64, event: Event, origin: u64) -> Vec<Value> {
-    let slice = |name: &str, micros: f64, args: Value| json!({"ph": "X", "name": name, "dur": micros, "args": args});
     let arrow = |phase: &str, from: usize, to: usize, ordinal: u64| {
         let id = format!("{cycle}.{from}.{to}.{ordinal}");
         json!({"ph": phase, "name": "message", "cat": "message", "id": id, "bp": "e"})
@@ -55,4 +55,8 @@ fn entries(rank: usize, cycle: u64, event: Event, origin: u64) -> Vec<Value> {
         entry["ts"] = (event.at.saturating_sub(origin) as f64 / 1e3).into();
     }
     entries
+}
+
+fn slice(name: &str, micros: f64, args: Value) -> Value {
+    json!({"ph": "X", "name": name, "dur": micros, "args": args})
 }

@@ -6,6 +6,9 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Set;
 import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
@@ -79,7 +82,10 @@ final class Program {
     try {
       main.invoke(instance, Arrays.copyOf(new Object[] {arguments}, main.getParameterCount()));
     } catch (InvocationTargetException e) {
-      hideLauncherFrames(e.getCause());
+      Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+      for (Throwable it = e.getCause(); it != null && seen.add(it); it = it.getCause()) {
+        hideLauncherFrames(it);
+      }
       throw e;
     }
   }
