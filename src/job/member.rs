@@ -191,7 +191,7 @@ impl Member {
         }
         self.board.await_some(|| {
             let is_complete = is_complete();
-            // A rank that dies after confirming is the engine's to report, in the call that needs it.
+            // A rank that dies after confirming is reported by the call that needs it.
             let is_needed = |rank| !self.has_reached(rank, Phase::Confirmed);
             let mut watch = lock(&self.watch);
             match self.board.check_start(self.rank, &mut watch, is_needed) {
