@@ -1,5 +1,5 @@
 //! Message passing over System V shared memory. Each module imports only those listed after it:
-//! `jni`, `launch`, `collective`, `endpoint`, `transport`, `job`, `sysv`.
+//! `jni`, `launch`, `collective`, `endpoint`, `transport`, `observe`, `job`, `sysv`.
 
 pub mod collective;
 pub mod endpoint;
