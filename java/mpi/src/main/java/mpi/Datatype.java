@@ -236,6 +236,10 @@ public abstract class Datatype implements Freeable {
         map.add(part, displacements[i], lengths[i]);
       }
     }
+    // Empty blocks give the base type only if no other block does.
+    for (int i = 0; i < lengths.length; i++) {
+      map.add(types[i].map, 0, 0);
+    }
     return map.finish();
   }
 
