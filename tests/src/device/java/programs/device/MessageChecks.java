@@ -27,9 +27,9 @@ final class MessageChecks extends Rank {
 
   public void everyModeCarriesEverySizeBetweenHeapAndDirectBuffers() throws Exception {
     int tag = 0;
-    for (int count : new int[] {0, 1, 12, 13, 250, 5000, 70_001, HUGE}) {
+    for (int count : new int[] {0, 1, 12, 13, 250, 5000, 300_001, HUGE}) {
       int[] values = pattern(count, count);
-      for (int variant = 0; variant < 16; variant += count == HUGE ? 5 : 1) {
+      for (int variant = 0; variant < (count == HUGE ? 4 : 16); variant++) {
         tag++;
         if (me == 0) {
           Buffer buffer = filled(values, (variant & 4) == 0);

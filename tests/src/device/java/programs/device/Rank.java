@@ -17,7 +17,10 @@ import xdev.XDevException;
 abstract class Rank {
   static final int CONTEXT = 77;
   static final int HEADER = 8;
-  /** Several times the size of any rank's segment. */
+  /**
+   * Several times the size of any rank's segment. Such buffers are direct, because -Xcheck:jni
+   * copies a whole array for each chunk of it.
+   */
   static final int HUGE = 6_000_000;
 
   final Device device;
@@ -61,11 +64,11 @@ abstract class Rank {
   }
 
   void send(int to, int tag, int... values) throws BufferException {
-    device.send(filled(values, false), ids[to], tag, CONTEXT);
+    device.send(filled(values, values.length == HUGE), ids[to], tag, CONTEXT);
   }
 
   int[] receive(int from, int tag, int most) throws BufferException {
-    Buffer buffer = empty(most, false);
+    Buffer buffer = empty(most, most == HUGE);
     device.recv(buffer, ids[from], tag, CONTEXT);
     return content(buffer);
   }
