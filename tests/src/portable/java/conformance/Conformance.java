@@ -38,7 +38,8 @@ public final class Conformance {
       Arrays.sort(methods, Comparator.comparing(Method::getName));
       for (Method method : methods) {
         String name = suite.getClass().getSimpleName() + "." + method.getName();
-        if (method.getModifiers() == Modifier.PUBLIC && prefixes.stream().anyMatch(name::startsWith)) {
+        if (method.getModifiers() == Modifier.PUBLIC
+            && prefixes.stream().anyMatch(name::startsWith)) {
           check(suite, method, name, seed);
           passed++;
         }

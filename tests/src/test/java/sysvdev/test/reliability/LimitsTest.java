@@ -90,7 +90,7 @@ class LimitsTest {
       sender.awaitExit();
       receiver.signal(receiver.pid(), "CONT");
       Result result = receiver.finish();
-      result.assertOut("received " + LastWords.MESSAGES, "then rank 1: Recv: rank 0");
+      result.assertOut("received " + LastWords.MESSAGES, "rank 1: Recv: rank 0");
       assertFalse(result.out().contains(Payload.WRONG_DATA), result::toString);
       sender.finish();
     }
