@@ -9,7 +9,7 @@ else
 GRADLE ?= .tools/gradle/bin/gradle
 endif
 
-.PHONY: stage run test test-rust test-java soak lint bench install dist publish mpj clean
+.PHONY: stage run test test-rust test-java test-cluster soak lint bench install dist publish mpj clean
 .NOTPARALLEL:
 
 stage: | $(GRADLE)
@@ -28,6 +28,10 @@ test-rust:
 # ONLY=DeviceTest picks tests; OPTIONS goes to Gradle.
 test-java: mpj | $(GRADLE)
 	$(GRADLE) $(OPTIONS) :tests:test $(if $(ONLY),--tests '$(ONLY)')
+
+# It needs Debian's Open MPI and MPICH.
+test-cluster: mpj | $(GRADLE)
+	$(GRADLE) $(OPTIONS) :tests:cluster $(if $(ONLY),--tests '$(ONLY)')
 
 soak: mpj | $(GRADLE)
 	$(GRADLE) $(OPTIONS) :tests:soak $(if $(ONLY),--tests '$(ONLY)')

@@ -31,6 +31,6 @@ extern "C" fn leave(status: c_int, _: *mut c_void) {
         && board.may_exit(*rank, status)
     {
         // The launcher reports a process that has not finalized its MPI library.
-        let _ = cluster.leave();
+        let _ = cluster.leave(status);
     }
 }

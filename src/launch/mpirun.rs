@@ -18,7 +18,7 @@ use crate::transport::host_name;
 const MARKED: &str = "--marked-words";
 const MARK: &str = "+";
 
-/// Open MPI passes on only the variables that it is told to.
+/// Open MPI passes on no variables by itself, and refuses its `-x` where the site has a list.
 const PASSED_ON: [&str; 6] = [
     "JAVA_HOME",
     "CLASSPATH",
@@ -64,13 +64,19 @@ pub fn exec(options: &Options, words: &[OsString], shares: &[(&str, usize)]) -> 
     let slots = |(host, count): &(&str, usize)| format!("{host}:{count}");
     if version.contains("open-mpi") || version.contains("Open MPI") {
         mpirun.args(["--bind-to", "none"]);
+        let setting = |name| {
+            Some(OsString::from_iter([
+                format!("{name}=").into(),
+                env::var_os(name)?,
+            ]))
+        };
         // From one list of hosts, it would give rank 0 to this host wherever that stands.
         for (index, share) in shares.iter().enumerate() {
             mpirun.args((index > 0).then_some(":"));
-            for variable in PASSED_ON.iter().filter(|it| env::var_os(it).is_some()) {
-                mpirun.args(["-x", variable]);
-            }
             mpirun.args(["--host", &slots(share), "-np", &share.1.to_string()]);
+            mpirun
+                .arg("/usr/bin/env")
+                .args(PASSED_ON.iter().filter_map(setting));
             mpirun.args(&rank);
         }
     } else if version.contains("HYDRA") {

@@ -1,6 +1,7 @@
 //! `sysvrun` under `mpirun`, `mpiexec` or `srun`: it runs one rank, and tells how that ended.
 
 use std::path::{self, PathBuf};
+use std::process::Command;
 use std::time::Duration;
 use std::{env, mem, thread};
 
@@ -12,7 +13,7 @@ use super::supervisor::{Event, Supervisor};
 use super::{forward_signals, job_properties, rank_property};
 use crate::job::{Board, REPORTER};
 use crate::sysv;
-use crate::transport::host_name;
+use crate::transport::{host_name, hydra};
 
 /// Slurm's come last, since a rank of `mpirun` in a batch job inherits them from its daemon.
 const RANK_AND_SIZE: [[&str; 2]; 3] = [
@@ -110,17 +111,26 @@ pub fn find_shim(options: &Options) -> Result<PathBuf> {
     path::absolute(shim).context("cannot tell where the shim is")
 }
 
-/// Ends the job. MPICH's launcher would leave the other ranks waiting for one that has failed
-/// before its first word, and would not pass the status on.
+/// Has the launcher end the other ranks, if this process's exit with `status` would not.
 pub fn abort_job(status: i32) {
     thread::sleep(OUTPUT_DELAY);
-    let Some(socket) = env::var("PMI_FD").ok().and_then(|it| it.parse().ok()) else {
-        return;
-    };
-    let request = format!("cmd=abort exitcode={status}\n");
-    // SAFETY: the pointer and the length are those of `request`.
-    unsafe { libc::send(socket, request.as_ptr().cast(), request.len(), 0) };
-    thread::sleep(OUTPUT_DELAY);
+    if hydra::abort(status) {
+        thread::sleep(OUTPUT_DELAY);
+    } else if let Some(step) = own_slurm_step() {
+        let _ = Command::new("scancel")
+            .args(["--signal=TERM", &step])
+            .status();
+    }
+}
+
+/// None unless `srun` started this rank itself. By default it lets a step outlive a failed task.
+fn own_slurm_step() -> Option<String> {
+    let is_set = |name| env::var_os(name).is_some();
+    if is_set("OMPI_COMM_WORLD_RANK") || is_set("SLURM_PTY_PORT") || hydra::is_launcher() {
+        return None;
+    }
+    let (job, step) = (env::var("SLURM_JOB_ID"), env::var("SLURM_STEP_ID"));
+    Some(format!("{}.{}", job.ok()?, step.ok()?))
 }
 
 /// Unasked, Open MPI binds a rank to one core, where a JVM would compile and collect too.

@@ -14,16 +14,14 @@ if [[ ${1-} != --inside ]]; then
     echo "usage: $0 COUNT COMMAND [ARG...]" >&2
     exit 2
   fi
-  TEST_HOSTS=$(mktemp -d)
-  export TEST_HOSTS
-  trap 'rmdir "$TEST_HOSTS"' EXIT
-  unshare --user --map-root-user --mount --net "$here/hosts.sh" --inside "$@"
-  exit
+  exec unshare --user --map-root-user --mount --net "$here/hosts.sh" --inside "$@"
 fi
 
 count=$2
 shift 2
-mount -t tmpfs hosts "$TEST_HOSTS"
+# Only these processes see this mount, so not even a kill leaves a file.
+mount -t tmpfs hosts /dev/shm
+export TEST_HOSTS=/dev/shm
 # mpirun splits its agent's name at spaces, which the checkout's may have.
 shell=$TEST_HOSTS/shell
 cp "$here/remote-shell.sh" "$shell"

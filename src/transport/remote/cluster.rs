@@ -83,11 +83,11 @@ impl Cluster {
 
     /// Waits until every rank is exiting, and finalizes the MPI library. A process that exits
     /// without this fails the job.
-    pub fn leave(&self) -> Result<(), Error> {
+    pub fn leave(&self, status: i32) -> Result<(), Error> {
         let mut library = lock(&self.home).take().ok_or_else(in_use)?;
         let exiting = EXITING.into_bytes();
         while library.allgather(exiting)?.iter().any(|it| *it != exiting) {}
-        library.finalize();
+        library.finalize(status);
         Ok(())
     }
 }

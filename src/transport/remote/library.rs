@@ -5,17 +5,21 @@ use std::ffi::{CStr, c_int};
 use std::mem::{self, ManuallyDrop};
 use std::path::Path;
 use std::ptr;
-use std::sync::mpsc::{self, Sender};
-use std::thread::{self, JoinHandle};
-use std::time::Instant;
+use std::sync::Once;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use libloading::os::unix::{self as loader, RTLD_GLOBAL, RTLD_NOW};
 
-use super::nap;
 use super::packet::Packet;
+use super::{hydra, nap};
 use crate::transport::Error;
 
 const SHIM_VERSION: c_int = 1;
+const LAUNCHER_TIME: Duration = Duration::from_secs(3);
+const QUIET_TIME: Duration = Duration::from_millis(50);
+const FINALIZE_TIME: Duration = Duration::from_secs(2);
 /// A JVM takes these for null checks and safepoints, and some MPI libraries for backtraces.
 const JVM_SIGNALS: [c_int; 4] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL];
 
@@ -90,6 +94,9 @@ impl Shim {
         if code == 0 {
             return Ok(());
         }
+        // The usual cause is a dead rank, whose launcher is about to name it and end this one.
+        static FIRST_FAILURE: Once = Once::new();
+        FIRST_FAILURE.call_once(|| thread::sleep(LAUNCHER_TIME));
         let mut text = [0; 1024];
         // SAFETY: the shim writes a C string of at most this length.
         unsafe { (self.explain)(code, text.as_mut_ptr(), text.len() as c_int) };
@@ -120,19 +127,21 @@ pub(super) struct Library {
     pub size: usize,
     /// MPI wants to be finalized by the thread that initialised it, which waits for this word.
     last_word: Sender<()>,
-    main_thread: JoinHandle<()>,
+    finalized: Receiver<()>,
 }
 
 impl Library {
     pub fn start(path: &Path) -> Result<Library, Error> {
         let ((report, started), (last_word, end)) = (mpsc::channel(), mpsc::channel());
         let path = path.to_owned();
-        let main_thread = thread::spawn(move || {
+        let (done, finalized) = mpsc::channel();
+        thread::spawn(move || {
             let outcome = Shim::start(&path);
             let shim = outcome.as_ref().map(|it| it.0).ok();
             if let (Some(shim), Ok(()), Ok(())) = (shim, report.send(outcome), end.recv()) {
                 // SAFETY: `finalize` has consumed the right to make any other call.
                 unsafe { (shim.finalize)() };
+                let _ = done.send(());
             }
         });
         let (shim, rank, size) = started.recv().expect("the thread always reports")?;
@@ -141,13 +150,27 @@ impl Library {
             rank,
             size,
             last_word,
-            main_thread,
+            finalized,
         })
     }
 
-    pub fn finalize(self) {
+    /// Call it when all ranks are exiting, and this one with `status`.
+    ///
+    /// MPICH 4.0 over UCX can hang here, in a C program too: a rank that has flushed its own
+    /// connections stops answering the others' flushes. The pause makes that rare, since a rank then
+    /// asks before it answers. Should it still happen, the process exits without the library.
+    pub fn finalize(self, status: i32) {
+        if hydra::is_launcher() {
+            thread::sleep(QUIET_TIME);
+        }
         let _ = self.last_word.send(());
-        let _ = self.main_thread.join();
+        if self.finalized.recv_timeout(FINALIZE_TIME).is_err() && hydra::finalize() {
+            // The others must give up too before they see this one's connections close.
+            thread::sleep(FINALIZE_TIME / 4);
+            // SAFETY: it takes no pointers. Destructors must not run beside the library's thread.
+            unsafe { libc::_exit(status) };
+        }
+        let _ = self.finalized.recv();
     }
 
     /// Gives every rank's value, in order. It uses little CPU while it waits.

@@ -4,6 +4,7 @@
 //! a [`Network`], which [`super::Links`] uses for every rank that has no inbox here.
 
 mod cluster;
+pub mod hydra;
 mod library;
 mod network;
 mod packet;

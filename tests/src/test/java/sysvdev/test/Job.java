@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 
 /** A program to run on some ranks: two, on the bundled package, unless told otherwise. */
@@ -14,6 +15,8 @@ public final class Job {
   private final List<String> flags = new ArrayList<>();
   private final List<Object> arguments = new ArrayList<>();
   private Consumer<Command> settings = command -> {};
+  private BiFunction<Integer, List<Object>, Command> launcher =
+      (count, words) -> Command.sysvrun("-np", count, words);
   private Front front = Front.BUNDLED;
   private String classPath = Installation.PROGRAMS;
   private int ranks = 2;
@@ -70,6 +73,12 @@ public final class Job {
     return with(command -> command.deadline(deadline));
   }
 
+  /** Starts the job another way, given the number of ranks and the other words for sysvrun. */
+  public Job launchedBy(BiFunction<Integer, List<Object>, Command> launcher) {
+    this.launcher = launcher;
+    return this;
+  }
+
   /** Runs the job under sysvrun and waits for its end. */
   public Result run() {
     return command().run();
@@ -82,8 +91,8 @@ public final class Job {
 
   /** The sysvrun command. */
   public Command command() {
-    return configured(Command.sysvrun(
-        "-np", ranks, front.flags(), flags, "-cp", classPath, mainClass, arguments));
+    return configured(launcher.apply(
+        ranks, List.of(front.flags(), flags, "-cp", classPath, mainClass, arguments)));
   }
 
   /** The plain {@code java} command of one rank, with no launcher. */

@@ -1,0 +1,38 @@
+package programs.cluster;
+
+import mpi.MPI;
+
+/** The last rank ends as the argument says, while the others wait for it or finalize. */
+public final class Endings {
+  private Endings() {}
+
+  public static void main(String[] args) throws Exception {
+    String how = args[3];
+    boolean isLast = Integer.parseInt(args[0]) == Integer.parseInt(args[1]) - 1;
+    if (isLast && how.equals("skips Init")) {
+      return;
+    }
+    MPI.Init(args);
+    int size = MPI.COMM_WORLD.Size();
+    if (how.equals("exits later")) {
+      MPI.Finalize();
+      Thread.sleep(isLast ? 0 : 500);
+      System.out.println("rank " + args[0] + " is done");
+      System.exit(isLast ? 5 : 0);
+    } else if (how.equals("deadlocks")) {
+      MPI.COMM_WORLD.Recv(new int[1], 0, 1, MPI.INT, (MPI.COMM_WORLD.Rank() + 1) % size, 7);
+    } else if (!isLast) {
+      MPI.COMM_WORLD.Recv(new int[1], 0, 1, MPI.INT, size - 1, 0);
+    } else if (how.equals("throws")) {
+      throw new IllegalStateException("on purpose");
+    } else if (how.equals("dawdles")) {
+      Thread.sleep(6500);
+      MPI.COMM_WORLD.Send(new int[1], 0, 1, MPI.INT, 0, 0);
+    } else if (how.equals("exits")) {
+      System.exit(0);
+    } else if (how.equals("is killed")) {
+      new ProcessBuilder("sh", "-c", "kill -9 $PPID").start().waitFor();
+    }
+    MPI.Finalize();
+  }
+}

@@ -1,0 +1,138 @@
+package sysvdev.test.cluster;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import conformance.Conformance;
+import conformance.LifeCycle;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import programs.cluster.Endings;
+import programs.cluster.Endurance;
+import programs.cluster.Hosts;
+import programs.cluster.Tiers;
+import programs.cluster.Traffic;
+import sysvdev.test.Front;
+import sysvdev.test.Installation;
+import sysvdev.test.Job;
+import sysvdev.test.Result;
+import sysvdev.test.Running;
+
+/** Cluster jobs under Debian's Open MPI and MPICH. {@code make test-cluster} runs it. */
+@Tag("cluster")
+class FullClusterTest {
+  private static Job quick(Class<?> program, int ranks) {
+    return Job.of(program).ranks(ranks).flags("-XX:TieredStopAtLevel=1");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"OPENMPI", "MPICH"})
+  void conformsOnTwoHosts(Mpi mpi) {
+    mpi.machines(quick(Conformance.class, 3).args(1), "host1", "host2").run().assertSuccess()
+        .assertOut(Conformance.PASSED);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"OPENMPI", "MPICH"})
+  void conformsDealtRoundThreeHosts(Mpi mpi) {
+    mpi.roundRobin(3, quick(Conformance.class, 5).args(2)).run().assertSuccess()
+        .assertOut(Conformance.PASSED);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"OPENMPI", "MPICH"})
+  void mpjExpressRunsAcrossHosts(Mpi mpi) {
+    mpi.roundRobin(2, quick(Traffic.class, 3).on(Front.MPJ_EXPRESS)).run().assertSuccess()
+        .assertOut("traffic passed on rank 0", "traffic passed on rank 2");
+  }
+
+  @Test
+  void mpichPlacesRanksInBlocks() {
+    ClusterTest.placesRanksInBlocks(Mpi.MPICH);
+  }
+
+  @Test
+  void collectivesCrossOncePerHost() {
+    Mpi.MPICH.machines(quick(Tiers.class, 6).args(3), "host1:2", "host2 slots=3", "host3").run()
+        .assertSuccess().assertOut("tiers passed on rank 0", "tiers passed on rank 5");
+  }
+
+  @Test
+  void survivesCyclesAndTheJvmsSignals() {
+    Mpi.MPICH.roundRobin(2, Job.of(Endurance.class).ranks(3)).run().assertSuccess()
+        .assertOut("endured on rank 0", "endured on rank 1");
+  }
+
+  @Test
+  void sendsOverTwoGibibytes() {
+    Job job = Job.of(Endurance.class).flags("-Xmx2500m").args("huge");
+    Mpi.OPENMPI.roundRobin(2, job).run().assertSuccess().assertOut("endured on rank 1");
+  }
+
+  @Test
+  void ranksStartAndEndAsOnOneHost() {
+    Mpi.OPENMPI.roundRobin(2, quick(LifeCycle.class, 3).args("a b", "", "-np")).run()
+        .assertSuccess().assertOut("outlived the others with 3 and a b||-np");
+  }
+
+  @Test
+  void openMpiDoesNotKeepJvmsToOneCore() {
+    Result result = Mpi.onHosts(1, "env", "-u", "OMPI_MCA_hwloc_base_binding_policy",
+        Mpi.OPENMPI.tool("mpirun"), "--host", "host1:2", "-np", 2, Installation.SYSVRUN,
+        "--shim", Mpi.OPENMPI.shim(), "-cp", Installation.PROGRAMS, Hosts.class.getName()).run();
+    String whole = "attaches 3 with " + Runtime.getRuntime().availableProcessors() + " CPUs";
+    assertEquals(2, result.assertSuccess().lines().stream().filter(it -> it.contains(whole))
+        .count(), result::toString);
+  }
+
+  @ParameterizedTest
+  @CsvSource(delimiter = '|', value = {
+      "OPENMPI | throws      | 1   | rank 2 on host2 threw java.lang.IllegalStateException",
+      "MPICH   | throws      | 1   | rank 2 on host2 threw java.lang.IllegalStateException",
+      "MPICH   | is killed   | 137 | rank 2 on host2 was killed by signal 9",
+      "MPICH   | exits       | 1   | rank 2 on host2 exited without calling MPI.Finalize",
+      "MPICH   | skips Init  | 1   | because rank 2 exited without calling MPI.Init",
+      "OPENMPI | exits later | 5   | rank 2 on host2 exited with status 5 after MPI.Finalize"})
+  void endingIsNamed(Mpi mpi, String how, int status, String message) {
+    mpi.machines(quick(Endings.class, 3).args(how), "host1:1", "host2:2").run()
+        .assertStatus(status).assertErr(message);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"BUNDLED", "MPJ_EXPRESS"})
+  void earlyFinalizeReachesOtherHosts(Front front) {
+    Mpi.MPICH.roundRobin(2, quick(Endings.class, 2).on(front).args("finalizes")).run()
+        .assertFailure().assertErr("rank 1, which this call needs, has called MPI.Finalize");
+  }
+
+  @Test
+  void deadlockAcrossHostsIsReported() {
+    Job job = quick(Endings.class, 3).args("deadlocks");
+    try (Running running = Mpi.OPENMPI.roundRobin(2, job).start()) {
+      running.awaitErr("Cycle: rank 0 waits for rank 1, which waits for rank 2, which waits");
+    }
+  }
+
+  @Test
+  void slowRankOnAnotherHostIsNoDeadlock() {
+    Result result = Mpi.MPICH.roundRobin(2, quick(Endings.class, 2).args("dawdles")).run();
+    assertEquals("", result.assertSuccess().err());
+  }
+
+  @Test
+  void shimOfAnotherMpiIsExplained() {
+    Mpi.onHosts(2, Mpi.MPICH.tool("mpirun"), "-hosts", "host1,host2", "-np", 2,
+        Installation.SYSVRUN, "--shim", Mpi.OPENMPI.shim(), "-cp", Installation.PROGRAMS,
+        Hosts.class.getName()).run().assertFailure().assertErr("belongs to this launcher");
+  }
+
+  @Test
+  void rankThatCannotStartEndsTheJob() {
+    Mpi.onHosts(2, Mpi.MPICH.tool("mpirun"), "-hosts", "host1,host2", "-np", 1,
+        Installation.SYSVRUN, "--shim", Mpi.MPICH.shim(), "Main", ":", "-np", 1,
+        Installation.SYSVRUN, "--shim", "unbuilt.so", "Main")
+        .run().assertStatus(2).assertErr("rank 1 on host2: a cluster job needs the MPI shim");
+  }
+}
