@@ -9,6 +9,16 @@ else
 GRADLE ?= .tools/gradle/bin/gradle
 endif
 
+# The cluster tests need an MPI library. Where there is none, conda-forge has one.
+ifeq ($(shell command -v mpicc),)
+ifneq ($(shell command -v micromamba),)
+TEST_MPI := .tools/mpi/bin/mpicc
+test-java: export PATH := $(PATH):$(CURDIR)/.tools/mpi/bin
+test-java: export OMPI_CC := cc
+endif
+endif
+
+.DEFAULT_GOAL := stage
 .PHONY: stage run test test-rust test-java test-cluster soak lint bench install dist publish mpj clean
 .NOTPARALLEL:
 
@@ -26,7 +36,7 @@ test-rust:
 	RUSTFLAGS='--cfg loom' cargo test --locked --lib --target-dir target/loom loom
 
 # ONLY=DeviceTest picks tests; OPTIONS goes to Gradle.
-test-java: mpj | $(GRADLE)
+test-java: mpj | $(GRADLE) $(TEST_MPI)
 	$(GRADLE) $(OPTIONS) :tests:test $(if $(ONLY),--tests '$(ONLY)')
 
 # It needs Debian's Open MPI and MPICH.
@@ -66,6 +76,9 @@ mpj:
 
 clean:
 	rm -rf build java/*/build tests/build target
+
+.tools/mpi/bin/mpicc:
+	micromamba create -q -y -p "$$PWD/.tools/mpi" -c conda-forge openmpi=5
 
 .tools/gradle/bin/gradle:
 	micromamba create -q -y -p "$$PWD/.tools/gradle" -c conda-forge --no-deps gradle=$(GRADLE_VERSION)

@@ -58,7 +58,9 @@ extern "system" fn Java_sysvdev_Endpoint_create(
         let inboxes: Result<Vec<Inbox>, Throw> =
             addresses.into_iter().enumerate().map(open).collect();
         let inboxes = inboxes?;
-        let settings = Settings::new(buffer_cap as usize, eager_limit as usize, ranks);
+        // Ranks that a cluster's launcher has bound to other CPUs do not crowd this one.
+        let rivals = ranks.saturating_sub(cluster().map_or(0, |it| it.further_cpus));
+        let settings = Settings::new(buffer_cap as usize, eager_limit as usize, rivals);
         let member = take_member(member)?;
         let endpoint = Endpoint::new(member.clone(), &inboxes, settings);
         if let Some(network) = cluster().map_or(Ok(None), |it| it.network(&member))? {

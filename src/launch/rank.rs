@@ -1,9 +1,10 @@
 //! `sysvrun` under `mpirun`, `mpiexec` or `srun`: it runs one rank, and tells how that ended.
 
+use std::os::unix::process::parent_id;
 use std::path::{self, PathBuf};
 use std::process::Command;
 use std::time::Duration;
-use std::{env, mem, thread};
+use std::{env, thread};
 
 use anyhow::{Context, Result, ensure};
 
@@ -13,7 +14,7 @@ use super::supervisor::{Event, Supervisor};
 use super::{forward_signals, job_properties, rank_property};
 use crate::job::{Board, REPORTER};
 use crate::sysv;
-use crate::transport::{host_name, hydra};
+use crate::transport::{Cpus, host_name, hydra};
 
 /// Slurm's come last, since a rank of `mpirun` in a batch job inherits them from its daemon.
 const RANK_AND_SIZE: [[&str; 2]; 3] = [
@@ -47,7 +48,7 @@ impl Place {
     pub fn find() -> Option<Place> {
         let number = |name| env::var(name).ok()?.parse().ok();
         // The shell of `srun --pty` has a step's variables, and is no rank.
-        let is_shell = env::var_os("SLURM_PTY_PORT").is_some();
+        let is_shell = is_set("SLURM_PTY_PORT");
         let mut launchers = RANK_AND_SIZE[..RANK_AND_SIZE.len() - usize::from(is_shell)].iter();
         launchers.find_map(|[rank, size]| {
             let (rank, size) = (number(rank)?, number(size)?);
@@ -80,7 +81,7 @@ impl Place {
             .args(job_properties(&board))
             .arg(rank_property(rank));
         command.arg(format!("-Dsysvdev.shim={}", shim.display()));
-        command.envs((MPI_DEFAULTS.into_iter()).filter(|(name, _)| env::var_os(name).is_none()));
+        command.envs((MPI_DEFAULTS.into_iter()).filter(|(name, _)| !is_set(name)));
         jvm.add_program(&mut command, "sysvdev.launch.Entry");
         supervisor.spawn(command, rank..rank + 1, pipes)?;
         let events = supervisor.events();
@@ -125,7 +126,6 @@ pub fn abort_job(status: i32) {
 
 /// None unless `srun` started this rank itself. By default it lets a step outlive a failed task.
 fn own_slurm_step() -> Option<String> {
-    let is_set = |name| env::var_os(name).is_some();
     if is_set("OMPI_COMM_WORLD_RANK") || is_set("SLURM_PTY_PORT") || hydra::is_launcher() {
         return None;
     }
@@ -135,19 +135,13 @@ fn own_slurm_step() -> Option<String> {
 
 /// Unasked, Open MPI binds a rank to one core, where a JVM would compile and collect too.
 fn undo_default_binding() {
-    let policies = [
-        "OMPI_MCA_hwloc_base_binding_policy",
-        "PRTE_MCA_hwloc_default_binding_policy",
-    ];
-    let is_set = |name| env::var_os(name).is_some();
-    if !is_set("OMPI_COMM_WORLD_RANK") || policies.into_iter().any(is_set) {
-        return;
+    const THREADS_OF_A_CORE: usize = 2;
+    let is_asked_for = is_set("OMPI_MCA_hwloc_base_binding_policy");
+    if is_set("OMPI_COMM_WORLD_RANK") && !is_asked_for && Cpus::of(0).count() <= THREADS_OF_A_CORE {
+        Cpus::of(parent_id()).adopt();
     }
-    // SAFETY: zeros are a valid set, and the calls get its size.
-    unsafe {
-        let mut cpus: libc::cpu_set_t = mem::zeroed();
-        if libc::sched_getaffinity(libc::getppid(), size_of_val(&cpus), &mut cpus) == 0 {
-            libc::sched_setaffinity(0, size_of_val(&cpus), &cpus);
-        }
-    }
+}
+
+fn is_set(variable: &str) -> bool {
+    env::var_os(variable).is_some()
 }

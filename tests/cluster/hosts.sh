@@ -50,6 +50,8 @@ export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 export OMPI_MCA_plm_rsh_agent=$shell OMPI_MCA_pml=ob1 OMPI_MCA_btl=tcp,self
 # All hosts have the same cores, so each would bind its first rank to the first.
 export OMPI_MCA_hwloc_base_binding_policy=none
+# Open MPI 5 has other names for two of those.
+export PRTE_MCA_plm_ssh_agent=$shell PRTE_MCA_hwloc_default_binding_policy=none
 export HYDRA_LAUNCHER=rsh HYDRA_LAUNCHER_EXEC=$shell UCX_TLS=tcp,self
 status=0
 "$shell" host1 "exec ${*@Q}" || status=$?

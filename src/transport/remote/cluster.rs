@@ -10,6 +10,7 @@ use std::{fs, io};
 
 use uuid::Uuid;
 
+use super::cpus::Cpus;
 use super::library::Library;
 use super::network::Network;
 use crate::job::{Board, Member, lock};
@@ -24,6 +25,8 @@ type Home = Arc<Mutex<Option<Library>>>;
 
 pub struct Cluster {
     home: Home,
+    /// How many more CPUs this host's ranks have together than this one, which may be bound.
+    pub further_cpus: usize,
 }
 
 impl Cluster {
@@ -48,10 +51,15 @@ impl Cluster {
         let hosts: Vec<usize> = keys.iter().map(first_of).collect();
         let boards = library.allgather(own.id().0.to_le_bytes())?;
         let board = Board::attach(SegmentId(i32::from_le_bytes(boards[hosts[rank]])))?;
+        let own_cpus = Cpus::of(0);
+        let all_cpus = library.allgather(own_cpus.0)?.into_iter().zip(&hosts);
+        let local_cpus =
+            all_cpus.filter_map(|(it, host)| (*host == hosts[rank]).then_some(Cpus(it)));
+        let further_cpus = local_cpus.fold(own_cpus, Cpus::union).count() - own_cpus.count();
         board.place(hosts);
         own.move_to(&board);
         let home = Arc::new(Mutex::new(Some(library)));
-        Ok((Cluster { home }, board))
+        Ok((Cluster { home, further_cpus }, board))
     }
 
     /// Waits until every rank is in `MPI.Init`, and tells `member` the UUIDs of the remote ones.

@@ -4,12 +4,14 @@
 //! a [`Network`], which [`super::Links`] uses for every rank that has no inbox here.
 
 mod cluster;
+mod cpus;
 pub mod hydra;
 mod library;
 mod network;
 mod packet;
 
 pub use cluster::{Cluster, host_name};
+pub use cpus::Cpus;
 pub use network::Network;
 
 use std::time::Duration;

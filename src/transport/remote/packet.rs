@@ -11,7 +11,7 @@ use crate::transport::header::{Header, Place};
 use crate::transport::{Damage, Error};
 
 const HEAD_BYTES: usize = 64;
-/// Short enough that copying one overlaps with sending the last. See docs/cluster.md.
+/// Short enough that copying one overlaps with sending the last.
 pub(super) const FRAGMENT_BYTES: usize = 256 << 10;
 const LEAST_ROOM: usize = 4 << 10;
 const SIZES: usize = (FRAGMENT_BYTES / LEAST_ROOM).ilog2() as usize + 1;

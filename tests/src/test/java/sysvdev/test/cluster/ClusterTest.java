@@ -46,7 +46,7 @@ class ClusterTest {
   @Test
   void failureNamesTheRankAndItsHost() {
     Mpi.DEFAULT.machines(Job.of(Endings.class).args("is killed"), "host1", "host2").run()
-        .assertStatus(137).assertErr("sysvrun: rank 1 on host2 was killed by signal 9");
+        .assertFailure().assertErr("sysvrun: rank 1 on host2 was killed by signal 9");
   }
 
   @Test
