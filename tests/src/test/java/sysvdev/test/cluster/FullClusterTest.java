@@ -89,12 +89,12 @@ class FullClusterTest {
 
   @ParameterizedTest
   @CsvSource(delimiter = '|', value = {
-      "OPENMPI | throws      | 1   | rank 2 on host2 threw java.lang.IllegalStateException",
-      "MPICH   | throws      | 1   | rank 2 on host2 threw java.lang.IllegalStateException",
-      "MPICH   | is killed   | 137 | rank 2 on host2 was killed by signal 9",
-      "MPICH   | exits       | 1   | rank 2 on host2 exited without calling MPI.Finalize",
-      "MPICH   | skips Init  | 1   | because rank 2 exited without calling MPI.Init",
-      "OPENMPI | exits later | 5   | rank 2 on host2 exited with status 5 after MPI.Finalize"})
+    "OPENMPI | throws      | 1   | rank 2 on host2 threw java.lang.IllegalStateException",
+    "MPICH   | throws      | 1   | rank 2 on host2 threw java.lang.IllegalStateException",
+    "MPICH   | is killed   | 137 | rank 2 on host2 was killed by signal 9",
+    "MPICH   | exits       | 1   | rank 2 on host2 exited without calling MPI.Finalize",
+    "MPICH   | skips Init  | 1   | because rank 2 exited without calling MPI.Init",
+    "OPENMPI | exits later | 5   | rank 2 on host2 exited with status 5 after MPI.Finalize"})
   void endingIsNamed(Mpi mpi, String how, int status, String message) {
     mpi.machines(quick(Endings.class, 3).args(how), "host1:1", "host2:2").run()
         .assertStatus(status).assertErr(message);
