@@ -61,7 +61,8 @@ abstract class Endurance {
     int messages = scale(500_000, 100_000_000);
     Result result = run(
         Job.of(Storm.class).ranks(8).flags(Usage.steadyJvm()).args(SEED, 4, messages));
-    assertTrue(Long.parseLong(result.out().strip()) >= messages, result::toString);
+    String received = result.lines().get(result.lines().size() - 1);
+    assertTrue(Long.parseLong(received) >= messages, result::toString);
   }
 
   @Test
