@@ -17,7 +17,7 @@ const WATCHES: u32 = 1024;
 const SPINS: u32 = 384;
 const SPINS_PER_SWEEP: u32 = 8;
 /// Spins that poll the network take so much longer that a sweep counts as this many more.
-const NETWORK_SPINS: u32 = 8 * SPINS_PER_SWEEP;
+const NETWORK_SPINS: u32 = SPINS / 3;
 /// After this many, a sender may be stuck behind a message that only buffering will clear.
 const YIELDS_BEFORE_BUFFERING: u32 = 32;
 /// A wake from sleep takes tens of microseconds, which is little beside a wait this long.
