@@ -1,6 +1,7 @@
 //! Starting a job and seeing it to its end: arguments, processes, output and the exit status.
 
 pub mod embedded;
+mod hydra;
 mod jvm;
 mod machines;
 mod merger;
@@ -49,16 +50,15 @@ pub fn sysvrun(words: impl IntoIterator<Item = OsString>) -> i32 {
             None => start(options, &words, launched.is_some()),
         },
     });
-    let status = outcome.unwrap_or_else(|error| {
+    outcome.unwrap_or_else(|error| {
         let who = place.map_or(String::new(), |place| place.name() + ": ");
         let line = format!("sysvrun: {who}{error:#}\n");
         let _ = io::stderr().write_all(line.as_bytes());
+        if place.is_some() {
+            rank::abort_job(REFUSED);
+        }
         REFUSED
-    });
-    if place.is_some() && status != 0 {
-        rank::abort_job(status);
-    }
-    status
+    })
 }
 
 /// Starts a whole job. A launcher's only task is one rank, unless `-np` asks for more.

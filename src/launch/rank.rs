@@ -11,10 +11,10 @@ use anyhow::{Context, Result, ensure};
 use super::jvm::{Jvm, library_folder};
 use super::options::Options;
 use super::supervisor::{Event, Supervisor};
-use super::{forward_signals, job_properties, rank_property};
+use super::{forward_signals, hydra, job_properties, rank_property};
 use crate::job::{Board, REPORTER};
 use crate::sysv;
-use crate::transport::{Cpus, host_name, hydra};
+use crate::transport::{Cpus, host_name};
 
 /// Slurm's come last, since a rank of `mpirun` in a batch job inherits them from its daemon.
 const RANK_AND_SIZE: [[&str; 2]; 3] = [
@@ -88,7 +88,15 @@ impl Place {
         thread::spawn(move || board.follow(|host| drop(events.send(Event::Moved(host)))));
 
         let outcome = supervisor.wait(options.timeout.filter(|_| rank == REPORTER));
-        Ok(supervisor.close(outcome))
+        // After Abort(0) the status alone would pass for a success.
+        let has_last_words = !outcome.lines.is_empty();
+        let status = supervisor.close(outcome);
+        if status != 0 || has_last_words {
+            abort_job(status);
+        } else if hydra::is_launcher() {
+            hydra::finalize();
+        }
+        Ok(status)
     }
 }
 
@@ -115,8 +123,8 @@ pub fn find_shim(options: &Options) -> Result<PathBuf> {
 /// Has the launcher end the other ranks, if this process's exit with `status` would not.
 pub fn abort_job(status: i32) {
     thread::sleep(OUTPUT_DELAY);
-    if hydra::abort(status) {
-        thread::sleep(OUTPUT_DELAY);
+    if hydra::is_launcher() {
+        hydra::abort(status);
     } else if let Some(step) = own_slurm_step() {
         let _ = Command::new("scancel")
             .args(["--signal=TERM", &step])
@@ -126,7 +134,7 @@ pub fn abort_job(status: i32) {
 
 /// None unless `srun` started this rank itself. By default it lets a step outlive a failed task.
 fn own_slurm_step() -> Option<String> {
-    if is_set("OMPI_COMM_WORLD_RANK") || is_set("SLURM_PTY_PORT") || hydra::is_launcher() {
+    if is_set("OMPI_COMM_WORLD_RANK") || is_set("SLURM_PTY_PORT") {
         return None;
     }
     let (job, step) = (env::var("SLURM_JOB_ID"), env::var("SLURM_STEP_ID"));

@@ -20,7 +20,7 @@ pub use header::{Header, Kind, MAX_MESSAGE_BYTES};
 pub use inbox::{Geometry, Inbox};
 pub use inlet::Fragment;
 pub use links::{Links, Shared, Sleeper};
-pub use remote::{Cluster, Cpus, Network, host_name, hydra, nap};
+pub use remote::{Cluster, Cpus, Network, host_name, nap};
 
 #[cfg(loom)]
 use loom::sync::atomic;

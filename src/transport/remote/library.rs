@@ -4,16 +4,16 @@ use std::collections::VecDeque;
 use std::ffi::{CStr, c_int};
 use std::mem::{self, ManuallyDrop};
 use std::path::Path;
-use std::ptr;
 use std::sync::Once;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
+use std::{env, ptr};
 
 use libloading::os::unix::{self as loader, RTLD_GLOBAL, RTLD_NOW};
 
+use super::nap;
 use super::packet::Packet;
-use super::{hydra, nap};
 use crate::transport::Error;
 
 const SHIM_VERSION: c_int = 1;
@@ -158,13 +158,16 @@ impl Library {
     ///
     /// MPICH 4.0 over UCX can hang here, in a C program too: a rank that has flushed its own
     /// connections stops answering the others' flushes. The pause makes that rare, since a rank then
-    /// asks before it answers. Should it still happen, the process exits without the library.
+    /// asks before it answers. Should it still happen, the process exits without the library,
+    /// and `sysvrun` tells the launcher that all is well.
     pub fn finalize(self, status: i32) {
-        if hydra::is_launcher() {
+        // MPICH talks to its launcher, Hydra or srun, through this descriptor.
+        let may_hang = env::var_os("PMI_FD").is_some();
+        if may_hang {
             thread::sleep(QUIET_TIME);
         }
         let _ = self.last_word.send(());
-        if self.finalized.recv_timeout(FINALIZE_TIME).is_err() && hydra::finalize() {
+        if may_hang && self.finalized.recv_timeout(FINALIZE_TIME).is_err() {
             // The others must give up too before they see this one's connections close.
             thread::sleep(FINALIZE_TIME / 4);
             // SAFETY: it takes no pointers. Destructors must not run beside the library's thread.

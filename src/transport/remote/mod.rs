@@ -5,7 +5,6 @@
 
 mod cluster;
 mod cpus;
-pub mod hydra;
 mod library;
 mod network;
 mod packet;
