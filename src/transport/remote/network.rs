@@ -18,7 +18,7 @@ use crate::transport::{Error, Fragment, Header, Kind};
 
 /// The credit of all senders together, and the least and most of one.
 const TOTAL_CREDIT: usize = 64 << 20;
-const LEAST_CREDIT: usize = 4 * FRAGMENT_BYTES;
+const LEAST_CREDIT: usize = 4 * cost(FRAGMENT_BYTES);
 const MOST_CREDIT: usize = 4 << 20;
 /// A poll takes a system call. After the network was last wanted, this many glances poll it.
 const EAGER_GLANCES: u32 = 16;

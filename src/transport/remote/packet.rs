@@ -11,10 +11,11 @@ use crate::transport::header::{Header, Place};
 use crate::transport::{Damage, Error};
 
 const HEAD_BYTES: usize = 64;
-/// Short enough that copying one overlaps with sending the last.
-pub(super) const FRAGMENT_BYTES: usize = 256 << 10;
+/// Copying one overlaps with sending the last. Above 64 KiB Open MPI's TCP transport waits for the
+/// receiver's consent to each, which doubles the time of a long message.
+pub(super) const FRAGMENT_BYTES: usize = 60 << 10;
 const LEAST_ROOM: usize = 4 << 10;
-const SIZES: usize = (FRAGMENT_BYTES / LEAST_ROOM).ilog2() as usize + 1;
+const SIZES: usize = (cost(FRAGMENT_BYTES) / LEAST_ROOM).ilog2() as usize + 1;
 const SPARE_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,8 +47,8 @@ pub(super) struct Packet {
 }
 
 /// The memory that a payload of this length takes up, and so its cost in credit.
-pub(super) fn cost(payload_bytes: usize) -> usize {
-    payload_bytes.next_power_of_two().max(LEAST_ROOM)
+pub(super) const fn cost(payload_bytes: usize) -> usize {
+    payload_bytes.div_ceil(LEAST_ROOM).next_power_of_two() * LEAST_ROOM
 }
 
 impl Packet {

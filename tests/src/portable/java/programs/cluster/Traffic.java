@@ -16,7 +16,7 @@ import mpi.Status;
 /** Point-to-point messages between local and remote ranks alike, on either front. */
 public final class Traffic {
   /** In ints: around an empty message, a ring's slot, a packet's sizes and a pair's credit. */
-  private static final int[] LENGTHS = {0, 1, 9, 1024, 1025, 65_536, 65_537, 3, 1_500_000, 2};
+  private static final int[] LENGTHS = {0, 1, 9, 1024, 1025, 15_360, 15_361, 3, 1_500_000, 2};
 
   private final Intracomm world = MPI.COMM_WORLD;
   private final int rank = world.Rank();
