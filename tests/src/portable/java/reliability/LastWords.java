@@ -11,7 +11,7 @@ import xdev.XDevException;
  */
 public final class LastWords {
   public static final int MESSAGES = 5000;
-  private static final int LARGE_LONGS = 4 << 20;
+  private static final int LARGE_LONGS = 1 << 20;
 
   private LastWords() {}
 
@@ -35,14 +35,14 @@ public final class LastWords {
     while (ProcessHandle.of(pid[0]).isPresent()) {
       Thread.sleep(5);
     }
-    long[] data = new long[LARGE_LONGS];
+    long[] data = new long[40];
     for (int i = 0; i < MESSAGES; i++) {
       MPI.COMM_WORLD.Recv(data, 0, 40, MPI.LONG, 0, 0);
       Payload.verify(data, 0, 1 + i % 40, i);
     }
     System.out.println("received " + MESSAGES);
     try {
-      MPI.COMM_WORLD.Recv(data, 0, LARGE_LONGS, MPI.LONG, 0, 0);
+      MPI.COMM_WORLD.Recv(new long[LARGE_LONGS], 0, LARGE_LONGS, MPI.LONG, 0, 0);
       System.out.println(Payload.WRONG_DATA + ": half a message was delivered");
     } catch (XDevException e) {
       System.out.println("then " + e.getMessage());
