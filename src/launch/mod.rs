@@ -78,7 +78,7 @@ fn start(mut options: Options, words: &[OsString], is_only_task: bool) -> Result
     let shares = machines.deal(options.ranks);
     match shares.iter().all(|(host, _)| mpirun::is_this_host(host)) {
         true => run(&options),
-        false => mpirun::exec(&options, words, &shares),
+        false => mpirun::run(&options, words, &shares),
     }
 }
 
@@ -149,7 +149,7 @@ fn pass_pipes(command: &mut Command, pipes: &[Pipes]) {
     inherit(command, ends);
 }
 
-fn forward_signals(supervisor: &Supervisor) -> Result<()> {
+fn ending_signals() -> impl Iterator<Item = i32> {
     // SAFETY: this only reads the current action, into a value for which zeros are valid.
     let is_under_nohup = unsafe {
         let mut action: libc::sigaction = mem::zeroed();
@@ -157,8 +157,11 @@ fn forward_signals(supervisor: &Supervisor) -> Result<()> {
         action.sa_sigaction == libc::SIG_IGN
     };
     let hangup = (!is_under_nohup).then_some(libc::SIGHUP);
-    let wanted = [libc::SIGINT, libc::SIGTERM].into_iter().chain(hangup);
-    let mut signals = Signals::new(wanted).context("cannot handle signals")?;
+    [libc::SIGINT, libc::SIGTERM].into_iter().chain(hangup)
+}
+
+fn forward_signals(supervisor: &Supervisor) -> Result<()> {
+    let mut signals = Signals::new(ending_signals()).context("cannot handle signals")?;
     let events = supervisor.events();
     thread::spawn(move || (signals.forever()).try_for_each(|it| events.send(Event::Signal(it))));
     Ok(())

@@ -1,17 +1,25 @@
-//! `sysvrun -machinesfile`: becoming the `mpirun` that starts one `sysvrun` for each rank.
+//! `sysvrun -machinesfile`: running the `mpirun` that starts one `sysvrun` for each rank.
 
-use std::env;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, io, ptr, thread};
 
 use anyhow::{Context, Result, bail};
+use signal_hook::iterator::SignalsInfo;
+use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
+use super::ending_signals;
 use super::jvm::Jvm;
 use super::options::Options;
 use super::rank::find_shim;
+use super::supervisor::{await_end, end_with_parent};
 use crate::transport::host_name;
+
+/// A process that a rank has started may stay for good.
+const ORPHAN_TIME: Duration = Duration::from_secs(1);
 
 /// After this word, each word has a mark in front. `mpirun` would otherwise act on a `:` or an
 /// `--mca` among the program's arguments.
@@ -45,8 +53,8 @@ pub fn is_this_host(name: &str) -> bool {
     names.iter().any(|it| it.eq_ignore_ascii_case(name))
 }
 
-/// Runs `words` again on each host, as many times as its share. It returns only if it cannot.
-pub fn exec(options: &Options, words: &[OsString], shares: &[(&str, usize)]) -> Result<i32> {
+/// Runs `words` again on each host, as many times as its share. It gives the status.
+pub fn run(options: &Options, words: &[OsString], shares: &[(&str, usize)]) -> Result<i32> {
     // What is wrong here is wrong for every rank, and is best said once.
     find_shim(options)?;
     drop(Jvm::prepare(options)?);
@@ -90,5 +98,36 @@ pub fn exec(options: &Options, words: &[OsString], shares: &[(&str, usize)]) -> 
             name.display()
         );
     }
-    Err(mpirun.exec()).with_context(missing)
+    see_through(mpirun).with_context(missing)
+}
+
+/// MPICH's `mpirun` returns while the ranks that it has killed still hold their segments, so this
+/// process adopts those of this host and waits for them.
+fn see_through(mut mpirun: Command) -> io::Result<i32> {
+    // SAFETY: the call takes no pointers.
+    unsafe { libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1 as libc::c_ulong) };
+    end_with_parent(&mut mpirun, libc::SIGTERM);
+    let mut child = mpirun.spawn()?;
+    let pid = child.id();
+    let mut signals = SignalsInfo::<WithRawSiginfo>::new(ending_signals())?;
+    let closer = signals.handle();
+    let forwarder = thread::spawn(move || {
+        // A terminal's signal has reached `mpirun` too, and a second would make it skip its cleanup.
+        for signal in signals.forever().filter(|it| it.si_code != libc::SI_KERNEL) {
+            // SAFETY: the call takes no pointers. The child is unreaped, so the pid is still its.
+            unsafe { libc::kill(pid as i32, signal.si_signo) };
+        }
+    });
+    await_end(pid);
+    closer.close();
+    let _ = forwarder.join();
+    let ending = child.wait()?;
+    let status = (ending.code()).unwrap_or_else(|| 128 + ending.signal().unwrap_or_default());
+    let deadline = Instant::now() + ORPHAN_TIME;
+    // SAFETY: the call accepts a null pointer. It fails once there are no children.
+    let has_orphans = || unsafe { libc::waitpid(-1, ptr::null_mut(), libc::WNOHANG) >= 0 };
+    while status != 0 && has_orphans() && Instant::now() < deadline {
+        thread::sleep(Duration::from_millis(1));
+    }
+    Ok(status)
 }

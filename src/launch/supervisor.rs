@@ -156,7 +156,7 @@ impl Supervisor {
             command.stdin(Stdio::null());
         }
         command.stdout(pipes.stdout).stderr(pipes.stderr);
-        die_with_parent(&mut command);
+        end_with_parent(&mut command, libc::SIGKILL);
         let child = command.spawn().with_context(|| {
             let program = command.get_program().display();
             format!("cannot start {program} for rank {}", ranks.start)
@@ -307,12 +307,12 @@ pub fn inherit(command: &mut Command, fds: Vec<RawFd>) {
     };
 }
 
-fn die_with_parent(command: &mut Command) {
+pub fn end_with_parent(command: &mut Command, signal: i32) {
     let parent = process::id() as i32;
     // SAFETY: the closure makes only system calls, which take no pointers.
     unsafe {
         command.pre_exec(move || {
-            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
+            libc::prctl(libc::PR_SET_PDEATHSIG, signal as libc::c_ulong);
             // The parent may have died just before.
             if libc::getppid() != parent {
                 libc::_exit(1);
@@ -323,7 +323,7 @@ fn die_with_parent(command: &mut Command) {
 }
 
 /// Leaves the child unreaped, so that its pid cannot pass to another process meanwhile.
-fn await_end(pid: u32) {
+pub fn await_end(pid: u32) {
     // SAFETY: `info` is a valid out-parameter, for which zeros are valid.
     unsafe {
         let mut info = mem::zeroed();
