@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import conformance.Conformance;
 import conformance.LifeCycle;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -14,6 +15,7 @@ import programs.cluster.Endurance;
 import programs.cluster.Hosts;
 import programs.cluster.Tiers;
 import programs.cluster.Traffic;
+import sysvdev.test.Command;
 import sysvdev.test.Front;
 import sysvdev.test.Installation;
 import sysvdev.test.Job;
@@ -119,6 +121,15 @@ class FullClusterTest {
   void slowRankOnAnotherHostIsNoDeadlock() {
     Result result = Mpi.MPICH.roundRobin(2, quick(Endings.class, 2).args("dawdles")).run();
     assertEquals("", result.assertSuccess().err());
+  }
+
+  @Test
+  void jobSucceedsThoughMpichHangsInFinalize() {
+    Path shim = Mpi.folderWith("").resolve("hanging.so");
+    Command.of(Mpi.MPICH.tool("mpicc"), "-DMPI_Finalize=pause", "-shared", "-fPIC", "-o", shim,
+        Installation.LIB.resolve("shim/shim.c")).run().assertSuccess();
+    Job job = quick(Hosts.class, 2).flags("--shim", shim.toString());
+    assertEquals("", Mpi.MPICH.roundRobin(2, job).run().assertSuccess().err());
   }
 
   @Test
