@@ -3,13 +3,15 @@
 //! Java's `Buffers` has checked that every element lies inside the buffer. Each access is one
 //! bounded copy, so the garbage collector never waits long for an array.
 
-use std::ptr::{self, NonNull};
-use std::slice;
+use std::borrow::Cow;
+use std::ptr;
 
-use jni::sys::{JNI_ABORT, JNI_VERSION_1_6, JNIEnv, JavaVM, jint, jlong, jlongArray, jobject};
+use jni::sys::{JNI_VERSION_1_6, JNIEnv, JavaVM, jint, jlong, jlongArray, jobject};
 
 use super::arrays::longs;
-use super::plan::Plan;
+use super::mailbox::Mailed;
+use super::pin::{Pin, copy_region, pinning_copies};
+use super::plan::{Direction, Plan, Series};
 use crate::endpoint::{Capacity, Destination, Element, Sink, Source};
 use crate::transport::copy::copy;
 
@@ -17,6 +19,7 @@ use crate::transport::copy::copy;
 const DIRECT: jint = 1 << 4;
 const ADDRESS: jint = 1 << 5;
 const SWAPPED: jint = 1 << 6;
+const WRAPPED: jint = 1 << 7;
 /// The most that is copied in one critical region.
 const MOST_AT_ONCE: usize = 256 << 10;
 
@@ -60,52 +63,6 @@ impl Description {
     }
 }
 
-/// A few words in a thread's mailbox, which lives as long as the thread.
-#[derive(Clone, Copy)]
-pub struct Mailed {
-    pub address: usize,
-    pub len: usize,
-}
-
-impl Mailed {
-    #[inline(always)]
-    fn range(&self, at: usize, len: usize) -> *mut u8 {
-        assert!(at + len <= self.len);
-        ptr::with_exposed_provenance_mut(self.address + at)
-    }
-}
-
-impl Source for Mailed {
-    #[inline(always)]
-    fn read(&self, at: usize, into: &mut [u8]) {
-        if !into.is_empty() {
-            // SAFETY: the range is in the mailbox of this thread, which is in a call.
-            copy(into, unsafe {
-                slice::from_raw_parts(self.range(at, into.len()), into.len())
-            });
-        }
-    }
-}
-
-impl Sink for Mailed {
-    #[inline(always)]
-    fn write(&mut self, at: usize, from: &[u8]) {
-        if !from.is_empty() {
-            // SAFETY: the range is in the mailbox of a thread that waits for this write.
-            copy(
-                unsafe { slice::from_raw_parts_mut(self.range(at, from.len()), from.len()) },
-                from,
-            );
-        }
-    }
-}
-
-impl Destination for Mailed {
-    fn share(&mut self) -> Box<dyn Sink + Send> {
-        Box::new(*self)
-    }
-}
-
 /// A buffer, for the thread and the duration of one native call.
 pub struct Buffer {
     env: *mut JNIEnv,
@@ -117,6 +74,10 @@ pub struct Buffer {
     pub element: Element,
     swapped: bool,
     plan: Option<Box<Plan>>,
+    /// What the base is an array of, if pinning would copy all of it.
+    unpinned: Option<Element>,
+    /// Whether none of the last three applies.
+    is_plain: bool,
 }
 
 impl Buffer {
@@ -133,13 +94,22 @@ impl Buffer {
             DIRECT => Some(unsafe { direct_address(env, base) }),
             _ => Some(0),
         };
+        let element = description.capacity().element;
+        let stored = if form & WRAPPED != 0 {
+            Element::Byte
+        } else {
+            element
+        };
+        let unpinned = (address.is_none() && pinning_copies(env)).then_some(stored);
         Buffer {
             env,
             base,
             address,
+            unpinned,
+            is_plain: unpinned.is_none() && form & SWAPPED == 0 && plan.is_null(),
             start: description.start as isize,
             bytes: description.bytes as usize,
-            element: description.capacity().element,
+            element,
             swapped: form & SWAPPED != 0,
             // SAFETY: a plan is a long[].
             plan: (!plan.is_null()).then(|| Box::new(Plan::new(&unsafe { longs(env, plan) }))),
@@ -162,64 +132,120 @@ impl Buffer {
 
     /// Runs `access` with the address of the base. It must be short, and call no Java.
     #[inline(always)]
-    fn pinned(&self, writes: bool, access: impl FnOnce(*mut u8)) {
-        if let Some(address) = self.address {
-            return access(ptr::with_exposed_provenance_mut(address));
+    fn pinned(&self, access: impl FnOnce(*mut u8)) {
+        match self.address {
+            Some(address) => access(ptr::with_exposed_provenance_mut(address)),
+            // SAFETY: the base is a primitive array.
+            None => access(unsafe { Pin::new(self.env, self.base) }.address()),
         }
-        let (env, base) = (self.env, self.base);
-        // SAFETY: the base is a primitive array.
-        let elements =
-            unsafe { ((**env).v1_2.GetPrimitiveArrayCritical)(env, base, ptr::null_mut()) };
-        let elements = NonNull::new(elements).expect("the JVM has no memory to pin an array");
-        let mode = if writes { 0 } else { JNI_ABORT };
-        let _pin = Pin {
-            env,
-            base,
-            elements,
-            mode,
-        };
-        access(elements.as_ptr().cast());
+    }
+
+    /// Lets `access` use part of the block whose first item lies at `start`, if that part is
+    /// plain bytes in a row. It must be short, and call no Java.
+    #[inline(always)]
+    pub fn in_place(
+        &self,
+        start: isize,
+        at: usize,
+        len: usize,
+        access: impl FnOnce(*mut [u8]),
+    ) -> bool {
+        let is_plain = self.is_plain && (1..=MOST_AT_ONCE).contains(&len);
+        if is_plain {
+            self.pinned(|base| {
+                let first = base.wrapping_offset(start).wrapping_add(at);
+                access(ptr::slice_from_raw_parts_mut(first, len));
+            });
+        }
+        is_plain
     }
 
     /// Reads part of the block whose first item lies at `start`.
     #[inline(always)]
-    pub fn read_block(&self, start: isize, mut at: usize, into: &mut [u8]) {
-        for part in into.chunks_mut(MOST_AT_ONCE) {
-            // SAFETY: the callers stay inside the block, which Java has checked.
-            self.pinned(false, |base| unsafe {
-                let origin = base.wrapping_offset(start);
-                match &self.plan {
-                    None => copy(part, slice::from_raw_parts(origin.add(at), part.len())),
-                    Some(plan) => plan.gather(origin, at, part),
-                }
-            });
-            if self.swapped {
-                swap(part, self.element);
-            }
-            at += part.len();
+    pub fn read_block(&self, start: isize, at: usize, into: &mut [u8]) {
+        // SAFETY: the callers stay inside the block, which Java has checked.
+        if !self.in_place(start, at, into.len(), |part| copy(into, unsafe { &*part })) {
+            self.read_in_steps(start, at, into);
         }
     }
 
     /// Writes part of the block whose first item lies at `start`.
     #[inline(always)]
-    pub fn write_block(&mut self, start: isize, mut at: usize, from: &[u8]) {
-        for mut part in from.chunks(MOST_AT_ONCE) {
-            let mut swapped;
-            if self.swapped {
-                swapped = part.to_vec();
-                swap(&mut swapped, self.element);
-                part = &swapped;
-            }
+    pub fn write_block(&mut self, start: isize, at: usize, from: &[u8]) {
+        if !self.in_place(start, at, from.len(), |part| {
             // SAFETY: as in `read_block`.
-            self.pinned(true, |base| unsafe {
-                let origin = base.wrapping_offset(start);
-                match &self.plan {
-                    None => copy(slice::from_raw_parts_mut(origin.add(at), part.len()), part),
-                    Some(plan) => plan.scatter(origin, at, part),
+            copy(unsafe { &mut *part }, from)
+        }) {
+            self.write_in_steps(start, at, from);
+        }
+    }
+
+    #[inline(never)]
+    fn read_in_steps(&self, start: isize, at: usize, into: &mut [u8]) {
+        for (part, at) in into
+            .chunks_mut(MOST_AT_ONCE)
+            .zip((at..).step_by(MOST_AT_ONCE))
+        {
+            // SAFETY: `part` is writable.
+            unsafe { self.transfer(start, at, part, Direction::FromArray) };
+            if self.swapped {
+                swap(part, self.element);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn write_in_steps(&mut self, start: isize, at: usize, from: &[u8]) {
+        for (part, at) in from.chunks(MOST_AT_ONCE).zip((at..).step_by(MOST_AT_ONCE)) {
+            let mut part = Cow::from(part);
+            if self.swapped {
+                swap(part.to_mut(), self.element);
+            }
+            // SAFETY: in this direction `part` is only read.
+            unsafe {
+                self.transfer(
+                    start,
+                    at,
+                    ptr::from_ref(&*part).cast_mut(),
+                    Direction::ToArray,
+                )
+            };
+        }
+    }
+
+    /// # Safety
+    /// `part` is valid for this direction, and lies `at` bytes into a block that Java has checked.
+    unsafe fn transfer(&self, start: isize, at: usize, part: *mut [u8], direction: Direction) {
+        let each_series = |visit: &mut dyn FnMut(Series)| match &self.plan {
+            Some(plan) => plan.walk(at, part.len(), visit),
+            None => visit(Series::single(at, part.len())),
+        };
+        let message = part.cast::<u8>();
+        if let Some(stored) = self.unpinned {
+            return each_series(&mut |series| {
+                for (offset, done) in series.blocks() {
+                    let block =
+                        ptr::slice_from_raw_parts_mut(message.wrapping_add(done), series.len);
+                    // SAFETY: by this function's contract.
+                    unsafe {
+                        copy_region(
+                            self.env,
+                            self.base,
+                            stored,
+                            start + offset,
+                            block,
+                            direction,
+                        )
+                    };
                 }
             });
-            at += part.len();
         }
+        self.pinned(|base| {
+            // SAFETY: by this function's contract.
+            each_series(&mut |series| unsafe {
+                series.copy(base.wrapping_offset(start), message, direction)
+            });
+        });
     }
 
     /// How far it is in the buffer from one item to the item `bytes` further on in the message.
@@ -270,28 +296,6 @@ impl Sink for Buffer {
 impl Destination for Buffer {
     fn share(&mut self) -> Box<dyn Sink + Send> {
         self.retain()
-    }
-}
-
-/// Ends a critical region, also when a panic unwinds.
-struct Pin {
-    env: *mut JNIEnv,
-    base: jobject,
-    elements: NonNull<std::ffi::c_void>,
-    mode: jint,
-}
-
-impl Drop for Pin {
-    #[inline(always)]
-    fn drop(&mut self) {
-        let Pin {
-            env,
-            base,
-            elements,
-            mode,
-        } = *self;
-        // SAFETY: these are the arguments and the result of the matching call.
-        unsafe { ((**env).v1_2.ReleasePrimitiveArrayCritical)(env, base, elements.as_ptr(), mode) };
     }
 }
 

@@ -1,65 +1,22 @@
 //! The point-to-point native methods of `sysvdev.Endpoint`.
 
-use std::ptr;
 use std::time::Duration;
 
-use jni::sys::{JNIEnv, jboolean, jbyteArray, jclass, jint, jlong, jlongArray, jobject};
+use jni::sys::{JNIEnv, jboolean, jclass, jint, jlong, jlongArray, jobject};
 
-use super::arrays::{longs, new_bytes};
+use super::arrays::longs;
 use super::boundary::{Throw, guard};
-use super::buffer::{Buffer, Description, Mailed, direct_address};
+use super::buffer::{Buffer, Description, direct_address};
 use super::caller::JavaCaller;
+use super::mailbox::{Held, Mailed, report};
 use crate::collective;
-use crate::endpoint::{Context, Envelope, Message, Mode, Outcome, Pattern, Sink, Source, Ticket};
+use crate::endpoint::{Context, Message, Mode, Outcome, Pattern, Sink, Source, Ticket};
 
-/// These are as in `Endpoint` and `Mailbox`.
+/// These are as in `Endpoint`.
 const ANY: jint = -2;
 const SYNCHRONOUS: jint = 1 << 8;
 const NON_BLOCKING: jint = 1 << 9;
 const KEPT: jint = 1 << 10;
-const INCOMING: usize = 128;
-const SMALL_BYTES: usize = 64;
-
-/// The start of a mailbox.
-#[repr(C)]
-struct Report {
-    outcome: jint,
-    source: jint,
-    tag: jint,
-    element: jint,
-    bytes: jlong,
-    note: jlong,
-}
-
-/// Fills the calling thread's mailbox in, and gives the payload of a message that was kept.
-#[inline(always)]
-fn report(
-    env: *mut JNIEnv,
-    mailbox: jlong,
-    (envelope, outcome): (Envelope, Outcome),
-) -> Result<Held, Throw> {
-    let report = Report {
-        outcome: match outcome {
-            Outcome::Delivered => 0,
-            Outcome::Diverted(_) => 1,
-            Outcome::Cancelled => 2,
-        },
-        source: envelope.source as jint,
-        tag: envelope.tag,
-        element: envelope.element as jint,
-        bytes: envelope.bytes as jlong,
-        note: envelope.note as jlong,
-    };
-    // SAFETY: Java passes the address of this thread's mailbox, which is aligned and long enough.
-    unsafe { ptr::with_exposed_provenance_mut::<Report>(mailbox as usize).write(report) };
-    match outcome {
-        // SAFETY: `env` is this thread's.
-        Outcome::Diverted(Some(payload)) => unsafe { new_bytes(env, &payload) },
-        _ => Ok(ptr::null_mut()),
-    }
-}
-
-type Held = jbyteArray;
 
 #[inline(always)]
 fn pattern(source: jint, tag: jint, context: jint) -> Pattern {
@@ -239,10 +196,7 @@ extern "system" fn Java_sysvdev_Endpoint_collect(
     ticket: jlong,
 ) -> Held {
     let caller = JavaCaller::new(env, object, handle);
-    let mut incoming = Mailed {
-        address: mailbox as usize + INCOMING,
-        len: SMALL_BYTES,
-    };
+    let mut incoming = Mailed::incoming(mailbox);
     guard(env, || {
         let ticket = Ticket(ticket as u64);
         let collected = caller

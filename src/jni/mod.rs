@@ -11,6 +11,8 @@ mod collective;
 mod endpoint;
 mod inboxes;
 mod job;
+mod mailbox;
 mod observe;
+mod pin;
 mod plan;
 mod sysv;

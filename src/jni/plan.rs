@@ -45,52 +45,8 @@ impl Plan {
         (bytes / self.item_bytes) as isize * self.extent
     }
 
-    /// # Safety
-    /// The items that hold message bytes `at..at + into.len()` are readable around `origin`.
-    pub unsafe fn gather(&self, origin: *const u8, at: usize, into: &mut [u8]) {
-        let message = into.as_mut_ptr();
-        self.walk(at, into.len(), |offset, stride, done, len, count| {
-            // SAFETY: `walk` stays inside those items and inside `into`.
-            unsafe {
-                copy_blocks(
-                    origin.wrapping_offset(offset),
-                    stride,
-                    message.add(done),
-                    len as isize,
-                    len,
-                    count,
-                )
-            }
-        });
-    }
-
-    /// # Safety
-    /// The items that hold message bytes `at..at + from.len()` are writable around `origin`.
-    pub unsafe fn scatter(&self, origin: *mut u8, at: usize, from: &[u8]) {
-        self.walk(at, from.len(), |offset, stride, done, len, count| {
-            // SAFETY: `walk` stays inside those items and inside `from`.
-            unsafe {
-                copy_blocks(
-                    from.as_ptr().add(done),
-                    len as isize,
-                    origin.wrapping_offset(offset),
-                    stride,
-                    len,
-                    count,
-                )
-            }
-        });
-    }
-
-    /// Covers `total` bytes of the message from `at` with series of equal blocks. `visit` gets a
-    /// series' offset and stride in the buffer, the bytes before it, and its block length and count.
-    #[inline(always)]
-    fn walk(
-        &self,
-        at: usize,
-        total: usize,
-        mut visit: impl FnMut(isize, isize, usize, usize, usize),
-    ) {
+    /// Covers `total` bytes of the message from `at` with series of equal blocks.
+    pub fn walk(&self, at: usize, total: usize, mut visit: impl FnMut(Series)) {
         let mut origin = self.distance(at);
         let within = at % self.item_bytes;
         let mut index = self.runs.partition_point(|run| run.end <= within);
@@ -109,7 +65,13 @@ impl Plan {
             } else {
                 (run.len, left / run.len)
             };
-            visit(offset + skip as isize, run.stride, done, len, count);
+            visit(Series {
+                offset: offset + skip as isize,
+                stride: run.stride,
+                done,
+                len,
+                count,
+            });
             done += len * count;
             (block, skip) = (block + count, 0);
             if block == run.repeat {
@@ -122,35 +84,67 @@ impl Plan {
     }
 }
 
-/// # Safety
-/// All `count` blocks of `len` bytes are valid on both sides, and the sides do not overlap.
-#[inline(always)]
-unsafe fn copy_blocks(
-    from: *const u8,
-    from_stride: isize,
-    to: *mut u8,
-    to_stride: isize,
-    len: usize,
+#[derive(Clone, Copy)]
+pub enum Direction {
+    FromArray,
+    ToArray,
+}
+
+/// Equal blocks that lie `stride` apart in the buffer, and in a row in part of a message.
+#[derive(Clone, Copy)]
+pub struct Series {
+    offset: isize,
+    stride: isize,
+    /// The bytes of the part that come before.
+    done: usize,
+    pub len: usize,
     count: usize,
-) {
-    let each = |len: usize| {
-        for block in 0..count as isize {
-            // SAFETY: by this function's contract.
-            unsafe {
-                ptr::copy_nonoverlapping(
-                    from.offset(block * from_stride),
-                    to.offset(block * to_stride),
-                    len,
-                )
-            };
+}
+
+impl Series {
+    pub fn single(offset: usize, len: usize) -> Series {
+        Series {
+            offset: offset as isize,
+            stride: 0,
+            done: 0,
+            len,
+            count: 1,
         }
-    };
-    // A constant length turns the copy of a column's element into one move.
-    match len {
-        4 => each(4),
-        8 => each(8),
-        16 => each(16),
-        _ => each(len),
+    }
+
+    /// Each block's offset in the buffer and in the part.
+    #[inline(always)]
+    pub fn blocks(self) -> impl Iterator<Item = (isize, usize)> {
+        (0..self.count).map(move |n| {
+            (
+                self.offset + n as isize * self.stride,
+                self.done + n * self.len,
+            )
+        })
+    }
+
+    /// # Safety
+    /// The blocks are valid for this direction on both sides, and the sides do not overlap.
+    #[inline(always)]
+    pub unsafe fn copy(self, origin: *mut u8, part: *mut u8, direction: Direction) {
+        let each = |len: usize| {
+            for (offset, done) in self.blocks() {
+                let (block, packed) = (origin.wrapping_offset(offset), part.wrapping_add(done));
+                let (from, to) = match direction {
+                    Direction::FromArray => (block, packed),
+                    Direction::ToArray => (packed, block),
+                };
+                // SAFETY: by this function's contract.
+                unsafe { ptr::copy_nonoverlapping(from, to, len) };
+            }
+        };
+        // A constant length turns the copy of a column's element into one move.
+        match self.len {
+            4 => each(4),
+            8 => each(8),
+            16 => each(16),
+            len => each(len),
+        }
     }
 }
 
@@ -170,7 +164,7 @@ mod tests {
             runs in prop::collection::vec([-30..30i64, 1..18, 1..5, -20..20], 1..4),
             cuts in any::<[prop::sample::Index; 2]>(),
         ) {
-            let buffer: Vec<u8> = (0..1000).map(|n| (n % 251) as u8).collect();
+            let mut buffer: Vec<u8> = (0..1000).map(|n| (n % 251) as u8).collect();
             let mut message = vec![];
             for origin in [500, 500 + extent, 500 + 2 * extent] {
                 for [start, len, repeat, stride] in &runs {
@@ -182,8 +176,9 @@ mod tests {
             let at = cuts[0].index(message.len());
             let mut part = vec![0; cuts[1].index(message.len() - at + 1)];
             let plan = Plan::new(&[&[extent], runs.as_flattened()].concat());
+            let (origin, into) = (buffer.as_mut_ptr().wrapping_add(500), part.as_mut_ptr());
             // SAFETY: the model has just read every one of these bytes.
-            unsafe { plan.gather(buffer.as_ptr().add(500), at, &mut part) };
+            plan.walk(at, part.len(), |it| unsafe { it.copy(origin, into, Direction::FromArray) });
             prop_assert_eq!(&part, &message[at..at + part.len()]);
         }
     }

@@ -15,6 +15,9 @@ final class Buffers {
   static final int ADDRESS = 1 << 5;
   static final int SWAPPED = 1 << 6;
 
+  /** The base is the byte array of a heap ByteBuffer. */
+  static final int WRAPPED = 1 << 7;
+
   /** The longest message; the native library has the same limit. */
   static final long MAX_BYTES = (1L << 36) - 1;
 
@@ -39,7 +42,7 @@ final class Buffers {
         throw new MessagingException("the ByteBuffer is read-only; pass a writable one");
       }
       boolean swapped = element.shift > 0 && bytes.order() != ByteOrder.nativeOrder();
-      return element.ordinal() | (bytes.isDirect() ? DIRECT : 0) | (swapped ? SWAPPED : 0);
+      return element.ordinal() | (bytes.isDirect() ? DIRECT : WRAPPED) | (swapped ? SWAPPED : 0);
     }
     if (count == 0 && buffer == null || count >= 0 && layout.size == 0) {
       return element.ordinal() | ADDRESS;

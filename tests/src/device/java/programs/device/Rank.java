@@ -17,10 +17,7 @@ import xdev.XDevException;
 abstract class Rank {
   static final int CONTEXT = 77;
   static final int HEADER = 8;
-  /**
-   * Several times the size of any rank's segment. Such buffers are direct, because -Xcheck:jni
-   * copies a whole array for each chunk of it.
-   */
+  /** Several times the size of any rank's segment. */
   static final int HUGE = 6_000_000;
 
   final Device device;

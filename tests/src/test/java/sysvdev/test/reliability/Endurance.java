@@ -20,7 +20,6 @@ import reliability.Storm;
 import reliability.Usage;
 import reliability.Workout;
 import sysvdev.test.Front;
-import sysvdev.test.Installation;
 import sysvdev.test.Job;
 import sysvdev.test.Result;
 import sysvdev.test.Running;
@@ -28,9 +27,6 @@ import sysvdev.test.Running;
 /** No hang, leak or lost message under strain. Each test has a short and a full size. */
 abstract class Endurance {
   private static final long SEED = Long.getLong("sysvdev.test.seed", 1);
-
-  /** That option copies a whole array whenever a part is pinned, which takes quadratic time. */
-  private static final boolean CHECKED = Installation.JVM_OPTIONS.contains("-Xcheck:jni");
 
   /** Picks the size to run at. */
   abstract int scale(int brief, int full);
@@ -62,7 +58,7 @@ abstract class Endurance {
 
   @Test
   void noMessageIsLostRepeatedOrOvertaken() {
-    int messages = scale(CHECKED ? 50_000 : 500_000, 100_000_000);
+    int messages = scale(500_000, 100_000_000);
     Result result = run(
         Job.of(Storm.class).ranks(8).flags(Usage.steadyJvm()).args(SEED, 4, messages));
     String received = result.lines().get(result.lines().size() - 1);
@@ -71,7 +67,7 @@ abstract class Endurance {
 
   @Test
   void hugeArrayArrivesIntact() {
-    int mebibytes = scale(CHECKED ? 8 : 160, 3 << 10);
+    int mebibytes = scale(160, 3 << 10);
     run(Job.of(HugeArray.class).flags("-Xmx" + (64 + mebibytes * 2) + "m").args(mebibytes))
         .assertOut(((long) mebibytes << 20) + " bytes intact");
   }
@@ -98,7 +94,7 @@ abstract class Endurance {
   @ParameterizedTest
   @ValueSource(strings = {"G1", "Serial"})
   void heavyAllocationNeitherStallsNorFails(String collector) {
-    int rounds = scale(CHECKED ? 2 : 10, 1000);
+    int rounds = scale(10, 1000);
     run(Job.of(Allocating.class).args(rounds).flags(Allocating.HEAP,
         "-XX:-UseG1GC", "-XX:-UseSerialGC", "-XX:-UseZGC", "-XX:+Use" + collector + "GC"))
         .assertOut(rounds + " rounds");
