@@ -9,6 +9,23 @@ pub trait Blocks {
     fn bytes(&self, block: usize) -> usize;
     fn read(&self, block: usize, at: usize, into: &mut [u8]);
     fn write(&mut self, block: usize, at: usize, from: &[u8]);
+
+    /// Whether [`Self::view`] and [`Self::edit`] may be used. They save a copy.
+    fn is_plain(&self) -> bool;
+    /// Lets `access` see a piece where it lies. It may only copy, or edit another buffer.
+    fn view(&self, block: usize, at: usize, len: usize, access: impl FnOnce(&[u8]));
+    fn edit(&mut self, block: usize, at: usize, len: usize, access: impl FnOnce(&mut [u8]));
+
+    /// As [`Self::view`], but for any buffer.
+    #[inline(always)]
+    fn inspect(&self, block: usize, at: usize, len: usize, access: impl FnOnce(&[u8])) {
+        if self.is_plain() {
+            return self.view(block, at, len, access);
+        }
+        let mut copy = vec![0; len];
+        self.read(block, at, &mut copy);
+        access(&copy);
+    }
 }
 
 /// Blocks in native memory: a copy of a send buffer that the collective is about to overwrite.
@@ -25,7 +42,7 @@ impl Snapshot {
         Ok(Snapshot { element, blocks })
     }
 
-    pub fn of(original: &dyn Blocks) -> Result<Snapshot, Error> {
+    pub fn of(original: &impl Blocks) -> Result<Snapshot, Error> {
         let copy = |block| {
             let source = |at, into: &mut [u8]| original.read(block, at, into);
             source.copy_out(0, original.bytes(block))
@@ -56,5 +73,17 @@ impl Blocks for Snapshot {
 
     fn write(&mut self, block: usize, at: usize, from: &[u8]) {
         self.blocks[block][at..at + from.len()].copy_from_slice(from);
+    }
+
+    fn is_plain(&self) -> bool {
+        true
+    }
+
+    fn view(&self, block: usize, at: usize, len: usize, access: impl FnOnce(&[u8])) {
+        access(&self.blocks[block][at..at + len]);
+    }
+
+    fn edit(&mut self, block: usize, at: usize, len: usize, access: impl FnOnce(&mut [u8])) {
+        access(&mut self.blocks[block][at..at + len]);
     }
 }

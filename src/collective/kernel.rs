@@ -39,7 +39,7 @@ pub(super) struct Kernel(fn(&mut [u8], &[u8]));
 
 impl Kernel {
     /// Fails if the operation is not defined on a block of this element and length.
-    #[inline]
+    #[inline(always)]
     pub fn select(reduction: Reduction, element: Element, bytes: usize) -> Result<Kernel, Error> {
         let kernel = match element {
             Element::Byte => on_integers::<i8>(reduction),
@@ -53,10 +53,7 @@ impl Kernel {
             Element::Object | Element::Packed => None,
         };
         let on_pairs = matches!(reduction, Reduction::MaxLoc | Reduction::MinLoc);
-        let refusal = |why: &str| {
-            let (reduction, element) = (constant(reduction), constant(element));
-            Fault::Collective(format!("{reduction} is not defined on {element}{why}")).into()
-        };
+        let refusal = |why| refusal(reduction, element, why);
         match kernel {
             Some(_) if on_pairs && !bytes.is_multiple_of(2 * element.bytes()) => Err(refusal(
                 " but on pairs; use a datatype such as MPI.INT2 or MPI.DOUBLE2",
@@ -72,6 +69,12 @@ impl Kernel {
     pub fn apply(self, earlier: &mut [u8], later: &[u8]) {
         (self.0)(earlier, later);
     }
+}
+
+#[cold]
+fn refusal(reduction: Reduction, element: Element, why: &str) -> Error {
+    let (reduction, element) = (constant(reduction), constant(element));
+    Fault::Collective(format!("{reduction} is not defined on {element}{why}")).into()
 }
 
 /// A value that is read and written unaligned, in native byte order.

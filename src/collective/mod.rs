@@ -46,6 +46,7 @@ fn synchronize(round: &mut Round) -> Result<(), Error> {
 }
 
 /// Runs a collective of the team that receives on `context`. The buffers must not overlap.
+#[inline(always)]
 pub fn run(
     session: &mut Session,
     context: i32,
@@ -54,8 +55,8 @@ pub fn run(
         root,
         reduction,
     }: Operation,
-    send: &dyn Blocks,
-    receive: &mut dyn Blocks,
+    send: &impl Blocks,
+    receive: &mut impl Blocks,
 ) -> Result<(), Error> {
     let mut signature = Signature::of(call, root, call.reduces().then_some(reduction));
     // These choose their algorithm by the length, so members must be seen to agree on it.

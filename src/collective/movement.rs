@@ -2,7 +2,7 @@
 
 use std::iter::once;
 
-use super::round::{PIECE_BYTES, Piece, Round, Scratch, disagreement};
+use super::round::{PIECE_BYTES, Piece, Round, disagreement};
 use super::{Blocks, Call};
 use crate::endpoint::{Element, Error};
 
@@ -66,47 +66,43 @@ fn route(call: Call, root: usize, from: usize, to: usize) -> Option<(usize, usiz
 }
 
 /// Each step sends a piece of every outgoing block and receives one of every incoming block.
+#[inline]
 pub(super) fn exchange(
     round: &mut Round,
     call: Call,
     root: usize,
-    send: &dyn Blocks,
-    receive: &mut dyn Blocks,
+    send: &impl Blocks,
+    receive: &mut impl Blocks,
 ) -> Result<(), Error> {
     let rank = round.rank();
     let one_for_all = call == Call::Allgather || call == Call::Bcast && rank == root;
-    let mut scratch = Scratch::new();
     let mut at = 0;
     loop {
         let mut finished = true;
-        let mut piece_of = |blocks: &dyn Blocks, block| {
-            Piece::of(blocks, block, at, PIECE_BYTES).inspect(|it| finished &= it.is_last())
-        };
+        let mut note = |piece: Option<Piece>| piece.inspect(|it| finished &= it.is_last());
         let source = |block| move |from, into: &mut [u8]| send.read(block, at + from, into);
         if one_for_all {
-            if let Some(piece) = piece_of(send, 0) {
+            if let Some(piece) = note(Piece::of(send, 0, at, PIECE_BYTES)) {
                 round.send(round.others(), &piece, &source(0))?;
             }
         } else {
             for member in round.others() {
                 if let Some((block, _)) = route(call, root, rank, member)
-                    && let Some(piece) = piece_of(send, block)
+                    && let Some(piece) = note(Piece::of(send, block, at, PIECE_BYTES))
                 {
                     round.send(once(member), &piece, &source(block))?;
                 }
             }
         }
         if let Some((from, to)) = route(call, root, rank, rank)
-            && let Some(piece) = piece_of(send, from)
+            && let Some(piece) = note(Piece::of(send, from, at, PIECE_BYTES))
         {
             check_own_block(round, &piece, receive, to)?;
-            scratch.resize(piece.len, 0);
-            send.read(from, at, &mut scratch);
-            receive.write(to, at, &scratch);
+            send.inspect(from, at, piece.len, |bytes| receive.write(to, at, bytes));
         }
         for member in round.others().rev() {
             if let Some((_, block)) = route(call, root, member, rank)
-                && let Some(piece) = piece_of(receive, block)
+                && let Some(piece) = note(Piece::of(receive, block, at, PIECE_BYTES))
             {
                 round.receive(member, &piece, |bytes| receive.write(block, at, bytes))?;
             }
@@ -123,7 +119,7 @@ pub(super) fn exchange(
 pub(super) fn check_own_block(
     round: &Round,
     piece: &Piece,
-    receive: &dyn Blocks,
+    receive: &impl Blocks,
     block: usize,
 ) -> Result<(), Error> {
     let sent = round.signature_of(piece);

@@ -1,33 +1,36 @@
 //! Built-in reductions. Whichever member computes an element, it folds the contributions from the
 //! lowest rank to the highest, so the result has the same bits everywhere and in every run.
 
-use std::iter::once;
+use std::iter::{empty, once};
+use std::ops::Range;
 
 use super::kernel::{Kernel, Reduction};
 use super::movement::{FEW_MEMBERS, check_own_block};
-use super::round::{PIECE_BYTES, Piece, Round, Scratch};
+use super::round::{PIECE_BYTES, Piece, Round};
 use super::{Blocks, Call};
-use crate::endpoint::Error;
+use crate::endpoint::{Error, Source};
+use crate::transport::copy::copy;
 
 /// Up to here, a few members each fold everything rather than wait for one another's results.
 const SHORT_BYTES: usize = 1024;
 
-struct Reducer<'r, 'a, 'b> {
+struct Reducer<'r, 'a, 'b, S, R> {
     round: &'r mut Round<'a, 'b>,
     kernel: Kernel,
-    send: &'r dyn Blocks,
-    receive: &'r mut dyn Blocks,
-    result: Scratch,
-    own: Scratch,
+    send: &'r S,
+    receive: &'r mut R,
+    /// Holds a piece of the result that cannot be built in the receive buffer.
+    scratch: Vec<u8>,
 }
 
+#[inline]
 pub(super) fn run(
     round: &mut Round,
     call: Call,
     root: usize,
     reduction: Reduction,
-    send: &dyn Blocks,
-    receive: &mut dyn Blocks,
+    send: &impl Blocks,
+    receive: &mut impl Blocks,
 ) -> Result<(), Error> {
     let (rank, size) = (round.rank(), round.size());
     let own_block = if call == Call::ReduceScatter { rank } else { 0 };
@@ -43,23 +46,23 @@ pub(super) fn run(
         kernel,
         send,
         receive,
-        result: Scratch::new(),
-        own: Scratch::new(),
+        scratch: Vec::new(),
     };
     match call {
         Call::Allreduce if size == 2 || short => reducer.everywhere(),
         Call::Allreduce => reducer.in_shares(None),
+        Call::Reduce if size == 2 || send.bytes(0) <= PIECE_BYTES => reducer.at(root),
         Call::Reduce => reducer.in_shares(Some(root)),
         Call::ReduceScatter => reducer.by_block(),
         _ => reducer.along_the_ranks(),
     }
 }
 
-fn pieces(blocks: &dyn Blocks) -> impl Iterator<Item = Piece> {
+fn pieces(blocks: &impl Blocks) -> impl Iterator<Item = Piece> {
     (0..).map_while(|step| Piece::of(blocks, 0, step * PIECE_BYTES, PIECE_BYTES))
 }
 
-impl Reducer<'_, '_, '_> {
+impl<S: Blocks, R: Blocks> Reducer<'_, '_, '_, S, R> {
     #[inline(always)]
     fn contribute(
         &mut self,
@@ -71,54 +74,79 @@ impl Reducer<'_, '_, '_> {
         self.round.send(members, piece, &source)
     }
 
-    /// Folds the contributions of these members, in this order, into `self.result`.
+    /// Folds the contributions of these members in this order, passes the result to `others`, and
+    /// if it `keeps` it, leaves it in the receive buffer.
     #[inline(always)]
     fn fold(
         &mut self,
-        members: impl Iterator<Item = usize>,
-        block: usize,
-        piece: &Piece,
+        members: Range<usize>,
+        (block, piece): (usize, &Piece),
+        others: impl Iterator<Item = usize> + Clone,
+        keeps: bool,
     ) -> Result<(), Error> {
-        self.result.resize(piece.len, 0);
-        for (position, member) in members.enumerate() {
-            let result = &mut self.result[..];
-            if member != self.round.rank() {
-                self.round.receive(member, piece, |bytes| match position {
-                    0 => result.copy_from_slice(bytes),
-                    _ => self.kernel.apply(result, bytes),
-                })?;
-            } else if position == 0 {
-                self.send.read(block, piece.at, result);
+        let Reducer {
+            round,
+            kernel,
+            send,
+            receive,
+            scratch,
+        } = self;
+        let in_place = keeps && receive.is_plain();
+        if !in_place {
+            scratch.resize(piece.len, 0);
+        }
+        for member in members.clone() {
+            let apply = |result: &mut [u8], bytes: &[u8]| match member == members.start {
+                true => copy(result, bytes),
+                false => kernel.apply(result, bytes),
+            };
+            let add = |bytes: &[u8]| match in_place {
+                true => receive.edit(0, piece.at, piece.len, |result| apply(result, bytes)),
+                false => apply(scratch, bytes),
+            };
+            if member == round.rank() {
+                send.inspect(block, piece.at, piece.len, add);
             } else {
-                self.own.resize(piece.len, 0);
-                self.send.read(block, piece.at, &mut self.own);
-                self.kernel.apply(result, &self.own);
+                round.receive(member, piece, add)?;
             }
         }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn keep(&mut self, piece: &Piece) {
-        self.receive.write(0, piece.at, &self.result);
+        if keeps && !in_place {
+            receive.write(0, piece.at, scratch);
+        }
+        let result = |from, into: &mut [u8]| match in_place {
+            true => receive.read(0, piece.at + from, into),
+            false => scratch.read(from, into),
+        };
+        round.send(others, piece, &result)
     }
 
     /// Every member sends to all and folds all: one step.
     fn everywhere(&mut self) -> Result<(), Error> {
         for piece in pieces(self.send) {
             self.contribute(self.round.others(), 0, &piece)?;
-            self.fold(0..self.round.size(), 0, &piece)?;
-            self.keep(&piece);
+            self.fold(0..self.round.size(), (0, &piece), empty(), true)?;
+        }
+        Ok(())
+    }
+
+    /// The root folds all.
+    fn at(&mut self, root: usize) -> Result<(), Error> {
+        for piece in pieces(self.send) {
+            if self.round.rank() == root {
+                self.fold(0..self.round.size(), (0, &piece), empty(), true)?;
+            } else {
+                self.contribute(once(root), 0, &piece)?;
+            }
         }
         Ok(())
     }
 
     /// Members fold a share each and pass it to the root, or without one to all. Data that fits
-    /// one piece is all one member's share.
+    /// one piece is the first member's share.
     fn in_shares(&mut self, root: Option<usize>) -> Result<(), Error> {
         let (rank, size, bytes) = (self.round.rank(), self.round.size(), self.send.bytes(0));
-        let (owners, share) = if bytes <= PIECE_BYTES || size <= 2 {
-            (root.unwrap_or(0)..root.unwrap_or(0) + 1, PIECE_BYTES)
+        let (owners, share) = if bytes <= PIECE_BYTES {
+            (0..1, PIECE_BYTES)
         } else {
             (
                 0..size,
@@ -136,15 +164,11 @@ impl Reducer<'_, '_, '_> {
                 self.contribute(once(owner), 0, &piece)?;
             }
             if let Some((_, piece)) = shares.clone().find(|(owner, _)| *owner == rank) {
-                self.fold(0..size, 0, &piece)?;
                 let others = self
                     .round
                     .others()
                     .filter(|it| root.is_none_or(|root| root == *it));
-                self.round.send(others, &piece, &self.result[..])?;
-                if receives {
-                    self.keep(&piece);
-                }
+                self.fold(0..size, (0, &piece), others, receives)?;
             }
             for (owner, piece) in foreign.filter(|_| receives) {
                 (self.round).receive(owner, &piece, |bytes| {
@@ -166,8 +190,7 @@ impl Reducer<'_, '_, '_> {
                 }
             }
             if let Some(piece) = Piece::of(self.send, rank, at, PIECE_BYTES) {
-                self.fold(0..size, rank, &piece)?;
-                self.keep(&piece);
+                self.fold(0..size, (rank, &piece), empty(), true)?;
             }
         }
         Ok(())
@@ -177,9 +200,13 @@ impl Reducer<'_, '_, '_> {
     fn along_the_ranks(&mut self) -> Result<(), Error> {
         let (rank, size) = (self.round.rank(), self.round.size());
         for piece in pieces(self.send) {
-            self.fold(rank.saturating_sub(1)..rank + 1, 0, &piece)?;
-            (self.round).send(rank + 1..size.min(rank + 2), &piece, &self.result[..])?;
-            self.keep(&piece);
+            let successor = rank + 1..size.min(rank + 2);
+            self.fold(
+                rank.saturating_sub(1)..rank + 1,
+                (0, &piece),
+                successor,
+                true,
+            )?;
         }
         Ok(())
     }

@@ -17,9 +17,6 @@ const LOSS: u64 = 1 << 62;
 const SAME_CALLS: &str = "all ranks of a communicator must make the same collective calls in the \
                           same order, with the same root and operation and matching counts and types";
 
-/// Room for a piece, on the stack if it is short.
-pub(super) type Scratch = SmallVec<[u8; 256]>;
-
 /// A part of a block, which knows the whole block's element and length.
 #[derive(Clone, Copy)]
 pub(super) struct Piece {
@@ -32,7 +29,7 @@ pub(super) struct Piece {
 impl Piece {
     /// Up to `most` bytes from `at` on. An empty block has one piece, so that it is checked too.
     #[inline(always)]
-    pub fn of(blocks: &dyn Blocks, block: usize, at: usize, most: usize) -> Option<Piece> {
+    pub fn of(blocks: &impl Blocks, block: usize, at: usize, most: usize) -> Option<Piece> {
         let block_bytes = blocks.bytes(block);
         (at < block_bytes || at == 0).then(|| Piece {
             element: blocks.element(),
@@ -66,7 +63,7 @@ impl<'a, 'b> Round<'a, 'b> {
         signature: Signature,
         algorithm: impl FnOnce(&mut Round<'_, 'b>) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let team = session.team(context)?;
+        let team = session.borrow_team(context)?;
         if signature.root() >= team.seats.len() {
             return Err(Fault::Collective("the root is not in the communicator".into()).into());
         }
@@ -84,6 +81,7 @@ impl<'a, 'b> Round<'a, 'b> {
         };
         let value = algorithm(&mut round).map_err(|error| round.give_up(error))?;
         round.check_for_strays()?;
+        session.return_team(team);
         Ok(value)
     }
 
@@ -120,7 +118,8 @@ impl<'a, 'b> Round<'a, 'b> {
     /// The other members, starting after this one so that they do not all turn to the same.
     #[inline(always)]
     pub fn others(&self) -> impl DoubleEndedIterator<Item = usize> + Clone + use<> {
-        (self.rank + 1..self.size()).chain(0..self.rank)
+        let size = self.size();
+        (self.rank + 1..self.rank + size).map(move |it| if it < size { it } else { it - size })
     }
 
     #[inline(always)]
@@ -187,6 +186,7 @@ impl<'a, 'b> Round<'a, 'b> {
         Ok(value)
     }
 
+    #[inline(always)]
     fn receive_checked(
         &mut self,
         member: usize,

@@ -54,33 +54,39 @@ impl<'a> Tiers<'a> {
         round.among(self.local, movement::release)
     }
 
+    #[inline(never)]
     pub fn broadcast(
         &self,
         round: &mut Round,
-        send: &dyn Blocks,
-        receive: &mut dyn Blocks,
+        send: &impl Blocks,
+        receive: &mut impl Blocks,
     ) -> Result<(), Error> {
         if self.is_leader {
             round.among(&self.leaders, |leaders| {
                 movement::exchange(leaders, Call::Bcast, self.root, send, receive)
             })?;
         }
-        let is_root = round.rank() == self.leaders[self.root];
-        self.spread(round, is_root.then_some(send), receive)
+        if round.rank() != self.leaders[self.root] {
+            return self.spread(round, receive);
+        }
+        self.broadcast_here(round, send, receive)
     }
 
-    /// Passes the leader's `source`, or else what it has received, to the rest of its host.
-    fn spread(
+    /// Passes what the leader has received to the rest of its host.
+    fn spread(&self, round: &mut Round, data: &mut impl Blocks) -> Result<(), Error> {
+        let mut nothing = Snapshot::of_zeros(data.element(), 0)?;
+        match self.is_leader {
+            true => self.broadcast_here(round, data, &mut nothing),
+            false => self.broadcast_here(round, &nothing, data),
+        }
+    }
+
+    fn broadcast_here(
         &self,
         round: &mut Round,
-        source: Option<&dyn Blocks>,
-        receive: &mut dyn Blocks,
+        send: &impl Blocks,
+        receive: &mut impl Blocks,
     ) -> Result<(), Error> {
-        let mut nothing = Snapshot::of_zeros(receive.element(), 0)?;
-        let (send, receive): (&dyn Blocks, &mut dyn Blocks) = match self.is_leader {
-            true => (source.unwrap_or(receive), &mut nothing),
-            false => (&nothing, receive),
-        };
         round.among(self.local, |local| {
             movement::exchange(local, Call::Bcast, self.leader, send, receive)
         })
@@ -88,13 +94,14 @@ impl<'a> Tiers<'a> {
 
     /// A Reduce or an Allreduce. Built-in operations commute, so each host folds its own members,
     /// and then the hosts are folded, always in the same order.
+    #[inline(never)]
     pub fn reduce(
         &self,
         round: &mut Round,
         call: Call,
         reduction: Reduction,
-        send: &dyn Blocks,
-        receive: &mut dyn Blocks,
+        send: &impl Blocks,
+        receive: &mut impl Blocks,
     ) -> Result<(), Error> {
         if let Some(piece) = Piece::of(send, 0, 0, 0).filter(|_| call == Call::Allreduce) {
             check_own_block(round, &piece, receive, 0)?;
@@ -115,13 +122,13 @@ impl<'a> Tiers<'a> {
             })?;
         }
         if self.is_leader {
-            let send = if has_company { &partial } else { send };
-            round.among(&self.leaders, |leaders| {
-                reduce::run(leaders, call, self.root, reduction, send, receive)
+            round.among(&self.leaders, |leaders| match has_company {
+                true => reduce::run(leaders, call, self.root, reduction, &partial, receive),
+                false => reduce::run(leaders, call, self.root, reduction, send, receive),
             })?;
         }
         if call == Call::Allreduce && has_company {
-            self.spread(round, None, receive)?;
+            self.spread(round, receive)?;
         }
         Ok(())
     }

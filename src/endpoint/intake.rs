@@ -7,7 +7,7 @@ use super::error::Error;
 use super::message::{Context, Element, Envelope, Pattern};
 use super::receipts::Stage;
 use super::state::{BOOKKEEPING_BYTES, State};
-use crate::transport::{self, Fragment, Kind};
+use crate::transport::{self, Fragment, Header, Kind};
 
 /// Background progress stops buffering here, so that a fast sender waits for a slow receiver.
 const EAGER_BYTES: usize = 16 << 20;
@@ -31,7 +31,29 @@ pub(super) struct Inbound {
     filling: Option<u32>,
 }
 
-/// A message at the head of its ring that no posted receive matches.
+/// The envelope of the message that a fragment starts, if it is of that kind and well formed.
+#[inline(always)]
+fn envelope_of(source: usize, fragment: &Fragment) -> Option<Envelope> {
+    let header = fragment.header();
+    let starts = matches!(
+        header.kind,
+        Kind::Standard | Kind::Synchronous | Kind::Collective
+    );
+    let element = Element::from_code(header.element);
+    Some(Envelope {
+        source,
+        tag: header.tag,
+        context: Context {
+            id: header.context,
+            collective: header.kind == Kind::Collective,
+        },
+        element: element.filter(|_| starts && fragment.bytes() <= header.bytes)?,
+        bytes: header.bytes,
+        note: header.note,
+    })
+}
+
+/// A message at the head of its ring.
 #[derive(Clone, Copy)]
 pub(super) struct Arrival {
     pub envelope: Envelope,
@@ -44,13 +66,13 @@ fn damaged(rank: usize, what: &'static str) -> Error {
 }
 
 impl State {
-    /// Takes a step for each sender that has something, and stops at a `wanted` message.
+    /// Takes a step for each sender that has something, and stops at one with a `wanted` message.
     #[inline]
     pub fn sweep(
         &mut self,
         pressure: Pressure,
         wanted: Option<&Pattern>,
-    ) -> Result<Option<Arrival>, Error> {
+    ) -> Result<Option<usize>, Error> {
         if let Some(network) = self.links.network() {
             network.glance()?;
         }
@@ -61,8 +83,8 @@ impl State {
             {
                 next = source + 1;
                 self.cursor = next;
-                if let Some(arrival) = self.step(source, pressure, wanted)? {
-                    return Ok(Some(arrival));
+                if self.step(source, pressure, wanted)?.is_some() {
+                    return Ok(Some(source));
                 }
             }
         }
@@ -75,55 +97,65 @@ impl State {
         &mut self,
         source: Option<usize>,
         wanted: Option<&Pattern>,
-    ) -> Result<Option<Arrival>, Error> {
+    ) -> Result<Option<usize>, Error> {
         match source {
             Some(source) => self.step(source, Pressure::All, wanted),
             None => self.sweep(Pressure::All, wanted),
         }
     }
 
-    /// Deals with the next fragment from a sender, but leaves a `wanted` message to the caller.
+    /// Deals with the next fragment from a sender, but leaves a `wanted` message in its ring and
+    /// then gives the sender.
     #[inline(always)]
     pub fn step(
         &mut self,
         source: usize,
         pressure: Pressure,
         wanted: Option<&Pattern>,
-    ) -> Result<Option<Arrival>, Error> {
-        let Some(fragment) = self.links.peek(source)? else {
-            return Ok(None);
-        };
-        let header = fragment.header;
-        if !matches!(
-            header.kind,
-            Kind::Standard | Kind::Synchronous | Kind::Collective
-        ) {
-            self.follow_up(source, &fragment, pressure)?;
-            return Ok(None);
+    ) -> Result<Option<usize>, Error> {
+        match self.links.peek(source)? {
+            Some(fragment) => Ok(self
+                .deal(source, fragment, pressure, wanted)?
+                .then_some(source)),
+            None => Ok(None),
         }
-        let element = Element::from_code(header.element)
-            .filter(|_| self.inbound[source].filling.is_none() && fragment.len <= header.bytes)
-            .ok_or_else(|| damaged(source, "a malformed start of a message"))?;
-        let envelope = Envelope {
-            source,
-            tag: header.tag,
-            context: Context {
-                id: header.context,
-                collective: header.kind == Kind::Collective,
-            },
-            element,
-            bytes: header.bytes,
-            note: header.note,
+    }
+
+    /// The message at the head of a sender's ring.
+    #[inline(always)]
+    pub fn arrival(&mut self, source: usize) -> Result<Option<Arrival>, Error> {
+        let fragment = self.links.peek(source)?;
+        Ok(fragment.and_then(|fragment| self.arrival_of(source, fragment)))
+    }
+
+    #[inline(always)]
+    fn arrival_of(&self, source: usize, fragment: Fragment) -> Option<Arrival> {
+        let envelope = envelope_of(source, &fragment)?;
+        (self.inbound[source].filling.is_none()).then_some(Arrival { envelope, fragment })
+    }
+
+    /// Returns whether the fragment starts a `wanted` message.
+    #[inline(never)]
+    fn deal(
+        &mut self,
+        source: usize,
+        fragment: Fragment,
+        pressure: Pressure,
+        wanted: Option<&Pattern>,
+    ) -> Result<bool, Error> {
+        let Some(arrival) = self.arrival_of(source, fragment) else {
+            self.follow_up(source, &fragment, pressure)?;
+            return Ok(false);
         };
-        let arrival = Arrival { envelope, fragment };
+        let envelope = arrival.envelope;
         if let Some(id) = self.posted.take(&envelope) {
             self.meet(id, &arrival)?;
         } else if wanted.is_some_and(|pattern| pattern.matches(&envelope)) {
-            return Ok(Some(arrival));
+            return Ok(true);
         } else if pressure != Pressure::Matched && self.admits(&envelope, pressure) {
             self.buffer(&arrival)?;
         }
-        Ok(None)
+        Ok(false)
     }
 
     /// A message is admitted whole or not at all, so the buffer can pass the cap by one message.
@@ -141,6 +173,14 @@ impl State {
         self.inbound[source].ordinal - 1
     }
 
+    #[inline(always)]
+    pub fn note_match(&mut self, source: usize, ordinal: u64) {
+        self.moves += 1;
+        if let Some(recorder) = &self.recorder {
+            recorder.received(source, ordinal);
+        }
+    }
+
     /// Does what is due when a receive and a message are joined.
     #[inline(always)]
     pub fn acknowledge(
@@ -149,10 +189,7 @@ impl State {
         ordinal: u64,
         synchronous: bool,
     ) -> Result<(), Error> {
-        self.moves += 1;
-        if let Some(recorder) = &self.recorder {
-            recorder.received(source, ordinal);
-        }
+        self.note_match(source, ordinal);
         if synchronous {
             self.answer(source, Kind::Matched, ordinal)?;
         }
@@ -166,11 +203,11 @@ impl State {
         record.envelope = arrival.envelope;
         record.missing = arrival.envelope.bytes;
         record.ordinal = self.inbound[arrival.envelope.source].ordinal;
-        record.synchronous = arrival.fragment.header.kind == Kind::Synchronous;
+        record.synchronous = arrival.fragment.header().kind == Kind::Synchronous;
         (record.ordinal, record.synchronous)
     }
 
-    #[inline]
+    #[inline(always)]
     fn meet(&mut self, id: u32, arrival: &Arrival) -> Result<(), Error> {
         let source = arrival.envelope.source;
         if self.posted.len() > 2 {
@@ -256,10 +293,17 @@ impl State {
         fragment: &Fragment,
         pressure: Pressure,
     ) -> Result<(), Error> {
-        let (kind, ordinal) = (fragment.header.kind, fragment.header.note);
+        let Header {
+            kind,
+            note: ordinal,
+            ..
+        } = fragment.header();
+        if matches!(kind, Kind::Standard | Kind::Synchronous | Kind::Collective) {
+            return Err(damaged(source, "a malformed start of a message"));
+        }
         if kind == Kind::More {
             let id = (self.inbound[source].filling)
-                .filter(|id| fragment.len <= self.receipts[*id].missing)
+                .filter(|id| fragment.bytes() <= self.receipts[*id].missing)
                 .ok_or_else(|| damaged(source, "a fragment of no message"))?;
             let record = &self.receipts[id];
             let due = match pressure {

@@ -108,6 +108,17 @@ impl Posted {
         self.queue.recent.len() + self.queue.index.len()
     }
 
+    /// Whether this receive is the earliest of all, as far as one look can tell.
+    #[inline(always)]
+    pub fn is_first(&self, id: u32) -> bool {
+        self.queue.index.is_empty() && self.queue.recent.front().is_some_and(|it| it.id == id)
+    }
+
+    #[inline(always)]
+    pub fn remove_first(&mut self) {
+        self.queue.recent.pop_front();
+    }
+
     /// Removes the earliest receive that matches.
     #[inline(always)]
     pub fn take(&mut self, envelope: &Envelope) -> Option<u32> {
@@ -177,7 +188,7 @@ impl Unexpected {
         if self.is_empty() {
             return None;
         }
-        self.search(wanted, &envelope_of)
+        self.search(&{ *wanted }, &envelope_of)
     }
 
     fn search(&mut self, wanted: &Pattern, envelope_of: &dyn Fn(u32) -> Envelope) -> Option<u32> {

@@ -1,6 +1,7 @@
 //! The vocabulary of sends and receives.
 
 use super::error::{Error, Fault};
+use super::team::Seat;
 use crate::transport::copy::copy;
 use crate::transport::{Header, Kind};
 
@@ -87,6 +88,15 @@ impl Message {
     }
 
     #[inline(always)]
+    pub(super) fn to(&self, seat: Seat) -> Message {
+        Message {
+            destination: seat.rank,
+            context: seat.context,
+            ..*self
+        }
+    }
+
+    #[inline(always)]
     pub(super) fn header(&self) -> Header {
         Header {
             kind: match self.mode {
@@ -157,6 +167,16 @@ pub enum Outcome {
 /// A payload to send. It is read in pieces that start on an element, and must not block.
 pub trait Source {
     fn read(&self, at: usize, into: &mut [u8]);
+
+    /// Reads the start, and may leave tidying up to [`Self::finish_start`], which follows as soon as
+    /// the fragment is on its way.
+    #[inline(always)]
+    fn read_start(&self, into: &mut [u8]) {
+        self.read(0, into);
+    }
+
+    #[inline(always)]
+    fn finish_start(&self) {}
 
     /// Copies a part into native memory.
     fn copy_out(&self, at: usize, bytes: usize) -> Result<Vec<u8>, Error> {

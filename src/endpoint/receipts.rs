@@ -112,18 +112,19 @@ impl Receipts {
         (self.records.len() - 1) as u32
     }
 
+    /// Frees a record, and gives its sink.
     #[inline(always)]
-    pub fn release(&mut self, id: u32) {
+    pub fn release(&mut self, id: u32) -> Option<Box<dyn Sink + Send>> {
         let record = &mut self[id];
         record.stage = Stage::Free;
         record.generation = record.generation.wrapping_add(1);
         record.missing = 0;
-        record.sink = None;
-        if record.kept.spilled() {
+        let sink = record.sink.take();
+        if record.kept.spilled() || !record.kept.is_empty() {
             record.kept = SmallVec::new();
         }
-        record.kept.clear();
         self.free.push(id);
+        sink
     }
 
     #[inline(always)]

@@ -15,6 +15,10 @@ use super::wait::Patience;
 use crate::job::Collective;
 use crate::transport::Kind;
 
+/// Polls before the general wait begins, about two microseconds in all.
+const WATCHES: u32 = 64;
+const WILDCARD_WATCHES: u32 = 256;
+
 enum Found {
     InRing(Arrival),
     Buffered(u32),
@@ -27,45 +31,86 @@ impl State {
             .find(pattern, |id| self.receipts[id].envelope)
     }
 
-    #[inline(always)]
     fn find(&mut self, pattern: &Pattern) -> Result<Option<Found>, Error> {
         if let Some(id) = self.find_buffered(pattern) {
             return Ok(Some(Found::Buffered(id)));
         }
-        Ok(self
-            .press(pattern.source, Some(pattern))?
-            .map(Found::InRing))
+        match self.press(pattern.source, Some(pattern))? {
+            Some(source) => Ok(self.arrival(source)?.map(Found::InRing)),
+            None => Ok(None),
+        }
+    }
+
+    /// The usual case, kept short: the next message to arrive matches, is whole in one fragment,
+    /// and needs no answer. No earlier receive or buffered message may match.
+    #[inline(always)]
+    pub fn next_if_simple(&mut self, pattern: &Pattern) -> Option<Arrival> {
+        let spins = self.may_spin(0) && !self.outbox.is_busy();
+        let source = match pattern.source {
+            Some(source) => {
+                self.links.watch(source, if spins { WATCHES } else { 0 });
+                source
+            }
+            None => self.watch_all(if spins { WILDCARD_WATCHES } else { 1 })?,
+        };
+        self.arrival(source)
+            .ok()?
+            .filter(|Arrival { envelope, fragment }| {
+                pattern.matches(envelope)
+                    && fragment.bytes() == envelope.bytes
+                    && fragment.header().kind != Kind::Synchronous
+            })
+    }
+
+    fn watch_all(&mut self, times: u32) -> Option<usize> {
+        let (links, cursor) = (&mut self.links, self.cursor);
+        let source =
+            (0..times).find_map(|_| links.next_ready(cursor).or_else(|| links.next_ready(0)))?;
+        self.cursor = source + 1;
+        Some(source)
+    }
+
+    /// Receives a message that is whole in one fragment.
+    #[inline(always)]
+    pub fn take_whole(&mut self, arrival: &Arrival, read: impl FnOnce(&[u8])) -> u64 {
+        let source = arrival.envelope.source;
+        self.links.take(source, &arrival.fragment, read);
+        let ordinal = self.count_message(source);
+        self.note_match(source, ordinal);
+        ordinal
+    }
+
+    /// A collective's receives are never left posted.
+    #[inline(always)]
+    fn is_first_in_line(&mut self, pattern: &Pattern) -> bool {
+        (pattern.context.collective || self.posted.len() == 0)
+            && self.find_buffered(pattern).is_none()
     }
 
     /// Gives the message's envelope, and whether all of its payload is at hand.
-    #[inline(always)]
     fn examine(&self, found: &Found) -> (Envelope, bool) {
         match found {
-            Found::InRing(it) => (it.envelope, it.fragment.len == it.envelope.bytes),
+            Found::InRing(it) => (it.envelope, it.fragment.bytes() == it.envelope.bytes),
             Found::Buffered(id) => (self.receipts[*id].envelope, self.receipts[*id].missing == 0),
         }
     }
 
     /// Receives a message whose payload is all at hand.
-    #[inline(always)]
-    fn consume(&mut self, found: &Found, read: impl FnOnce(&[u8])) -> Result<(), Error> {
+    fn consume(&mut self, found: &Found, read: &mut dyn FnMut(&[u8])) -> Result<(), Error> {
         match found {
-            Found::InRing(Arrival { envelope, fragment }) => {
-                self.links.take(envelope.source, fragment, read);
-                let ordinal = self.count_message(envelope.source);
-                self.acknowledge(
-                    envelope.source,
-                    ordinal,
-                    fragment.header.kind == Kind::Synchronous,
-                )
+            Found::InRing(arrival) => {
+                let ordinal = self.take_whole(arrival, read);
+                if arrival.fragment.header().kind == Kind::Synchronous {
+                    self.answer(arrival.envelope.source, Kind::Matched, ordinal)?;
+                }
             }
             Found::Buffered(id) => {
                 read(&self.receipts[*id].kept);
                 self.claim(*id)?;
                 self.receipts.release(*id);
-                Ok(())
             }
         }
+        Ok(())
     }
 
     fn claim(&mut self, id: u32) -> Result<(), Error> {
@@ -125,36 +170,46 @@ impl State {
 }
 
 impl Session<'_> {
+    /// Receives a message, and gives what `report` makes of the result.
     #[inline(always)]
-    fn await_message(
-        &mut self,
-        pattern: &Pattern,
-        goal: impl Fn() -> Goal,
-    ) -> Result<Found, Error> {
-        let state = self.state()?;
-        state.check_source(pattern)?;
-        if let Some(source) = pattern.source {
-            self.watch(source);
-        }
-        self.wait(&|_| vec![goal()], |state| state.find(pattern))
-    }
-
-    #[inline(always)]
-    pub fn receive(
+    pub fn receive<R>(
         &mut self,
         pattern: &Pattern,
         capacity: Capacity,
         destination: &mut impl Destination,
+        report: impl FnOnce(&Envelope, Outcome) -> R,
+    ) -> Result<R, Error> {
+        let state = self.state()?;
+        state.check_source(pattern)?;
+        if state.is_first_in_line(pattern)
+            && let Some(arrival) = state.next_if_simple(pattern)
+            && capacity.takes(&arrival.envelope)
+        {
+            state.take_whole(&arrival, |bytes| destination.write(0, bytes));
+            return Ok(report(&arrival.envelope, Outcome::Delivered));
+        }
+        let (envelope, outcome) = self.await_and_receive(*pattern, capacity, destination)?;
+        Ok(report(&envelope, outcome))
+    }
+
+    #[inline(never)]
+    fn await_and_receive(
+        &mut self,
+        pattern: Pattern,
+        capacity: Capacity,
+        destination: &mut dyn Destination,
     ) -> Result<(Envelope, Outcome), Error> {
-        let found = self.await_message(pattern, || Goal::Receive(*pattern))?;
+        let found = self.wait(&|_| vec![Goal::Receive(pattern)], |state| {
+            state.find(&pattern)
+        })?;
         let state = self.state()?;
         let (envelope, whole) = state.examine(&found);
         if whole && capacity.takes(&envelope) {
-            state.consume(&found, |bytes| destination.write(0, bytes))?;
+            state.consume(&found, &mut |bytes| destination.write(0, bytes))?;
             return Ok((envelope, Outcome::Delivered));
         }
         self.receive_in_parts(
-            pattern,
+            &pattern,
             &envelope,
             capacity,
             Some(destination.share()),
@@ -163,7 +218,6 @@ impl Session<'_> {
     }
 
     /// Receives the message just found, which is the first from its sender that matches.
-    #[inline(never)]
     fn receive_in_parts(
         &mut self,
         pattern: &Pattern,
@@ -176,7 +230,7 @@ impl Session<'_> {
         let ticket = self
             .state()?
             .post(&Pattern { source, ..*pattern }, capacity, sink)?;
-        self.collect(ticket, read)
+        self.collect(ticket, read, |envelope, outcome| (*envelope, outcome))
     }
 
     /// Receives one message of a collective, of any length, and lets `read` see it where it lies.
@@ -187,17 +241,35 @@ impl Session<'_> {
         collective: impl Fn() -> Collective,
         mut read: impl FnMut(&Envelope, &[u8]),
     ) -> Result<(), Error> {
-        let found = self.await_message(pattern, || Goal::Collective(*pattern, collective()))?;
+        let state = self.state()?;
+        if state.is_first_in_line(pattern)
+            && let Some(arrival) = state.next_if_simple(pattern)
+        {
+            state.take_whole(&arrival, |bytes| read(&arrival.envelope, bytes));
+            return Ok(());
+        }
+        self.await_in_place(*pattern, collective(), &mut read)
+    }
+
+    #[inline(never)]
+    fn await_in_place(
+        &mut self,
+        pattern: Pattern,
+        collective: Collective,
+        read: &mut dyn FnMut(&Envelope, &[u8]),
+    ) -> Result<(), Error> {
+        let goals = |_: &State| vec![Goal::Collective(pattern, collective)];
+        let found = self.wait(&goals, |state| state.find(&pattern))?;
         let state = self.state()?;
         let (envelope, whole) = state.examine(&found);
         if whole {
-            return state.consume(&found, |bytes| read(&envelope, bytes));
+            return state.consume(&found, &mut |bytes| read(&envelope, bytes));
         }
         let Envelope { element, bytes, .. } = envelope;
         let capacity = Capacity { element, bytes };
         let read = &mut |bytes: &[u8]| read(&envelope, bytes);
         match self
-            .receive_in_parts(pattern, &envelope, capacity, None, read)?
+            .receive_in_parts(&pattern, &envelope, capacity, None, read)?
             .1
         {
             Outcome::Delivered => Ok(()),

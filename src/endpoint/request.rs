@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::error::{Error, Fault};
 use super::intake::Pressure;
-use super::message::{Envelope, Message, Outcome, Pattern};
+use super::message::{Envelope, Outcome, Pattern};
 use super::receipts::{Receipt, Stage};
 use super::review::Goal;
 use super::session::Session;
@@ -113,12 +113,51 @@ fn sender(record: &Receipt) -> Option<usize> {
 }
 
 impl Session<'_> {
-    /// Waits for a request and ends it. `read` sees the payload of a receive without a sink.
+    /// Waits for a request, ends it, and gives what `report` makes of the result. `read` sees the
+    /// payload of a receive without a sink.
     #[inline(always)]
-    pub fn collect(
+    pub fn collect<R>(
+        &mut self,
+        ticket: Ticket,
+        mut read: impl FnMut(&[u8]),
+        report: impl FnOnce(&Envelope, Outcome) -> R,
+    ) -> Result<R, Error> {
+        if let Some(envelope) = self.collect_if_simple(ticket, &mut read) {
+            return Ok(report(&envelope, Outcome::Delivered));
+        }
+        let (envelope, outcome) = self.await_request(ticket, &mut read)?;
+        Ok(report(&envelope, outcome))
+    }
+
+    /// The usual case, kept short: the earliest receive takes the next message to arrive.
+    #[inline(always)]
+    pub fn collect_if_simple(
         &mut self,
         ticket: Ticket,
         read: impl FnOnce(&[u8]),
+    ) -> Option<Envelope> {
+        let state = self.state().ok()?;
+        let Request::Receive { id, generation } = Request::of(ticket) else {
+            return None;
+        };
+        let record = state
+            .receipt(id, generation)
+            .filter(|_| state.posted.is_first(id))?;
+        let (pattern, capacity) = (record.pattern, record.capacity);
+        let arrival = (state.next_if_simple(&pattern)).filter(|it| capacity.takes(&it.envelope))?;
+        state.posted.remove_first();
+        match state.receipts.release(id) {
+            Some(mut sink) => state.take_whole(&arrival, |bytes| sink.write(0, bytes)),
+            None => state.take_whole(&arrival, read),
+        };
+        Some(arrival.envelope)
+    }
+
+    #[inline(never)]
+    fn await_request(
+        &mut self,
+        ticket: Ticket,
+        read: &mut dyn FnMut(&[u8]),
     ) -> Result<(Envelope, Outcome), Error> {
         let (id, generation) = match Request::of(ticket) {
             Request::Done => return Ok((Envelope::default(), Outcome::Delivered)),
@@ -164,11 +203,10 @@ impl Session<'_> {
         &mut self,
         to: usize,
         ordinal: u64,
-        message: Option<&Message>,
+        goal: Option<Goal>,
     ) -> Result<Outcome, Error> {
         self.state()?.check_rank(to)?;
-        let goals =
-            |state: &State| vec![message.map_or_else(|| state.goal_of_queue(to), Goal::sending)];
+        let goals = |state: &State| vec![goal.unwrap_or_else(|| state.goal_of_queue(to))];
         self.wait(&goals, |state| {
             if !state.is_sent(to, ordinal) {
                 state.flush_to(to, None)?;

@@ -39,6 +39,7 @@ impl Caller for Anonymous {
 }
 
 /// Something that a thread waits for.
+#[derive(Clone, Copy)]
 pub(super) enum Goal {
     Receive(Pattern),
     Collective(Pattern, Collective),

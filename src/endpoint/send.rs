@@ -9,7 +9,7 @@ use super::session::Session;
 use super::state::State;
 use super::team::Seat;
 use super::wait::Patience;
-use crate::transport::{MAX_MESSAGE_BYTES, Shared};
+use crate::transport::{INLINE_BYTES, MAX_MESSAGE_BYTES, Shared};
 
 impl State {
     /// Numbers a message and pushes its first fragment if it can. Gives the ordinal, and whether
@@ -31,7 +31,10 @@ impl State {
         }
         let mut pushed = None;
         if peer.is_clear() {
-            pushed = (self.links).push(to, &header, message.bytes, |into| source.read(0, into))?;
+            let outcome =
+                (self.links).push(to, &header, message.bytes, |into| source.read_start(into));
+            source.finish_start();
+            pushed = outcome?;
         }
         if message.mode == Mode::Synchronous {
             peer.unmatched.insert(ordinal, None);
@@ -41,7 +44,8 @@ impl State {
             peer.begun += 1;
             peer.finished += 1;
         } else {
-            self.outbox.enqueue(to, header, pushed.unwrap_or(0));
+            self.outbox
+                .enqueue(to, message.header(), pushed.unwrap_or(0));
         }
         Ok((ordinal, whole))
     }
@@ -75,12 +79,12 @@ impl Session<'_> {
     ) -> Result<(), Error> {
         let (ordinal, whole) = self.state()?.begin(message, source)?;
         if !whole {
-            self.finish_send(message, ordinal, false, &|at, into: &mut [u8]| {
+            self.finish_send(*message, ordinal, false, &|at, into: &mut [u8]| {
                 source.read(at, into)
             })?;
         }
         if message.mode == Mode::Synchronous {
-            self.await_send(message.destination, ordinal, Some(message))?;
+            self.await_send(message.destination, ordinal, Some(Goal::sending(message)))?;
         }
         Ok(())
     }
@@ -94,7 +98,7 @@ impl Session<'_> {
     ) -> Result<Ticket, Error> {
         let (ordinal, whole) = self.state()?.begin(message, source)?;
         if !whole {
-            self.finish_send(message, ordinal, true, &|at, into: &mut [u8]| {
+            self.finish_send(*message, ordinal, true, &|at, into: &mut [u8]| {
                 source.read(at, into)
             })?;
         } else if message.mode != Mode::Synchronous {
@@ -107,12 +111,12 @@ impl Session<'_> {
     #[inline(never)]
     fn finish_send(
         &mut self,
-        message: &Message,
+        message: Message,
         ordinal: u64,
         may_copy: bool,
         source: &dyn Source,
     ) -> Result<(), Error> {
-        let result = self.drain_send(message, ordinal, may_copy, source);
+        let result = self.drain_send(&message, ordinal, may_copy, source);
         if result.is_err() {
             // Half a message cannot be taken back, so nothing may follow it.
             self.state()?.outbox.sever(message.destination);
@@ -150,26 +154,39 @@ impl Session<'_> {
 
     /// Sends one payload to several ranks, writing it only once where it can. The message's own
     /// destination and context are ignored.
+    #[inline(always)]
     pub fn send_to_all(
         &mut self,
         seats: impl Iterator<Item = Seat> + Clone,
         message: &Message,
         source: &(impl Source + ?Sized),
     ) -> Result<(), Error> {
-        let to = |seat: Seat| Message {
-            destination: seat.rank,
-            context: seat.context,
-            ..*message
-        };
-        if seats.clone().nth(1).is_some() {
-            let goals = |_: &State| seats.clone().map(|seat| Goal::sending(&to(seat))).collect();
-            if self.wait(&goals, |state| state.share(seats.clone(), message, source))? {
-                return Ok(());
-            }
+        let is_single = seats.size_hint().1.is_some_and(|most| most <= 1);
+        if message.bytes > INLINE_BYTES
+            && !is_single
+            && self.share(seats.clone(), *message, source)?
+        {
+            return Ok(());
         }
-        seats
-            .into_iter()
-            .try_for_each(|seat| self.send(&to(seat), source))
+        for seat in seats {
+            self.send(&message.to(seat), source)?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn share(
+        &mut self,
+        seats: impl Iterator<Item = Seat> + Clone,
+        message: Message,
+        source: &(impl Source + ?Sized),
+    ) -> Result<bool, Error> {
+        if seats.clone().nth(1).is_none() {
+            return Ok(false);
+        }
+        let goals =
+            |_: &State| Vec::from_iter(seats.clone().map(|it| Goal::sending(&message.to(it))));
+        self.wait(&goals, |state| state.share(seats.clone(), &message, source))
     }
 
     /// Sends a short message without waiting and without running any of the caller's code.

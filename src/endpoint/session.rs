@@ -52,13 +52,15 @@ impl Endpoint {
 
     #[inline(always)]
     pub fn enter<'a>(&'a self, caller: &'a dyn Caller) -> Result<Session<'a>, Error> {
-        let mut session = Session {
-            guard: self.state.lock(),
-            caller,
-        };
-        session.state()?.calls += 1;
-        Ok(session)
+        let mut guard = self.state.lock();
+        guard.as_deref_mut().ok_or_else(closed)?.calls += 1;
+        Ok(Session { guard, caller })
     }
+}
+
+#[cold]
+fn closed() -> Error {
+    Fault::Closed.into()
 }
 
 /// Holds the endpoint's lock for one call, except while it waits.
@@ -71,9 +73,7 @@ impl Session<'_> {
     /// Fails if the endpoint is closed, which another thread may do whenever the lock is free.
     #[inline(always)]
     pub(super) fn state(&mut self) -> Result<&mut State, Error> {
-        self.guard
-            .as_deref_mut()
-            .ok_or_else(|| Fault::Closed.into())
+        self.guard.as_deref_mut().ok_or_else(closed)
     }
 
     /// Runs code that may block or call the endpoint.

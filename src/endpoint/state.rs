@@ -36,6 +36,7 @@ pub(super) struct State {
     /// Where the next sweep over the senders starts, so that each gets its turn.
     pub cursor: usize,
     pub teams: BTreeMap<i32, Arc<Team>>,
+    pub recent_team: Option<Arc<Team>>,
     /// Present from the start of Finalize.
     pub leftovers: Option<Leftovers>,
     pub stalls: Stalls,
@@ -70,6 +71,7 @@ impl State {
             buffered_collectives: 0,
             cursor: 0,
             teams: BTreeMap::new(),
+            recent_team: None,
             leftovers: None,
             stalls: Stalls::default(),
             moves: 0,
@@ -121,6 +123,13 @@ impl State {
     /// Before letting go of the lock: wakes the threads for which this one has made work.
     #[inline(always)]
     pub fn hand_over(&mut self) {
+        if self.sleepers > 0 || self.has_work() {
+            self.wake_others();
+        }
+    }
+
+    #[inline(never)]
+    fn wake_others(&mut self) {
         if self.sleepers > 0 && self.moves != self.moves_announced {
             self.moves_announced = self.moves;
             self.links.wake(self.rank, Sleeper::Waiters);

@@ -20,6 +20,7 @@ pub struct Seat {
 
 pub struct Team {
     pub name: String,
+    context: i32,
     pub seats: Vec<Seat>,
     /// This rank's seat; None for the far side of an intercommunicator.
     pub own: Option<usize>,
@@ -73,25 +74,40 @@ impl Session<'_> {
         seats.iter().try_for_each(|it| state.check_rank(it.rank))?;
         let team = Team {
             name,
+            context,
             own: seats.iter().position(|seat| seat.rank == state.rank),
             hosts: (state.member.hosts()).and_then(|hosts| group_by_host(&seats, hosts)),
             seats,
             sequence: AtomicI32::new(0),
             last_failure: AtomicI32::new(0),
         };
+        state.recent_team = None;
         state.teams.insert(context, Arc::new(team));
         Ok(())
     }
 
     pub fn release(&mut self, context: i32) -> Result<(), Error> {
-        self.state()?.teams.remove(&context);
+        let state = self.state()?;
+        state.teams.remove(&context);
+        state.recent_team = None;
         Ok(())
     }
 
+    /// Lends a team for one collective. Giving it back saves the next a lookup and two atomic
+    /// operations.
     #[inline(always)]
-    pub fn team(&mut self, context: i32) -> Result<Arc<Team>, Error> {
-        let team = self.state()?.teams.get(&context);
-        team.cloned().ok_or_else(|| Fault::NoTeam.into())
+    pub fn borrow_team(&mut self, context: i32) -> Result<Arc<Team>, Error> {
+        let state = self.state()?;
+        let recent = state.recent_team.take_if(|team| team.context == context);
+        let team = recent.or_else(|| state.teams.get(&context).cloned());
+        team.ok_or_else(|| Fault::NoTeam.into())
+    }
+
+    #[inline(always)]
+    pub fn return_team(&mut self, team: Arc<Team>) {
+        if let Ok(state) = self.state() {
+            state.recent_team = Some(team);
+        }
     }
 }
 

@@ -10,9 +10,6 @@ use super::session::Session;
 use super::state::State;
 use crate::transport::{Alarm, Sleeper, nap};
 
-/// Polls of a single ring, about a microsecond in all, before the general wait begins. They have
-/// no `pause`, which would add half its length to the latency.
-const WATCHES: u32 = 1024;
 /// About 15 µs.
 const SPINS: u32 = 384;
 const SPINS_PER_SWEEP: u32 = 8;
@@ -65,24 +62,12 @@ impl Waiter {
 
 impl State {
     #[inline(always)]
-    fn may_spin(&self, waiters: usize) -> bool {
+    pub fn may_spin(&self, waiters: usize) -> bool {
         !self.settings.crowded && self.waiters == waiters
     }
 }
 
 impl Session<'_> {
-    /// Spins for a moment on the one ring that a receive needs.
-    #[inline(always)]
-    pub(super) fn watch(&mut self, source: usize) {
-        if let Some(state) = self.guard.as_deref()
-            && state.may_spin(0)
-            && state.unexpected.is_empty()
-            && !state.outbox.is_busy()
-        {
-            state.links.watch(source, WATCHES);
-        }
-    }
-
     /// Repeats `attempt` until it gives a value. `goals` says what for, should that take long.
     #[inline(always)]
     pub(super) fn wait<T>(

@@ -4,7 +4,8 @@
 //! bounded copy, so the garbage collector never waits long for an array.
 
 use std::borrow::Cow;
-use std::ptr;
+use std::cell::Cell;
+use std::{ptr, slice};
 
 use jni::sys::{JNI_VERSION_1_6, JNIEnv, JavaVM, jint, jlong, jlongArray, jobject};
 
@@ -13,7 +14,7 @@ use super::mailbox::Mailed;
 use super::pin::{Pin, copy_region, pinning_copies};
 use super::plan::{Direction, Plan, Series};
 use crate::endpoint::{Capacity, Destination, Element, Sink, Source};
-use crate::transport::copy::copy;
+use crate::transport::copy::{copy, copy_into};
 
 /// The flags of a form, as in `Buffers`. Its low four bits are the element.
 const DIRECT: jint = 1 << 4;
@@ -57,7 +58,8 @@ impl Description {
     #[inline(always)]
     pub fn in_mailbox(&self) -> Option<Mailed> {
         (self.form & ADDRESS != 0).then_some(Mailed {
-            address: self.start as usize,
+            // A null buffer has no address, and no slice may start at 0.
+            address: (self.start as usize).max(1),
             len: self.bytes as usize,
         })
     }
@@ -77,7 +79,9 @@ pub struct Buffer {
     /// What the base is an array of, if pinning would copy all of it.
     unpinned: Option<Element>,
     /// Whether none of the last three applies.
-    is_plain: bool,
+    pub is_plain: bool,
+    /// Held from `read_start` to `finish_start`. Releasing it waits for the payload's stores.
+    pin: Cell<Option<Pin>>,
 }
 
 impl Buffer {
@@ -106,6 +110,7 @@ impl Buffer {
             base,
             address,
             unpinned,
+            pin: Cell::new(None),
             is_plain: unpinned.is_none() && form & SWAPPED == 0 && plan.is_null(),
             start: description.start as isize,
             bytes: description.bytes as usize,
@@ -174,7 +179,7 @@ impl Buffer {
     pub fn write_block(&mut self, start: isize, at: usize, from: &[u8]) {
         if !self.in_place(start, at, from.len(), |part| {
             // SAFETY: as in `read_block`.
-            copy(unsafe { &mut *part }, from)
+            copy_into(unsafe { &mut *part }, from, self.bytes)
         }) {
             self.write_in_steps(start, at, from);
         }
@@ -271,6 +276,7 @@ impl Buffer {
             buffer: Buffer {
                 base,
                 plan,
+                pin: Cell::new(None),
                 ..*self
             },
         })
@@ -282,6 +288,26 @@ impl Source for Buffer {
     fn read(&self, at: usize, into: &mut [u8]) {
         assert!(at + into.len() <= self.bytes);
         self.read_block(self.start, at, into);
+    }
+
+    #[inline(always)]
+    fn read_start(&self, into: &mut [u8]) {
+        if !self.is_plain || self.address.is_some() {
+            return self.read(0, into);
+        }
+        assert!(into.len() <= self.bytes);
+        // SAFETY: the base is a primitive array that holds these bytes, and `finish_start` follows.
+        unsafe {
+            let pin = Pin::new(self.env, self.base);
+            let first = pin.address().wrapping_offset(self.start);
+            copy(into, slice::from_raw_parts(first, into.len()));
+            self.pin.set(Some(pin));
+        }
+    }
+
+    #[inline(always)]
+    fn finish_start(&self) {
+        self.pin.take();
     }
 }
 

@@ -6,78 +6,19 @@ use jni::sys::{
     JNIEnv, jbyteArray, jclass, jint, jintArray, jlong, jlongArray, jobject, jstring, jvalue,
 };
 
-use super::arrays::{bytes, ints, longs, new_bytes};
+use super::arrays::{bytes, ints, new_bytes};
 use super::boundary::{Throw, guard};
 use super::buffer::{Buffer, Description};
 use super::caller::JavaCaller;
 use super::job::read_string;
-use crate::collective::{self, Blocks, Call, Operation, Reduction, Snapshot};
-use crate::endpoint::{Element, Error, Fault, Seat, Sink, Source};
+use super::mailbox::Mailed;
+use super::region::{Region, SmallRegion};
+use crate::collective::{self, Call, Operation, Reduction, Snapshot};
+use crate::endpoint::{Error, Fault, Seat, Sink, Source};
 
 /// As in `Team`, above the call and the reduction.
 const SAME_BUFFER: jint = 1 << 8;
 const COPY_BYTES: usize = 32 << 10;
-
-/// A `sysvdev.Region`.
-struct Region {
-    /// Its start and length are those of the first of the even blocks.
-    buffer: Buffer,
-    count: usize,
-    /// Each uneven block's start and length.
-    table: Vec<i64>,
-}
-
-impl Region {
-    /// # Safety
-    /// As for [`Buffer::new`], and `table` is the region's.
-    #[inline(always)]
-    unsafe fn new(env: *mut JNIEnv, description: Description, table: jlongArray) -> Region {
-        Region {
-            // SAFETY: by this function's contract.
-            buffer: unsafe { Buffer::new(env, description) },
-            count: (description.form >> 8) as usize,
-            table: if table.is_null() {
-                Vec::new()
-            } else {
-                // SAFETY: as above.
-                unsafe { longs(env, table) }
-            },
-        }
-    }
-
-    /// Where a block starts, after checking that it holds `end` bytes.
-    #[inline(always)]
-    fn start(&self, block: usize, end: usize) -> isize {
-        assert!(block < self.count && end <= self.bytes(block));
-        match self.table.get(2 * block) {
-            Some(start) => *start as isize,
-            None => self.buffer.start + self.buffer.distance(block * self.buffer.bytes),
-        }
-    }
-}
-
-impl Blocks for Region {
-    fn element(&self) -> Element {
-        self.buffer.element
-    }
-
-    fn count(&self) -> usize {
-        self.count
-    }
-
-    #[inline(always)]
-    fn bytes(&self, block: usize) -> usize {
-        (self.table.get(2 * block + 1)).map_or(self.buffer.bytes, |bytes| *bytes as usize)
-    }
-
-    fn read(&self, block: usize, at: usize, into: &mut [u8]) {
-        (self.buffer).read_block(self.start(block, at + into.len()), at, into);
-    }
-
-    fn write(&mut self, block: usize, at: usize, from: &[u8]) {
-        (self.buffer).write_block(self.start(block, at + from.len()), at, from);
-    }
-}
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_sysvdev_Team_register(
@@ -129,8 +70,41 @@ extern "system" fn Java_sysvdev_Team_synchronize(
     })
 }
 
-fn call_of(operation: jint) -> Call {
-    Call::from_code(operation as u8 & 15).expect("Java passes a call's ordinal")
+#[inline(always)]
+fn operation_of(codes: jint, root: jint) -> Operation {
+    Operation {
+        call: Call::from_code(codes as u8 & 15).expect("Java passes an ordinal"),
+        root: root as usize,
+        reduction: Reduction::from_code(codes as u8 >> 4).expect("Java passes an ordinal"),
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_Team_smallCollective(
+    env: *mut JNIEnv,
+    _: jclass,
+    object: jobject,
+    handle: jlong,
+    context: jint,
+    operation: jint,
+    root: jint,
+    mailbox: jlong,
+    send_shape: jint,
+    receive_shape: jint,
+) {
+    let caller = JavaCaller::new(env, object, handle);
+    let send = SmallRegion::new(Mailed::outgoing(mailbox), send_shape);
+    let mut receive = SmallRegion::new(Mailed::incoming(mailbox), receive_shape);
+    guard(env, || {
+        let operation = operation_of(operation, root);
+        Ok(collective::run(
+            &mut caller.enter()?,
+            context,
+            operation,
+            &send,
+            &mut receive,
+        )?)
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -167,20 +141,26 @@ extern "system" fn Java_sysvdev_Team_collective(
             )
         };
         let overlap = operation & SAME_BUFFER != 0 && send.buffer.may_overlap(&receive.buffer);
-        let snapshot = overlap.then(|| Snapshot::of(&send)).transpose()?;
-        let send = snapshot.as_ref().map_or(&send as &dyn Blocks, |it| it);
-        let operation = Operation {
-            call: call_of(operation),
-            root: root as usize,
-            reduction: Reduction::from_code(operation as u8 >> 4).expect("Java passes an ordinal"),
-        };
-        Ok(collective::run(
-            &mut caller.enter()?,
-            context,
-            operation,
-            send,
-            &mut receive,
-        )?)
+        let operation = operation_of(operation, root);
+        if overlap {
+            let send = Snapshot::of(&send)?;
+            collective::run(
+                &mut caller.enter()?,
+                context,
+                operation,
+                &send,
+                &mut receive,
+            )?;
+        } else {
+            collective::run(
+                &mut caller.enter()?,
+                context,
+                operation,
+                &send,
+                &mut receive,
+            )?;
+        }
+        Ok(())
     })
 }
 
@@ -213,7 +193,7 @@ extern "system" fn Java_sysvdev_Team_combine(
     guard(env, || {
         // SAFETY: Java passes an array.
         let value = unsafe { bytes(env, value) };
-        let (call, root) = (call_of(call), root as usize);
+        let Operation { call, root, .. } = operation_of(call, root);
         let result = collective::combine(
             &mut caller.enter()?,
             context,

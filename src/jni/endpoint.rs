@@ -8,9 +8,9 @@ use super::arrays::longs;
 use super::boundary::{Throw, guard};
 use super::buffer::{Buffer, Description, direct_address};
 use super::caller::JavaCaller;
-use super::mailbox::{Held, Mailed, report};
+use super::mailbox::{Held, Mailed, RESULT_BYTES, report, ticket_at};
 use crate::collective;
-use crate::endpoint::{Context, Message, Mode, Outcome, Pattern, Sink, Source, Ticket};
+use crate::endpoint::{Context, Envelope, Message, Mode, Outcome, Pattern, Sink, Source, Ticket};
 
 /// These are as in `Endpoint`.
 const ANY: jint = -2;
@@ -127,15 +127,19 @@ extern "system" fn Java_sysvdev_Endpoint_receive(
     let description = Description::new(base, start, bytes, form, plan);
     let (pattern, capacity) = (pattern(source, tag, context), description.capacity());
     guard(env, || {
-        let received = match description.in_mailbox() {
-            Some(mut mailed) => caller.enter()?.receive(&pattern, capacity, &mut mailed)?,
+        let report = |envelope: &Envelope, outcome| report(env, mailbox, envelope, outcome);
+        match description.in_mailbox() {
+            Some(mut mailed) => caller
+                .enter()?
+                .receive(&pattern, capacity, &mut mailed, report)?,
             None => {
                 // SAFETY: `Buffers` has made the description.
                 let mut buffer = unsafe { Buffer::new(env, description) };
-                caller.enter()?.receive(&pattern, capacity, &mut buffer)?
+                caller
+                    .enter()?
+                    .receive(&pattern, capacity, &mut buffer, report)?
             }
-        };
-        report(env, mailbox, received)
+        }
     })
 }
 
@@ -181,7 +185,7 @@ extern "system" fn Java_sysvdev_Endpoint_look(
             .enter()?
             .probe(&pattern(source, tag, context), block)?;
         if let Some(envelope) = found {
-            report(env, mailbox, (envelope, Outcome::Delivered))?;
+            report(env, mailbox, &envelope, Outcome::Delivered)?;
         }
         Ok(found.is_some())
     })
@@ -199,10 +203,33 @@ extern "system" fn Java_sysvdev_Endpoint_collect(
     let mut incoming = Mailed::incoming(mailbox);
     guard(env, || {
         let ticket = Ticket(ticket as u64);
-        let collected = caller
+        let report = |envelope: &Envelope, outcome| report(env, mailbox, envelope, outcome);
+        caller
             .enter()?
-            .collect(ticket, |kept| incoming.write(0, kept))?;
-        report(env, mailbox, collected)
+            .collect(ticket, |kept| incoming.write(0, kept), report)?
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_Endpoint_collectRun(
+    env: *mut JNIEnv,
+    object: jobject,
+    handle: jlong,
+    mailbox: jlong,
+    count: jint,
+) -> jint {
+    let caller = JavaCaller::new(env, object, handle);
+    guard(env, || {
+        let mut session = caller.enter()?;
+        for nth in 0..count {
+            let result = mailbox + jlong::from(nth) * RESULT_BYTES;
+            let keep = |kept: &[u8]| Mailed::incoming(result).write(0, kept);
+            match session.collect_if_simple(ticket_at(result), keep) {
+                Some(envelope) => report(env, result, &envelope, Outcome::Delivered)?,
+                None => return Ok(nth),
+            };
+        }
+        Ok(count)
     })
 }
 

@@ -1,19 +1,21 @@
 //! A thread's `sysvdev.Mailbox`, through which results and short payloads cross JNI.
 
-use std::{ptr, slice};
+use std::ptr;
 
 use jni::sys::{JNIEnv, jbyteArray, jint, jlong};
 
 use super::arrays::new_bytes;
 use super::boundary::Throw;
-use crate::endpoint::{Destination, Envelope, Outcome, Sink, Source};
+use crate::endpoint::{Destination, Envelope, Outcome, Sink, Source, Ticket};
 use crate::transport::copy::copy;
 
 /// These are as in `Mailbox`.
-const INCOMING: usize = 128;
 const SMALL_BYTES: usize = 64;
+const TICKET: usize = 32;
+const INCOMING: usize = 64;
+pub const RESULT_BYTES: jlong = 128;
 
-/// The start of a mailbox.
+/// The start of a result.
 #[repr(C)]
 struct Report {
     outcome: jint,
@@ -29,7 +31,8 @@ struct Report {
 pub fn report(
     env: *mut JNIEnv,
     mailbox: jlong,
-    (envelope, outcome): (Envelope, Outcome),
+    envelope: &Envelope,
+    outcome: Outcome,
 ) -> Result<Held, Throw> {
     let report = Report {
         outcome: match outcome {
@@ -52,6 +55,13 @@ pub fn report(
     }
 }
 
+/// The ticket that Java has put in a result of the calling thread's mailbox.
+#[inline(always)]
+pub fn ticket_at(result: jlong) -> Ticket {
+    // SAFETY: Java passes the address of a result, which is aligned and long enough.
+    Ticket(unsafe { ptr::with_exposed_provenance::<u64>(result as usize + TICKET).read() })
+}
+
 /// The payload of a message that was kept, or null.
 pub type Held = jbyteArray;
 
@@ -72,34 +82,43 @@ impl Mailed {
     }
 
     #[inline(always)]
-    fn range(&self, at: usize, len: usize) -> *mut u8 {
+    pub fn outgoing(mailbox: jlong) -> Mailed {
+        Mailed {
+            address: mailbox as usize - SMALL_BYTES,
+            len: SMALL_BYTES,
+        }
+    }
+
+    #[inline(always)]
+    fn range(&self, at: usize, len: usize) -> *mut [u8] {
         assert!(at + len <= self.len);
-        ptr::with_exposed_provenance_mut(self.address + at)
+        ptr::slice_from_raw_parts_mut(ptr::with_exposed_provenance_mut(self.address + at), len)
+    }
+
+    #[inline(always)]
+    pub fn part(&self, at: usize, len: usize) -> &[u8] {
+        // SAFETY: the range is in the mailbox of a thread that is in a call.
+        unsafe { &*self.range(at, len) }
+    }
+
+    #[inline(always)]
+    pub fn part_mut(&mut self, at: usize, len: usize) -> &mut [u8] {
+        // SAFETY: as above, and that thread waits for this write.
+        unsafe { &mut *self.range(at, len) }
     }
 }
 
 impl Source for Mailed {
     #[inline(always)]
     fn read(&self, at: usize, into: &mut [u8]) {
-        if !into.is_empty() {
-            // SAFETY: the range is in the mailbox of this thread, which is in a call.
-            copy(into, unsafe {
-                slice::from_raw_parts(self.range(at, into.len()), into.len())
-            });
-        }
+        copy(into, self.part(at, into.len()));
     }
 }
 
 impl Sink for Mailed {
     #[inline(always)]
     fn write(&mut self, at: usize, from: &[u8]) {
-        if !from.is_empty() {
-            // SAFETY: the range is in the mailbox of a thread that waits for this write.
-            copy(
-                unsafe { slice::from_raw_parts_mut(self.range(at, from.len()), from.len()) },
-                from,
-            );
-        }
+        copy(self.part_mut(at, from.len()), from);
     }
 }
 

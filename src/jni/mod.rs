@@ -15,4 +15,5 @@ mod mailbox;
 mod observe;
 mod pin;
 mod plan;
+mod region;
 mod sysv;

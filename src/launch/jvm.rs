@@ -198,6 +198,10 @@ fn version_flags(version: Option<u32>) -> Vec<OsString> {
         flags.push("-XX:+UnlockDiagnosticVMOptions".into());
         flags.push("-XX:GCLockerRetryAllocationCount=1000".into());
     }
+    // Compiled into its caller, Recv needs no heap for a Status that the caller does not keep.
+    for command in ["quiet", "inline,mpi.Comm::Recv", "inline,mpi.Channel::recv"] {
+        flags.push(format!("-XX:CompileCommand={command}").into());
+    }
     flags
 }
 

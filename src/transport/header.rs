@@ -1,17 +1,14 @@
 //! What travels with each fragment, and its encoding in a ring's slot.
 //!
 //! ```text
-//! word 0   bits 0-31 the ring's stamp, 32-39 kind, 40-47 element, 48-55 place
+//! word 0   bits 0-31 the ring's stamp, 32-34 kind, 36-39 element, 40-41 place,
+//!          42-63 the payload's offset in the lane or the pool, in cache lines
 //! word 1   bits 0-31 context, 32-63 tag
 //! word 2   bits 0-35 bytes in the message, 36-63 bytes in this fragment
 //! word 3   note
-//! word 4-7 the payload itself, or in word 4 its offset in the lane or the pool
 //! ```
 
-use super::Damage;
-
 pub const MAX_MESSAGE_BYTES: usize = (1 << LENGTH_BITS) - 1;
-pub(super) const INLINE_BYTES: usize = 32;
 const LENGTH_BITS: u32 = 36;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,34 +73,52 @@ impl Header {
     }
 
     #[inline(always)]
-    pub(super) fn encode(&self, place: Place, length: usize, body: [u64; 4]) -> [u64; 8] {
-        [
-            (self.kind as u64) << 32 | u64::from(self.element) << 40 | (place as u64) << 48,
+    pub(super) fn encode(&self, place: Place, offset: usize, len: usize) -> Fragment {
+        let what = self.kind as u64 | u64::from(self.element & 15) << 4 | (place as u64) << 8;
+        Fragment([
+            what << 32 | (offset as u64 / 64) << 42,
             u64::from(self.context as u32) | u64::from(self.tag as u32) << 32,
-            self.bytes as u64 | (length as u64) << LENGTH_BITS,
+            self.bytes as u64 | (len as u64) << LENGTH_BITS,
             self.note,
-            body[0],
-            body[1],
-            body[2],
-            body[3],
-        ]
+        ])
     }
+}
 
-    /// Gives the header, and the place and length of the fragment.
+/// A header with the place and length of one fragment. Any bits decode to something.
+#[derive(Clone, Copy)]
+pub struct Fragment(pub(super) [u64; 4]);
+
+impl Fragment {
     #[inline(always)]
-    pub(super) fn decode(words: &[u64; 8]) -> Result<(Header, Place, usize), Damage> {
-        let kind = KINDS.get(usize::from((words[0] >> 32) as u8));
-        let place =
-            [Place::Slot, Place::Lane, Place::Pool].get(usize::from((words[0] >> 48) as u8));
-        let header = Header {
-            kind: *kind.ok_or("a slot of no known kind")?,
-            element: (words[0] >> 40) as u8,
+    pub fn header(&self) -> Header {
+        let words = &self.0;
+        Header {
+            kind: KINDS[(words[0] >> 32) as usize & 7],
+            element: (words[0] >> 36) as u8 & 15,
             context: words[1] as i32,
             tag: (words[1] >> 32) as i32,
             bytes: words[2] as usize & MAX_MESSAGE_BYTES,
             note: words[3],
-        };
-        let length = (words[2] >> LENGTH_BITS) as usize;
-        Ok((header, *place.ok_or("a payload in no known place")?, length))
+        }
+    }
+
+    /// The length of this fragment's payload.
+    #[inline(always)]
+    pub fn bytes(&self) -> usize {
+        (self.0[2] >> LENGTH_BITS) as usize
+    }
+
+    #[inline(always)]
+    pub(super) fn place(&self) -> Place {
+        match self.0[0] >> 40 & 3 {
+            0 => Place::Slot,
+            1 => Place::Lane,
+            _ => Place::Pool,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn offset(&self) -> usize {
+        (self.0[0] >> 42) as usize * 64
     }
 }

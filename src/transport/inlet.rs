@@ -2,32 +2,12 @@
 
 use super::Damage;
 use super::copy::fetch_lines;
-use super::header::{Header, INLINE_BYTES, Place};
+use super::header::{Fragment, Place};
 use super::inbox::{Area, Inbox, RingMemory};
 use super::ring::{Consumer, Memory};
 
+const SLOTS_AHEAD: u64 = 3;
 const PAYLOAD_BYTES_AHEAD: usize = 2048;
-
-/// The next fragment from a sender, copied out of its slot and checked.
-#[derive(Clone, Copy)]
-pub struct Fragment {
-    pub header: Header,
-    pub len: usize,
-    place: Place,
-    body: [u64; 4],
-}
-
-impl Fragment {
-    /// One whose payload another transport holds.
-    pub(super) fn elsewhere(header: Header, len: usize) -> Fragment {
-        Fragment {
-            header,
-            len,
-            place: Place::Slot,
-            body: [0; 4],
-        }
-    }
-}
 
 pub(super) struct Inlet {
     ring: Consumer<RingMemory>,
@@ -56,47 +36,38 @@ impl Inlet {
 
     #[inline(always)]
     pub fn peek(&self) -> Result<Option<Fragment>, Damage> {
-        let Some(words) = self.ring.peek() else {
+        let Some(fragment) = self.ring.peek().map(Fragment) else {
             return Ok(None);
         };
-        let (header, place, len) = Header::decode(&words)?;
-        let fragment = Fragment {
-            header,
-            len,
-            place,
-            body: [words[4], words[5], words[6], words[7]],
-        };
-        if place != Place::Slot {
-            let payload = self.outside(&fragment).ok_or("a payload out of bounds")?;
-            fetch_lines(&payload[..len.min(PAYLOAD_BYTES_AHEAD)]);
-        } else if len > INLINE_BYTES {
-            return Err("a payload longer than its slot");
+        let payload = self.payload(&fragment).ok_or("a payload out of bounds")?;
+        if fragment.place() != Place::Slot {
+            fetch_lines(&payload[..payload.len().min(PAYLOAD_BYTES_AHEAD)]);
         }
         Ok(Some(fragment))
     }
 
     #[inline(always)]
-    fn outside(&self, fragment: &Fragment) -> Option<&[u8]> {
-        let area = match fragment.place {
+    fn payload(&self, fragment: &Fragment) -> Option<&[u8]> {
+        let area = match fragment.place() {
+            Place::Slot => return self.ring.payload().get(..fragment.bytes()),
+            Place::Lane => &self.lane,
             Place::Pool => &self.pool,
-            _ => &self.lane,
         };
-        area.get(fragment.body[0] as usize, fragment.len)
+        area.get(fragment.offset(), fragment.bytes())
     }
 
     /// Reads the fragment that [`Self::peek`] gave. Returns whether room went back to the sender.
     #[inline(always)]
     pub fn take(&mut self, fragment: &Fragment, read: impl FnOnce(&[u8])) -> bool {
-        let inline = fragment.body.map(u64::to_ne_bytes);
-        read(match fragment.place {
-            Place::Slot => &inline.as_flattened()[..fragment.len],
-            _ => self.outside(fragment).expect("peek checked the bounds"),
-        });
-        if fragment.place == Place::Lane {
-            self.unreturned_lane_bytes += fragment.len.next_multiple_of(64);
-        }
-        let at_once =
-            fragment.place == Place::Pool || self.unreturned_lane_bytes >= self.lane.len() / 4;
+        read(self.payload(fragment).expect("peek checked the bounds"));
+        let at_once = match fragment.place() {
+            Place::Slot => false,
+            Place::Lane => {
+                self.unreturned_lane_bytes += fragment.bytes().next_multiple_of(64);
+                self.unreturned_lane_bytes >= self.lane.len() / 4
+            }
+            Place::Pool => true,
+        };
         let returned = self.ring.advance(at_once);
         if returned {
             self.unreturned_lane_bytes = 0;
@@ -108,6 +79,6 @@ impl Inlet {
     /// Starts fetching the slots after the next, for a receiver that is behind a stream.
     #[inline(always)]
     pub fn look_ahead(&self) {
-        fetch_lines(self.ring.memory.slot(self.ring.read() + 2));
+        fetch_lines(self.ring.memory.slot(self.ring.read() + SLOTS_AHEAD));
     }
 }

@@ -5,12 +5,13 @@ use std::time::Duration;
 use super::atomic::Ordering::{Relaxed, SeqCst};
 use super::atomic::fence;
 use super::bell::{Alarm, Bell};
-use super::header::{Header, INLINE_BYTES};
+use super::header::{Fragment, Header};
 use super::inbox::{CHUNK_BYTES, Inbox, Signals};
-use super::inlet::{Fragment, Inlet};
+use super::inlet::Inlet;
 use super::outlet::Outlet;
 use super::pool::Pool;
 use super::remote::Network;
+use super::ring::INLINE_BYTES;
 use super::{Damage, Error};
 
 /// Polling this many rings costs less than keeping track of which are in use.
@@ -215,7 +216,17 @@ impl Links {
     #[inline(always)]
     pub fn watch(&self, from: usize, times: u32) {
         if let Some(position) = self.position(from) {
-            let _ = (0..times).any(|_| self.inlets[position].is_ready());
+            let inlet = &self.inlets[position];
+            for poll in 0..times {
+                if inlet.is_ready() {
+                    // With no wait, this rank may be behind a stream.
+                    if poll == 0 {
+                        inlet.look_ahead();
+                    }
+                    return;
+                }
+                std::hint::spin_loop();
+            }
         }
     }
 

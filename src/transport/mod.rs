@@ -16,11 +16,11 @@ mod remote;
 mod ring;
 
 pub use bell::Alarm;
-pub use header::{Header, Kind, MAX_MESSAGE_BYTES};
+pub use header::{Fragment, Header, Kind, MAX_MESSAGE_BYTES};
 pub use inbox::{Geometry, Inbox};
-pub use inlet::Fragment;
 pub use links::{Links, Shared, Sleeper};
 pub use remote::{Cluster, Cpus, Network, host_name, nap};
+pub use ring::INLINE_BYTES;
 
 #[cfg(loom)]
 use loom::sync::atomic;

@@ -4,14 +4,15 @@ use std::collections::VecDeque;
 
 use super::Damage;
 use super::copy::claim_lines;
-use super::header::{Header, Place};
+use super::header::{Fragment, Header, Place};
 use super::inbox::{Area, Inbox, RingMemory};
 use super::pool::Pool;
 use super::ring::{Memory, Producer};
 
 /// How far ahead of the next slot a stream of messages takes ownership of cache lines.
-const SLOTS_AHEAD: u64 = 3;
-const LANE_BYTES_AHEAD: usize = 4096;
+const SLOTS_AHEAD: u64 = 4;
+/// `memcpy` writes longer payloads without reading their lines first.
+const LONGEST_PREPARED: usize = 2048;
 
 /// Memory that comes back when the receiver has passed the slot at `position`.
 struct Loan {
@@ -78,9 +79,8 @@ impl Outlet {
 
     #[inline(always)]
     pub fn push_inline(&mut self, header: &Header, len: usize, fill: impl FnOnce(&mut [u8])) {
-        let mut bytes = [[0; 8]; 4];
-        fill(&mut bytes.as_flattened_mut()[..len]);
-        self.publish(header.encode(Place::Slot, len, bytes.map(u64::from_ne_bytes)));
+        fill(&mut self.ring.payload()[..len]);
+        self.publish(header.encode(Place::Slot, 0, len));
     }
 
     /// Returns false if the lane is full.
@@ -103,7 +103,9 @@ impl Outlet {
         fill(self.lane.get_mut(offset, len));
         self.lane_head = end;
         self.push_loan(header, Place::Lane, len, offset, end);
-        self.prepare_lane(len);
+        if len <= LONGEST_PREPARED {
+            self.prepare_lane(len);
+        }
         Ok(true)
     }
 
@@ -124,7 +126,7 @@ impl Outlet {
     /// nobody waits for them.
     fn prepare_lane(&self, len: usize) {
         let (start, end) = self.next_in_lane(len);
-        let next = (self.lane).get(start & (self.lane.len() - 1), len.min(LANE_BYTES_AHEAD));
+        let next = (self.lane).get(start & (self.lane.len() - 1), len);
         if let Some(next) = next.filter(|_| end - self.lane_tail <= self.lane.len()) {
             claim_lines(next);
         }
@@ -133,7 +135,7 @@ impl Outlet {
     #[inline]
     fn push_loan(&mut self, header: &Header, place: Place, len: usize, offset: usize, mark: usize) {
         let position = self.ring.written();
-        self.publish(header.encode(place, len, [offset as u64, 0, 0, 0]));
+        self.publish(header.encode(place, offset, len));
         self.loans.push_back(Loan {
             position,
             place,
@@ -142,7 +144,7 @@ impl Outlet {
     }
 
     #[inline(always)]
-    fn publish(&mut self, words: [u64; 8]) {
+    fn publish(&mut self, Fragment(words): Fragment) {
         self.ring.push(words);
         claim_lines(self.ring.memory.slot(self.ring.written() + SLOTS_AHEAD));
         self.inbox.activity(self.sender).announce();

@@ -3,14 +3,22 @@
 //! A slot is published by its stamp, in the same line as its contents, so a short message costs
 //! the reader one cache miss. A writer that dies before the stamp has written nothing.
 
+use std::cell::UnsafeCell;
+
 use super::Damage;
 use super::atomic::AtomicU64;
 use super::atomic::Ordering::{Acquire, Relaxed, Release};
 
-/// The low half of word 0 is the stamp: the slot's position in the stream, plus one.
+/// The longest payload that travels in its slot.
+pub const INLINE_BYTES: usize = 32;
+
 #[derive(Default)]
 #[repr(C, align(64))]
-pub(super) struct Slot([AtomicU64; 8]);
+pub(super) struct Slot {
+    /// The low half of word 0 is the stamp: the slot's position in the stream, plus one.
+    words: [AtomicU64; 4],
+    payload: UnsafeCell<[u8; INLINE_BYTES]>,
+}
 
 /// The memory that the two ends share. It starts zeroed.
 pub(super) trait Memory {
@@ -22,8 +30,15 @@ pub(super) trait Memory {
     #[inline(always)]
     fn slot(&self, position: u64) -> &Slot {
         let slots = self.slots();
-        &slots[position as usize & (slots.len() - 1)]
+        &slots[scatter(position) & (slots.len() - 1)]
     }
+}
+
+/// Permutes positions modulo any power of two. With slots in a row, the reader's hardware
+/// prefetcher takes lines that the writer is about to fill, which halves the rate of a stream.
+#[inline(always)]
+fn scatter(position: u64) -> usize {
+    position.wrapping_mul(position.wrapping_mul(74).wrapping_add(101)) as usize
 }
 
 pub(super) struct Producer<M> {
@@ -63,14 +78,21 @@ impl<M: Memory> Producer<M> {
         Ok(consumed)
     }
 
+    /// The payload of the next slot. There must be room.
+    #[inline(always)]
+    pub fn payload(&mut self) -> &mut [u8; INLINE_BYTES] {
+        // SAFETY: a free slot is the writer's until it is stamped.
+        unsafe { &mut *self.memory.slot(self.written).payload.get() }
+    }
+
     /// Publishes a slot. There must be room, and the low half of word 0 must be clear.
     #[inline(always)]
-    pub fn push(&mut self, words: [u64; 8]) {
+    pub fn push(&mut self, words: [u64; 4]) {
         debug_assert!(self.has_room() && words[0] as u32 == 0);
-        let slot = &self.memory.slot(self.written).0;
+        let slot = &self.memory.slot(self.written).words;
         self.written += 1;
-        for (cell, word) in slot.iter().zip(words).skip(1) {
-            cell.store(word, Relaxed);
+        for word in 1..4 {
+            slot[word].store(words[word], Relaxed);
         }
         slot[0].store(words[0] | u64::from(self.written as u32), Release); // STAMP
     }
@@ -98,16 +120,23 @@ impl<M: Memory> Consumer<M> {
 
     #[inline(always)]
     pub fn is_ready(&self) -> bool {
-        let stamp = self.memory.slot(self.read).0[0].load(Acquire); // pairs with STAMP
+        let stamp = self.memory.slot(self.read).words[0].load(Acquire); // pairs with STAMP
         stamp as u32 == (self.read + 1) as u32
     }
 
     /// The next slot's words, if it is published.
     #[inline(always)]
-    pub fn peek(&self) -> Option<[u64; 8]> {
-        let slot = &self.memory.slot(self.read).0;
+    pub fn peek(&self) -> Option<[u64; 4]> {
+        let slot = &self.memory.slot(self.read).words;
         self.is_ready()
             .then(|| std::array::from_fn(|word| slot[word].load(Relaxed)))
+    }
+
+    /// The payload of the slot that [`Self::peek`] gave.
+    #[inline(always)]
+    pub fn payload(&self) -> &[u8; INLINE_BYTES] {
+        // SAFETY: a stamped slot is the reader's until it is handed back.
+        unsafe { &*self.memory.slot(self.read).payload.get() }
     }
 
     /// Steps past the next slot. Slots go back a quarter of the ring at a time, or `at_once`.
@@ -166,7 +195,7 @@ mod loom_tests {
                     }
                     // SAFETY: loom fails the test if this races with the reader.
                     producer.memory.payloads[n as usize % 2].with_mut(|it| unsafe { *it = n });
-                    producer.push([n << 32, n, 0, 0, 0, 0, 0, n]);
+                    producer.push([n << 32, n, 0, n]);
                 }
             });
             let mut consumer = Consumer::new(memory);
@@ -179,7 +208,7 @@ mod loom_tests {
                 };
                 // SAFETY: as above.
                 let payload = consumer.memory.payloads[n as usize % 2].with(|it| unsafe { *it });
-                assert_eq!([words[0] >> 32, words[1], words[7], payload], [n; 4]);
+                assert_eq!([words[0] >> 32, words[1], words[3], payload], [n; 4]);
                 consumer.advance(false);
             }
             writer.join().unwrap();

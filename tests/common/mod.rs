@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use sysvdev::endpoint::{Destination, Endpoint, Settings, Sink};
 use sysvdev::job::{Board, Member};
 use sysvdev::sysv::Segment;
+use sysvdev::transport::copy::copy_into;
 use sysvdev::transport::{Geometry, Inbox};
 
 /// Does what Java's `Inboxes` does. Also gives the rank's own segment.
@@ -38,7 +39,9 @@ impl Bytes {
 
 impl Sink for Bytes {
     fn write(&mut self, at: usize, from: &[u8]) {
-        sysvdev::transport::copy::copy(&mut self.0.lock().unwrap()[at..at + from.len()], from);
+        let mut buffer = self.0.lock().unwrap();
+        let total = buffer.len();
+        copy_into(&mut buffer[at..at + from.len()], from, total);
     }
 }
 

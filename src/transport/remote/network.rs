@@ -14,6 +14,7 @@ use super::library::Transfer;
 use super::nap;
 use super::packet::{FRAGMENT_BYTES, Packet, Spares, Topic, cost, garbled};
 use crate::job::{Member, monotonic_nanos};
+use crate::transport::header::Place;
 use crate::transport::{Error, Fragment, Header, Kind};
 
 /// The credit of all senders together, and the least and most of one.
@@ -119,7 +120,7 @@ impl Network {
             self.poll()?;
         }
         let next = self.peers[from].arrived.front();
-        Ok(next.map(|(header, packet)| Fragment::elsewhere(*header, packet.payload().len())))
+        Ok(next.map(|(header, packet)| header.encode(Place::Slot, 0, packet.payload().len())))
     }
 
     #[inline(never)]

@@ -7,7 +7,7 @@
 //! byte 64   the payload
 //! ```
 
-use crate::transport::header::{Header, Place};
+use crate::transport::header::{Fragment, Header, Place};
 use crate::transport::{Damage, Error};
 
 const HEAD_BYTES: usize = 64;
@@ -65,16 +65,21 @@ impl Packet {
     }
 
     pub fn write_head(&mut self, topic: Topic, header: &Header, credit: u64) {
-        let words = header.encode(Place::Slot, 0, [topic as u64, credit, 0, 0]);
+        let [a, b, c, d] = header.encode(Place::Slot, 0, 0).0;
+        let words = [a, b, c, d, topic as u64, credit, 0, 0];
         self.memory[..HEAD_BYTES].copy_from_slice(words.map(u64::to_le_bytes).as_flattened());
     }
 
     /// Gives the topic, the header and the credit.
     pub fn read_head(&self) -> Result<(Topic, Header, u64), Damage> {
         let (bytes, _) = self.memory.as_chunks();
-        let words = std::array::from_fn(|word| u64::from_le_bytes(bytes[word]));
-        let topic = TOPICS.get(words[4] as usize).ok_or("no known topic")?;
-        Ok((*topic, Header::decode(&words)?.0, words[5]))
+        let word = |index: usize| u64::from_le_bytes(bytes[index]);
+        let topic = TOPICS.get(word(4) as usize).ok_or("no known topic")?;
+        Ok((
+            *topic,
+            Fragment(std::array::from_fn(word)).header(),
+            word(5),
+        ))
     }
 }
 

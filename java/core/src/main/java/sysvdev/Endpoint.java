@@ -31,6 +31,7 @@ public final class Endpoint {
   private final Member member;
   private final Inboxes inboxes;
   private final int rank;
+  private final Mailbox openersMailbox = Mailbox.get();
   private int lastContext;
 
   private Endpoint(Member member, Inboxes inboxes, long handle) {
@@ -174,7 +175,7 @@ public final class Endpoint {
     long bytes = Buffers.bytes(count, layout);
     if (Buffers.isSmall(buffer, bytes, layout)) {
       int elements = (int) (count * layout.size);
-      long copy = Mailbox.get().load(buffer, (int) (offset + layout.low), elements);
+      long copy = mailbox().load(buffer, (int) (offset + layout.low), elements);
       return transmit(
           handle, null, copy, bytes, form | Buffers.ADDRESS, null, destination, tag, context, note);
     }
@@ -199,7 +200,7 @@ public final class Endpoint {
       Object buffer, int offset, int count, Layout layout, int source, int tag, int context) {
     int form = Buffers.check(buffer, offset, count, layout, true);
     long bytes = Buffers.bytes(count, layout);
-    Mailbox mailbox = Mailbox.get();
+    Mailbox mailbox = mailbox();
     if (Buffers.isSmall(buffer, bytes, layout)) {
       byte[] held =
           receive(
@@ -216,7 +217,8 @@ public final class Endpoint {
 
   private static void deliver(Mailbox mailbox, Object array, int index, Element element) {
     if (mailbox.envelope.delivered()) {
-      mailbox.store(array, index, (int) mailbox.envelope.bytes() >> element.shift);
+      int count = (int) mailbox.envelope.bytes() >> element.shift;
+      mailbox.store(Mailbox.FIRST_RESULT, array, index, count);
     }
   }
 
@@ -257,7 +259,7 @@ public final class Endpoint {
    * @return the thread's envelope, or null if there is no such message
    */
   public Envelope probe(int source, int tag, int context, boolean block) {
-    Mailbox mailbox = Mailbox.get();
+    Mailbox mailbox = mailbox();
     return look(handle, mailbox.address, source, tag, context, block) ? mailbox.envelope : null;
   }
 
@@ -268,9 +270,9 @@ public final class Endpoint {
    * @return the thread's envelope; of a send it tells only whether it was cancelled
    */
   public Envelope await(Transfer transfer) {
-    Mailbox mailbox = Mailbox.get();
+    Mailbox mailbox = mailbox();
     if (transfer.ticket == 0) {
-      mailbox.memory.putInt(Mailbox.OUTCOME, Envelope.DELIVERED);
+      mailbox.memory.putInt(Mailbox.FIRST_RESULT + Mailbox.OUTCOME, Envelope.DELIVERED);
       return mailbox.envelope;
     }
     byte[] held = collect(handle, mailbox.address, transfer.ticket);
@@ -278,6 +280,43 @@ public final class Endpoint {
       deliver(mailbox, transfer.array, transfer.index, transfer.element);
     }
     return mailbox.envelope.holding(held);
+  }
+
+  /**
+   * Ends a run of receives of a few words in one native call, as far as their messages come at
+   * once, in order and without fault. Pass each to {@link #ended} before any other call.
+   *
+   * @param transfers the transfers; the run stops at a null
+   * @param first the index of the run's first
+   * @return how many it has ended, which may be 0
+   */
+  public int awaitRun(Transfer[] transfers, int first) {
+    Mailbox mailbox = mailbox();
+    int most = Math.min(Mailbox.RESULTS, transfers.length - first);
+    int count = 0;
+    for (; count < most; count++) {
+      Transfer transfer = transfers[first + count];
+      if (transfer == null || transfer.array == null) {
+        break;
+      }
+      mailbox.memory.putLong(Mailbox.result(count) + Mailbox.TICKET, transfer.ticket);
+    }
+    return count < 2 ? 0 : collectRun(handle, mailbox.address, count);
+  }
+
+  /**
+   * Delivers the message of a receive that {@link #awaitRun} has ended.
+   *
+   * @param transfer the receive
+   * @param nth its place in the run
+   * @return its envelope, which tells that it was delivered
+   */
+  public Envelope ended(Transfer transfer, int nth) {
+    Mailbox mailbox = mailbox();
+    Envelope envelope = new Envelope(mailbox.memory, Mailbox.result(nth));
+    int count = (int) envelope.bytes() >> transfer.element.shift;
+    mailbox.store(envelope.result, transfer.array, transfer.index, count);
+    return envelope;
   }
 
   /**
@@ -316,6 +355,11 @@ public final class Endpoint {
     if (transfer.ticket != 0) {
       withdraw(handle, transfer.ticket);
     }
+  }
+
+  /** The calling thread's mailbox. Most programs call from one thread, which is spared a lookup. */
+  Mailbox mailbox() {
+    return openersMailbox.owner == Thread.currentThread() ? openersMailbox : Mailbox.get();
   }
 
   /** Called by the native library on a thread that has been blocked for a while. */
@@ -378,6 +422,8 @@ public final class Endpoint {
       long handle, long mailbox, int source, int tag, int context, boolean block);
 
   private native byte[] collect(long handle, long mailbox, long ticket);
+
+  private native int collectRun(long handle, long mailbox, int count);
 
   private native boolean poll(long handle, long ticket);
 

@@ -13,10 +13,14 @@ public final class Envelope {
   static final int DIVERTED = 1;
   static final int CANCELLED = 2;
 
+  /** Where its result lies in the mailbox. */
+  final int result;
+
   private final ByteBuffer memory;
   private byte[] payload;
 
-  Envelope(ByteBuffer memory) {
+  Envelope(ByteBuffer memory, int result) {
+    this.result = result;
     this.memory = memory;
   }
 
@@ -34,7 +38,7 @@ public final class Envelope {
    * @return false for such a message and for a cancelled transfer
    */
   public boolean delivered() {
-    return memory.getInt(Mailbox.OUTCOME) == DELIVERED;
+    return memory.getInt(result + Mailbox.OUTCOME) == DELIVERED;
   }
 
   /**
@@ -43,7 +47,7 @@ public final class Envelope {
    * @return true if no message was passed
    */
   public boolean cancelled() {
-    return memory.getInt(Mailbox.OUTCOME) == CANCELLED;
+    return memory.getInt(result + Mailbox.OUTCOME) == CANCELLED;
   }
 
   /**
@@ -64,7 +68,7 @@ public final class Envelope {
    * @return a rank of the whole job
    */
   public int source() {
-    return memory.getInt(Mailbox.SOURCE);
+    return memory.getInt(result + Mailbox.SOURCE);
   }
 
   /**
@@ -73,7 +77,7 @@ public final class Envelope {
    * @return the tag
    */
   public int tag() {
-    return memory.getInt(Mailbox.TAG);
+    return memory.getInt(result + Mailbox.TAG);
   }
 
   /**
@@ -82,7 +86,7 @@ public final class Envelope {
    * @return the sender's element
    */
   public Element element() {
-    return Element.BY_CODE[memory.getInt(Mailbox.ELEMENT)];
+    return Element.BY_CODE[memory.getInt(result + Mailbox.ELEMENT)];
   }
 
   /**
@@ -91,7 +95,7 @@ public final class Envelope {
    * @return the bytes sent
    */
   public long bytes() {
-    return memory.getLong(Mailbox.BYTES);
+    return memory.getLong(result + Mailbox.BYTES);
   }
 
   /**
@@ -100,6 +104,6 @@ public final class Envelope {
    * @return the note
    */
   public long note() {
-    return memory.getLong(Mailbox.NOTE);
+    return memory.getLong(result + Mailbox.NOTE);
   }
 }

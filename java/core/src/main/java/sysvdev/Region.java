@@ -22,6 +22,9 @@ public final class Region {
   /** Otherwise each block's start and length in bytes. */
   final long[] table;
 
+  /** Whether it goes by {@link Mailbox}. */
+  final boolean isSmall;
+
   private Region(
       Object buffer, Layout layout, int form, int offset, int blocks, long bytes, long[] table) {
     this.buffer = buffer;
@@ -31,6 +34,7 @@ public final class Region {
     this.blocks = blocks;
     this.blockBytes = bytes;
     this.table = table;
+    isSmall = table == null && (bytes == 0 || Buffers.isSmall(buffer, bytes * blocks, layout));
   }
 
   /**
@@ -123,8 +127,9 @@ public final class Region {
     return Buffers.start(buffer, offset, layout);
   }
 
-  boolean isSmall() {
-    return table == null && Buffers.isSmall(buffer, bytes(), layout);
+  /** A small region's element, bytes in a block and number of blocks. */
+  int shape() {
+    return layout.element.ordinal() | (int) blockBytes << 8 | blocks << 16;
   }
 
   /** The array index of a small region's first element. */

@@ -258,35 +258,31 @@ public final class Team {
   }
 
   private void run(Call call, int root, int reduction, Region send, Region receive) {
+    int operation = call.ordinal() | reduction << 4;
+    if (!send.isSmall || !receive.isSmall) {
+      runOnBuffers(operation, root, send, receive);
+      return;
+    }
+    Mailbox mailbox = endpoint.mailbox();
+    mailbox.load(send.buffer, send.index(), send.elements());
+    smallCollective(
+        endpoint, endpoint.handle, context, operation, root,
+        mailbox.address, send.shape(), receive.shape());
+    mailbox.store(Mailbox.FIRST_RESULT, receive.buffer, receive.index(), receive.elements());
+  }
+
+  private void runOnBuffers(int operation, int root, Region send, Region receive) {
     receive.checkWritable();
-    Mailbox mailbox = Mailbox.get();
-    boolean smallSend = send.isSmall();
-    boolean smallReceive = receive.isSmall();
     Object from = Buffers.base(send.buffer);
     Object to = Buffers.base(receive.buffer);
     // Two direct buffers can be views of the same memory.
     boolean shared = from == to || from instanceof ByteBuffer && to instanceof ByteBuffer;
     collective(
-        endpoint,
-        endpoint.handle,
-        context,
-        call.ordinal() | reduction << 4 | (shared && !smallSend && !smallReceive ? SAME_BUFFER : 0),
-        root,
-        smallSend ? null : from,
-        smallSend ? mailbox.load(from, send.index(), send.elements()) : send.start(),
-        send.blockBytes,
-        send.form | (smallSend ? Buffers.ADDRESS : 0) | send.blocks << 8,
-        send.layout.plan,
-        send.table,
-        smallReceive ? null : to,
-        smallReceive ? mailbox.incoming() : receive.start(),
-        receive.blockBytes,
-        receive.form | (smallReceive ? Buffers.ADDRESS : 0) | receive.blocks << 8,
-        receive.layout.plan,
-        receive.table);
-    if (smallReceive) {
-      mailbox.store(to, receive.index(), receive.elements());
-    }
+        endpoint, endpoint.handle, context, operation | (shared ? SAME_BUFFER : 0), root,
+        from, send.start(), send.blockBytes, send.form | send.blocks << 8,
+        send.layout.plan, send.table,
+        to, receive.start(), receive.blockBytes, receive.form | receive.blocks << 8,
+        receive.layout.plan, receive.table);
   }
 
   /** Gives the native library a callback whose result is certain to be an array. */
@@ -310,6 +306,10 @@ public final class Team {
   private static native void release(Endpoint endpoint, long handle, int context);
 
   private static native void synchronize(Endpoint endpoint, long handle, int context);
+
+  private static native void smallCollective(
+      Endpoint endpoint, long handle, int context, int operation, int root,
+      long mailbox, int sendShape, int receiveShape);
 
   private static native void collective(
       Endpoint endpoint, long handle, int context, int operation, int root,

@@ -234,6 +234,11 @@ final class Channel {
           ? Status.ofCancelled()
           : deliver(envelope, new Items(buf, offset, count, type));
     }
+    return delivered(envelope, type);
+  }
+
+  /** The status of a message of primitives that is in its buffer. */
+  Status delivered(Envelope envelope, Datatype type) {
     long bytes = envelope.bytes();
     return addressed(envelope).measured(type.bufferType, bytes, bytes >> type.shift, type.size);
   }

@@ -13,6 +13,9 @@ import sysvdev.Transfer;
  * requests may hold nulls and inactive requests, which are skipped.
  */
 public class Request {
+  /** Waitall completes this many requests one by one, and more in runs. */
+  private static final int FEW = 4;
+
   private Comm comm;
   private boolean active;
 
@@ -160,10 +163,54 @@ public class Request {
 
   private static Status[] completeAll(String call, Request[] requests) {
     Status[] statuses = new Status[Calls.given(call, "the array", requests).length];
-    for (int i = 0; i < requests.length; i++) {
-      statuses[i] = requests[i] == null ? Status.empty() : requests[i].complete(call);
+    Transfer[] receives = null;
+    int next = 0;
+    while (next < statuses.length) {
+      Request request = requests[next];
+      int ended = 0;
+      if (statuses.length > FEW && request != null && request.isReceiving()) {
+        receives = receives == null ? receivesOf(requests, request.comm) : receives;
+        ended = request.completeRun(call, requests, receives, next, statuses);
+      }
+      if (ended == 0) {
+        statuses[next] = request == null ? Status.empty() : request.complete(call);
+      }
+      next += Math.max(ended, 1);
     }
     return statuses;
+  }
+
+  private boolean isReceiving() {
+    return type != null && transfer != null;
+  }
+
+  private static Transfer[] receivesOf(Request[] requests, Comm comm) {
+    Transfer[] receives = new Transfer[requests.length];
+    for (int i = 0; i < receives.length; i++) {
+      Request request = requests[i];
+      if (request != null && request.comm == comm && request.isReceiving()) {
+        receives[i] = request.transfer;
+      }
+    }
+    return receives;
+  }
+
+  /** Completes this request and some that follow it in one native call, and counts them. */
+  private int completeRun(
+      String call, Request[] requests, Transfer[] receives, int first, Status[] statuses) {
+    try {
+      Channel channel = comm.channelEvenIfFreed();
+      int ended = channel.endpoint.awaitRun(receives, first);
+      for (int nth = 0; nth < ended; nth++) {
+        Request request = requests[first + nth];
+        Envelope envelope = channel.endpoint.ended(receives[first + nth], nth);
+        statuses[first + nth] = channel.delivered(envelope, request.type);
+        request.deactivate();
+      }
+      return ended;
+    } catch (MessagingException e) {
+      throw comm.failure(call, e);
+    }
   }
 
   private static Status any(String call, Request[] requests, boolean block) {

@@ -1,0 +1,147 @@
+//! Java's regions as the buffers of a collective.
+
+use jni::sys::{JNIEnv, jint, jlongArray};
+
+use super::arrays::longs;
+use super::buffer::{Buffer, Description};
+use super::mailbox::Mailed;
+use crate::collective::Blocks;
+use crate::endpoint::{Element, Sink, Source};
+
+/// A `sysvdev.Region`.
+pub struct Region {
+    /// Its start and length are those of the first of the even blocks.
+    pub buffer: Buffer,
+    count: usize,
+    /// Each uneven block's start and length.
+    table: Vec<i64>,
+}
+
+impl Region {
+    /// # Safety
+    /// As for [`Buffer::new`], and `table` is the region's.
+    #[inline(always)]
+    pub unsafe fn new(env: *mut JNIEnv, description: Description, table: jlongArray) -> Region {
+        Region {
+            // SAFETY: by this function's contract.
+            buffer: unsafe { Buffer::new(env, description) },
+            count: (description.form >> 8) as usize,
+            table: if table.is_null() {
+                Vec::new()
+            } else {
+                // SAFETY: as above.
+                unsafe { longs(env, table) }
+            },
+        }
+    }
+
+    /// Where a block starts, after checking that it holds `end` bytes.
+    #[inline(always)]
+    fn start(&self, block: usize, end: usize) -> isize {
+        assert!(block < self.count && end <= self.bytes(block));
+        match self.table.get(2 * block) {
+            Some(start) => *start as isize,
+            None => self.buffer.start + self.buffer.distance(block * self.buffer.bytes),
+        }
+    }
+}
+
+impl Blocks for Region {
+    fn element(&self) -> Element {
+        self.buffer.element
+    }
+
+    fn count(&self) -> usize {
+        self.count
+    }
+
+    #[inline(always)]
+    fn bytes(&self, block: usize) -> usize {
+        (self.table.get(2 * block + 1)).map_or(self.buffer.bytes, |bytes| *bytes as usize)
+    }
+
+    fn read(&self, block: usize, at: usize, into: &mut [u8]) {
+        (self.buffer).read_block(self.start(block, at + into.len()), at, into);
+    }
+
+    fn write(&mut self, block: usize, at: usize, from: &[u8]) {
+        (self.buffer).write_block(self.start(block, at + from.len()), at, from);
+    }
+
+    fn is_plain(&self) -> bool {
+        self.buffer.is_plain
+    }
+
+    fn view(&self, block: usize, at: usize, len: usize, access: impl FnOnce(&[u8])) {
+        // SAFETY: `start` has checked the piece, and `access` cannot reach this region to write.
+        (self.buffer).in_place(self.start(block, at + len), at, len, |it| {
+            access(unsafe { &*it })
+        });
+    }
+
+    fn edit(&mut self, block: usize, at: usize, len: usize, access: impl FnOnce(&mut [u8])) {
+        // SAFETY: as above, and a send region that overlaps this one has been copied.
+        (self.buffer).in_place(self.start(block, at + len), at, len, |it| {
+            access(unsafe { &mut *it })
+        });
+    }
+}
+
+/// A region of a few words, which Java passes through the mailbox.
+pub struct SmallRegion {
+    memory: Mailed,
+    element: Element,
+    count: usize,
+    block_bytes: usize,
+}
+
+impl SmallRegion {
+    /// `shape` holds the element in bits 0-3, a block's bytes in 8-15, and the blocks from 16 on.
+    #[inline(always)]
+    pub fn new(memory: Mailed, shape: jint) -> SmallRegion {
+        SmallRegion {
+            memory,
+            element: Element::from_code(shape as u8 & 15).unwrap_or_default(),
+            count: (shape >> 16) as usize,
+            block_bytes: usize::from((shape >> 8) as u8),
+        }
+    }
+}
+
+impl Blocks for SmallRegion {
+    fn element(&self) -> Element {
+        self.element
+    }
+
+    fn count(&self) -> usize {
+        self.count
+    }
+
+    fn bytes(&self, _: usize) -> usize {
+        self.block_bytes
+    }
+
+    #[inline(always)]
+    fn read(&self, block: usize, at: usize, into: &mut [u8]) {
+        self.memory.read(block * self.block_bytes + at, into);
+    }
+
+    #[inline(always)]
+    fn write(&mut self, block: usize, at: usize, from: &[u8]) {
+        self.memory.write(block * self.block_bytes + at, from);
+    }
+
+    fn is_plain(&self) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn view(&self, block: usize, at: usize, len: usize, access: impl FnOnce(&[u8])) {
+        access(self.memory.part(block * self.block_bytes + at, len));
+    }
+
+    #[inline(always)]
+    fn edit(&mut self, block: usize, at: usize, len: usize, access: impl FnOnce(&mut [u8])) {
+        access(self.memory.part_mut(block * self.block_bytes + at, len));
+    }
+}
