@@ -19,7 +19,7 @@ endif
 endif
 
 .DEFAULT_GOAL := stage
-.PHONY: stage run test test-rust test-java test-cluster soak lint bench install dist publish mpj clean
+.PHONY: stage run test test-rust test-java test-jvms test-cluster soak lint bench install dist publish mpj clean
 .NOTPARALLEL:
 
 stage: | $(GRADLE)
@@ -38,6 +38,14 @@ test-rust:
 # ONLY=DeviceTest picks tests; OPTIONS goes to Gradle.
 test-java: mpj | $(GRADLE) $(TEST_MPI)
 	$(GRADLE) $(OPTIONS) :tests:test $(if $(ONLY),--tests '$(ONLY)')
+
+# The tests that work JNI hardest, with its checks on, under each collector.
+JNI_TESTS := --tests '*.ConformanceTest' --tests '*.DeviceTest' --tests '*.SegmentTest'
+test-jvms: mpj | $(GRADLE)
+	for collector in G1 Serial Z; do \
+	  $(GRADLE) "-Dsysvdev.test.jvmOptions=-Xcheck:jni -XX:+Use$${collector}GC" $(OPTIONS) \
+	    :tests:test $(JNI_TESTS) || exit; \
+	done
 
 # It needs Debian's Open MPI and MPICH.
 test-cluster: mpj | $(GRADLE)

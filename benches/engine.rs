@@ -47,7 +47,9 @@ impl Player {
             bytes,
         };
         let mut session = self.endpoint.enter(&Anonymous).unwrap();
-        session.receive(&pattern, capacity, buffer).unwrap();
+        session
+            .receive(&pattern, capacity, buffer, |_, _| ())
+            .unwrap();
     }
 
     /// Rank 0's time for some round trips, on both ranks.

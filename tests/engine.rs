@@ -12,8 +12,8 @@ use common::Bytes;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use sysvdev::endpoint::{
-    Anonymous, Capacity, Destination, Element, Endpoint, Error, Fault, Message, Mode, Outcome,
-    Pattern, Session, Settings,
+    Anonymous, Capacity, Destination, Element, Endpoint, Envelope, Error, Fault, Message, Mode,
+    Outcome, Pattern, Session, Settings,
 };
 use sysvdev::job::Board;
 use sysvdev::sysv::Segment;
@@ -45,9 +45,9 @@ impl Rank {
 
     fn expect(&self, from: usize, tag: i32, bytes: usize) {
         let mut buffer = Bytes::new(bytes);
-        let received = self
-            .enter()
-            .receive(&pattern(from, tag), capacity(bytes), &mut buffer);
+        let received =
+            self.enter()
+                .receive(&pattern(from, tag), capacity(bytes), &mut buffer, result);
         let (envelope, outcome) = received.unwrap();
         assert_eq!((envelope.bytes, outcome), (bytes, Outcome::Delivered));
         assert!(
@@ -77,6 +77,10 @@ fn capacity(bytes: usize) -> Capacity {
         element: Element::Byte,
         bytes,
     }
+}
+
+fn result(envelope: &Envelope, outcome: Outcome) -> (Envelope, Outcome) {
+    (*envelope, outcome)
 }
 
 /// Runs the body on each rank, with a deadline, and closes the endpoints.
@@ -166,7 +170,9 @@ fn short_and_expected_messages_leave_while_the_receiver_makes_no_call() {
                 rank.enter()
                     .post(&pattern(0, -1), capacity(4 << 20), Some(buffer.share()));
             rank.barrier.wait();
-            rank.enter().collect(ticket.unwrap(), |_| {}).unwrap();
+            rank.enter()
+                .collect(ticket.unwrap(), |_| {}, result)
+                .unwrap();
             assert!(*buffer.0.lock().unwrap() == payload(-1, 4 << 20));
             (0..3000).for_each(|tag| rank.expect(0, tag, 100));
         }
@@ -203,7 +209,7 @@ fn a_message_that_is_too_long_leaves_the_buffer_and_the_channel_alone() {
             let mut buffer = Bytes::new(8);
             let received = rank
                 .enter()
-                .receive(&pattern(0, 1), capacity(8), &mut buffer);
+                .receive(&pattern(0, 1), capacity(8), &mut buffer, result);
             let (envelope, outcome) = received.unwrap();
             assert_eq!((envelope.bytes, outcome), (bytes, Outcome::Diverted(None)));
             assert_eq!(*buffer.0.lock().unwrap(), [0; 8]);
@@ -224,7 +230,7 @@ fn an_unmatched_synchronous_send_can_be_cancelled() {
             let ticket = session.isend(&message, &[9; 3][..]).unwrap();
             session.cancel(ticket).unwrap();
             assert_eq!(
-                session.collect(ticket, |_| {}).unwrap().1,
+                session.collect(ticket, |_| {}, result).unwrap().1,
                 Outcome::Cancelled
             );
             drop(session);
@@ -272,23 +278,17 @@ fn another_layout_version_is_refused() {
 }
 
 /// A slot that is nearly well formed gets further than random bytes do.
-fn slot() -> impl Strategy<Value = [u64; 5]> {
+fn slot() -> impl Strategy<Value = [u64; 4]> {
     let number = || prop_oneof![4 => 0..40u64, 2 => 0..70_000u64, 1 => any::<u64>()];
-    (
-        0..9u64,
-        0..11u64,
-        0..4u64,
-        [number(), number(), number(), number()],
-    )
-        .prop_map(|(kind, element, place, [bytes, len, note, offset])| {
-            [
-                kind << 32 | element << 40 | place << 48,
-                0,
-                bytes | len << 36,
-                note,
-                offset,
-            ]
-        })
+    let numbers = [number(), number(), number(), number()];
+    (0..1024u64, numbers).prop_map(|(kind_element_and_place, [bytes, len, note, line])| {
+        [
+            kind_element_and_place << 32 | line << 42,
+            0,
+            bytes | len << 36,
+            note,
+        ]
+    })
 }
 
 proptest! {
@@ -299,7 +299,7 @@ proptest! {
     fn arbitrary_bytes_in_an_inbox_give_errors_and_no_stray_access(
         slots in prop::collection::vec(slot(), 0..6),
         scribbles in prop::collection::vec((0..130usize, any::<u64>()), 0..4),
-        inbox_bytes in prop::sample::select(vec![TIGHT, 200_000]),
+        (inbox_bytes, slot_count) in prop::sample::select(vec![(TIGHT, 4), (200_000, 16)]),
     ) {
         let settings = Settings::new(1 << 20, 1 << 10, 1);
         let (endpoint, segment) = common::open(Board::create(1).unwrap(), 0, inbox_bytes, settings);
@@ -307,8 +307,9 @@ proptest! {
         let (active_bits, first_slot) = (256 / 8, (512 + 128) / 8);
         words[active_bits].store(1, Relaxed);
         for (position, mut slot) in slots.into_iter().enumerate() {
+            let place = position * (74 * position + 101) % slot_count;
             slot[0] |= position as u64 + 1;
-            for (cell, word) in words[first_slot + 8 * position..].iter().zip(slot) {
+            for (cell, word) in words[first_slot + 8 * place..].iter().zip(slot) {
                 cell.store(word, Relaxed);
             }
         }

@@ -73,15 +73,15 @@ impl Blocks for Region {
     }
 
     fn view(&self, block: usize, at: usize, len: usize, access: impl FnOnce(&[u8])) {
-        // SAFETY: `start` has checked the piece, and `access` cannot reach this region to write.
         (self.buffer).in_place(self.start(block, at + len), at, len, |it| {
+            // SAFETY: `start` has checked the piece, and `access` cannot reach this region to write.
             access(unsafe { &*it })
         });
     }
 
     fn edit(&mut self, block: usize, at: usize, len: usize, access: impl FnOnce(&mut [u8])) {
-        // SAFETY: as above, and a send region that overlaps this one has been copied.
         (self.buffer).in_place(self.start(block, at + len), at, len, |it| {
+            // SAFETY: as above, and a send region that overlaps this one has been copied.
             access(unsafe { &mut *it })
         });
     }

@@ -13,8 +13,8 @@ pub fn copy(to: &mut [u8], from: &[u8]) {
         4..8 => copy_ends::<4>(to, from),
         8..=16 => copy_ends::<8>(to, from),
         17..=32 => copy_ends::<16>(to, from),
-        ..LONG => to.copy_from_slice(from),
-        _ => copy_long(to, from, false),
+        LONG.. => copy_long(to, from, false),
+        _ => to.copy_from_slice(from),
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::atomic::Ordering::{Relaxed, SeqCst};
 use super::atomic::fence;
 use super::bell::{Alarm, Bell};
-use super::header::{Fragment, Header};
+use super::header::{Fragment, Header, Place};
 use super::inbox::{CHUNK_BYTES, Inbox, Signals};
 use super::inlet::Inlet;
 use super::outlet::Outlet;
@@ -244,8 +244,17 @@ impl Links {
         let Some(position) = self.position(from) else {
             return self.remote().take(from, read);
         };
+        // Ranks that take turns tend to reply in kind. Taking the reply's cache lines from the
+        // peer now overlaps that with the program's own work.
+        let is_answer = self.outlets[position].has_sent_since_asked();
+        if is_answer && fragment.place() == Place::Lane {
+            self.outlets[position].prepare_lane(fragment.bytes());
+        }
         if self.inlets[position].take(fragment, read) {
             self.report_room(position);
+        }
+        if is_answer && fragment.place() == Place::Slot {
+            self.outlets[position].prepare_slot();
         }
     }
 

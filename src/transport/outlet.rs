@@ -32,6 +32,7 @@ pub(super) struct Outlet {
     lane_tail: usize,
     loans: VecDeque<Loan>,
     pub chunks_held: usize,
+    written_when_asked: u64,
 }
 
 impl Outlet {
@@ -45,6 +46,7 @@ impl Outlet {
             lane_tail: 0,
             loans: VecDeque::new(),
             chunks_held: 0,
+            written_when_asked: 0,
         }
     }
 
@@ -103,9 +105,6 @@ impl Outlet {
         fill(self.lane.get_mut(offset, len));
         self.lane_head = end;
         self.push_loan(header, Place::Lane, len, offset, end);
-        if len <= LONGEST_PREPARED {
-            self.prepare_lane(len);
-        }
         Ok(true)
     }
 
@@ -122,12 +121,25 @@ impl Outlet {
         (start, start + len)
     }
 
-    /// Takes the lines for a next payload like the last out of the receiver's cache now, while
-    /// nobody waits for them.
-    fn prepare_lane(&self, len: usize) {
-        let (start, end) = self.next_in_lane(len);
-        let next = (self.lane).get(start & (self.lane.len() - 1), len);
-        if let Some(next) = next.filter(|_| end - self.lane_tail <= self.lane.len()) {
+    #[inline(always)]
+    pub fn has_sent_since_asked(&mut self) -> bool {
+        let written = self.ring.written();
+        std::mem::replace(&mut self.written_when_asked, written) != written
+    }
+
+    /// Starts taking the next slot out of the receiver's cache.
+    #[inline(always)]
+    pub fn prepare_slot(&self) {
+        claim_lines(self.ring.memory.slot(self.ring.written()));
+    }
+
+    /// The same for the lane's next payload, if it is to be this long.
+    #[inline]
+    pub fn prepare_lane(&self, len: usize) {
+        let (start, _) = self.next_in_lane(len);
+        if len <= LONGEST_PREPARED
+            && let Some(next) = self.lane.get(start & (self.lane.len() - 1), len)
+        {
             claim_lines(next);
         }
     }

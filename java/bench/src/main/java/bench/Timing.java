@@ -2,6 +2,7 @@ package bench;
 
 import java.util.Arrays;
 import java.util.Locale;
+import mpi.Intracomm;
 import mpi.MPI;
 
 /** Times a step that all ranks take together, as workloads.c does. */
@@ -12,17 +13,17 @@ final class Timing {
   private Timing() {}
 
   /** Returns the microseconds of one step: the median of several batches, after warming up. */
-  static double micros(Runnable step, double warmSeconds) {
+  static double micros(Intracomm team, Runnable step, double warmSeconds) {
     int steps = 1;
     double warm = 0;
     while (warm < warmSeconds) {
-      double seconds = batch(step, steps);
+      double seconds = batch(team, step, steps);
       warm += seconds;
       steps *= seconds < BATCH_SECONDS ? 2 : 1;
     }
     double[] times = new double[BATCHES];
     for (int i = 0; i < BATCHES; i++) {
-      times[i] = batch(step, steps);
+      times[i] = batch(team, step, steps);
     }
     return median(times) * 1e6 / steps;
   }
@@ -32,15 +33,15 @@ final class Timing {
     return values[values.length / 2];
   }
 
-  private static double batch(Runnable step, int steps) {
-    MPI.COMM_WORLD.Barrier();
+  private static double batch(Intracomm team, Runnable step, int steps) {
+    team.Barrier();
     long start = System.nanoTime();
     for (int i = 0; i < steps; i++) {
       step.run();
     }
-    MPI.COMM_WORLD.Barrier();
+    team.Barrier();
     double[] seconds = {(System.nanoTime() - start) / 1e9};
-    MPI.COMM_WORLD.Bcast(seconds, 0, 1, MPI.DOUBLE, 0);
+    team.Bcast(seconds, 0, 1, MPI.DOUBLE, 0);
     return seconds[0];
   }
 

@@ -17,15 +17,16 @@ public final class Workloads {
   private static final int ROW = 64;
   private static final int OBJECT_ROWS = 128;
 
-  /** The first run of a workload waits for the compiler. */
-  private static final double FIRST_WARM_SECONDS = 1.0;
+  /** The first run of a workload waits for the compiler of every JVM. */
+  private static final double FIRST_WARM_SECONDS = 1.5;
 
-  private static final double WARM_SECONDS = 0.1;
+  private static final double FIRST_WARM_SECONDS_PER_RANK = 0.2;
+  private static final double WARM_SECONDS = 0.3;
 
-  private final Intracomm world = MPI.COMM_WORLD;
-  private final int rank = world.Rank();
-  private final int size = world.Size();
-  private final int peer = 1 - rank;
+  private final Intracomm world;
+  private final int rank;
+  private final int size;
+  private final int peer;
   private final int count;
   private double[] out;
   private double[] in;
@@ -37,17 +38,27 @@ public final class Workloads {
 
   private record Task(int id, double weight, String name) implements Serializable {}
 
-  private Workloads(int bytes) {
+  private Workloads(Intracomm world, int bytes) {
+    this.world = world;
+    rank = world.Rank();
+    size = world.Size();
+    peer = 1 - rank;
     count = bytes / 8;
   }
 
-  /** Runs the workloads that the arguments name. */
+  /** Runs the workloads that the arguments name; with -Dbench.pair=true, on two ranks only. */
   public static void main(String[] args) {
+    String[] arguments = MPI.Init(args);
+    Intracomm team = MPI.COMM_WORLD;
+    if (Boolean.getBoolean("bench.pair")) {
+      team = team.Split(team.Rank() < 2 ? 0 : MPI.UNDEFINED, 0);
+    }
     String previous = "";
-    for (String argument : MPI.Init(args)) {
+    for (String argument : team == null ? new String[0] : arguments) {
       String[] parts = argument.split("/");
-      Workloads workloads = new Workloads(Integer.parseInt(parts[1]));
-      double warm = parts[0].equals(previous) ? WARM_SECONDS : FIRST_WARM_SECONDS;
+      Workloads workloads = new Workloads(team, Integer.parseInt(parts[1]));
+      double compiling = Math.max(FIRST_WARM_SECONDS, team.Size() * FIRST_WARM_SECONDS_PER_RANK);
+      double warm = parts[0].equals(previous) ? WARM_SECONDS : compiling;
       Timing.report(argument, workloads.measure(parts[0], warm));
       previous = parts[0];
     }
@@ -60,7 +71,7 @@ public final class Workloads {
     in = new double[out.length];
     Arrays.setAll(out, i -> i + 1);
     Workload workload = workload(name);
-    double micros = Timing.micros(workload.step, warmSeconds) / workload.operations;
+    double micros = Timing.micros(world, workload.step, warmSeconds) / workload.operations;
     Arrays.fill(in, -1);
     workload.step.run();
     for (int i = 0; i < count; i++) {

@@ -8,7 +8,12 @@ enum Contender {
   OPEN_MPI("Open MPI (C)", "#1d4ed8"),
   MPICH("MPICH (C)", "#0d9488"),
   STOCK("MPJ Express", "#4d7c0f"),
-  FLOOR("floor", "#6b7280");
+  FLOOR("floor", "#6b7280"),
+  OVER_OPEN_MPI("sysvdev over Open MPI", "none"),
+  OPEN_MPI_TCP("Open MPI (C)", "none"),
+  OVER_MPICH("sysvdev over MPICH", "none"),
+  MPICH_TCP("MPICH (C)", "none"),
+  BESIDE_ANOTHER_HOST("sysvdev in a cluster job", "none");
 
   final String label;
   final String colour;

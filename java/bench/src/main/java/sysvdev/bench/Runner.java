@@ -33,6 +33,8 @@ final class Runner {
     Path sources = root.resolve("java/bench/src/main/c");
     for (String library : List.of("openmpi", "mpich")) {
       run(List.of("mpicc." + library, "-O2", sources + "/workloads.c", "-o", library));
+      String build = sysvrun.resolveSibling("../lib/sysvdev/shim/build.sh").toString();
+      run(List.of(build, "mpicc." + library, shim(library)));
     }
     run(List.of("cc", "-O2", "-pthread", sources + "/floor.c", "-o", "floor"));
     copyMpjExpress();
@@ -104,7 +106,28 @@ final class Runner {
             count);
       case MPICH -> words(List.of("./mpich"), "mpiexec.mpich", "-np", count, "-bind-to", "core");
       case FLOOR -> words(List.of(), "./floor");
+      case OPEN_MPI_TCP -> onTwoHosts("openmpi", 1, List.of("./openmpi"));
+      case MPICH_TCP -> onTwoHosts("mpich", 1, List.of("./mpich"));
+      case OVER_OPEN_MPI -> onTwoHosts("openmpi", 1, clusterRank("openmpi"));
+      case OVER_MPICH -> onTwoHosts("mpich", 1, clusterRank("mpich"));
+      case BESIDE_ANOTHER_HOST -> onTwoHosts("openmpi", 2, clusterRank("openmpi"));
     };
+  }
+
+  /** Runs some ranks on the first test host and one on the second. */
+  private List<String> onTwoHosts(String library, int onFirst, List<String> rank) {
+    return words(
+        rank, root.resolve("tests/cluster/hosts.sh").toString(), "2", "mpirun." + library,
+        "-host", "host1:" + onFirst + ",host2:1", "-np", Integer.toString(onFirst + 1));
+  }
+
+  private List<String> clusterRank(String library) {
+    return List.of(
+        sysvrun.toString(), "--shim", shim(library), "-Dbench.pair=true", "-cp", classPath);
+  }
+
+  private String shim(String library) {
+    return work.resolve("shim-" + library + ".so").toString();
   }
 
   private static List<String> words(List<String> last, String... first) {

@@ -1,10 +1,15 @@
 package sysvdev.bench;
 
+import static sysvdev.bench.Contender.BESIDE_ANOTHER_HOST;
 import static sysvdev.bench.Contender.DEVICE;
 import static sysvdev.bench.Contender.FLOOR;
 import static sysvdev.bench.Contender.MPICH;
+import static sysvdev.bench.Contender.MPICH_TCP;
 import static sysvdev.bench.Contender.MULTICORE;
 import static sysvdev.bench.Contender.OPEN_MPI;
+import static sysvdev.bench.Contender.OPEN_MPI_TCP;
+import static sysvdev.bench.Contender.OVER_MPICH;
+import static sysvdev.bench.Contender.OVER_OPEN_MPI;
 import static sysvdev.bench.Contender.STOCK;
 import static sysvdev.bench.Contender.SYSVDEV;
 
@@ -88,6 +93,9 @@ record Suite(
     suites.add(alone("idle", "Eight blocked ranks, % of a core", 9, sized("idle-percent", 8)));
     suites.add(
         alone("memory", "Shared memory, 64 ranks", 64, sized("alltoall-shared-mib", 64 * KIB)));
+    suites.add(versus("tcp-openmpi", "Two hosts, Open MPI over TCP", OVER_OPEN_MPI, OPEN_MPI_TCP));
+    suites.add(versus("tcp-mpich", "Two hosts, MPICH over TCP", OVER_MPICH, MPICH_TCP));
+    suites.add(versus("cluster-local", "Two ranks of one host", BESIDE_ANOTHER_HOST, SYSVDEV));
     return suites;
   }
 
@@ -96,6 +104,12 @@ record Suite(
     List<Contender> contenders = new ArrayList<>(peers);
     contenders.add(0, SYSVDEV);
     return new Suite(name, title, Kind.TIMED, ranks, workloads, contenders, peers);
+  }
+
+  private static Suite versus(String name, String title, Contender own, Contender peer) {
+    return new Suite(
+        name, title + ", µs one way", Kind.TIMED, 2, sized(PING_PONG, 8, MIB),
+        List.of(own, peer), List.of(peer));
   }
 
   private static Suite alone(String name, String title, int ranks, List<String> workloads) {
