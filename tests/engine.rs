@@ -134,6 +134,59 @@ fn one_message_may_pass_the_cap() {
 }
 
 #[test]
+fn a_sender_that_fills_the_cap_does_not_shut_out_another() {
+    job(3, ROOMY, 1 << 20, |rank| match rank.number {
+        0 => {
+            while rank.enter().probe(&pattern(2, 0), false).unwrap().is_none() {}
+            rank.barrier.wait();
+            rank.expect(1, 2, 4);
+            rank.expect(1, 1, 4);
+            rank.expect(2, 0, 2 << 20);
+        }
+        1 => {
+            rank.barrier.wait();
+            (1..=2).for_each(|tag| rank.send(0, tag, 4));
+        }
+        _ => {
+            let message = Message::of_bytes(0, 0, 0, 2 << 20);
+            rank.enter()
+                .isend(&message, &payload(0, 2 << 20)[..])
+                .unwrap();
+            rank.barrier.wait();
+        }
+    });
+}
+
+#[test]
+fn polling_completes_a_send_to_a_receiver_that_makes_no_call() {
+    job(2, ROOMY, 1 << 30, |rank| {
+        let bytes = 8 << 20;
+        let ticket = if rank.number == 0 {
+            rank.enter()
+                .isend(&Message::of_bytes(1, 0, 0, bytes), &payload(0, bytes)[..])
+        } else {
+            rank.enter().post(
+                &pattern(0, 0),
+                capacity(bytes),
+                Some(Bytes::new(bytes).share()),
+            )
+        };
+        let ticket = ticket.unwrap();
+        let poll = || {
+            rank.enter()
+                .select(&[Some(ticket)], Some(Duration::ZERO))
+                .unwrap()
+        };
+        while rank.number == 0 && poll().is_none() {}
+        rank.barrier.wait();
+        assert_eq!(
+            rank.enter().collect(ticket, |_| {}, result).unwrap().1,
+            Outcome::Delivered
+        );
+    });
+}
+
+#[test]
 fn an_isend_arrives_while_its_sender_makes_no_call() {
     job(2, ROOMY, 1 << 30, |rank| {
         for tag in (0..600).filter(|_| rank.number == 0) {
@@ -255,9 +308,14 @@ fn a_wait_for_a_finalized_rank_fails() {
                 mode: Mode::Synchronous,
                 ..Message::of_bytes(1, 1, 0, 0)
             };
-            assert!(is_finalized(
-                rank.enter().send(&message, &[][..]).unwrap_err()
-            ));
+            let mut session = rank.enter();
+            let ticket = session.isend(&message, &[][..]).unwrap();
+            assert!(is_finalized(session.send(&message, &[][..]).unwrap_err()));
+            session.cancel(ticket).unwrap();
+            assert_eq!(
+                session.collect(ticket, |_| {}, result).unwrap().1,
+                Outcome::Cancelled
+            );
         }
     });
 }

@@ -90,6 +90,6 @@ pub fn run(
 
 /// Closes the endpoint, and reports a collective whose members disagreed without noticing.
 pub fn finalize(session: Session) -> Result<(), Error> {
-    let stray = session.close()?.collective;
+    let stray = session.close()?.collectives.into_values().next();
     stray.map_or(Ok(()), |envelope| Err(round::stray(&envelope)))
 }

@@ -1,5 +1,7 @@
 //! Finalize: send what is left, wait for the other ranks, and account for what was never received.
 
+use std::collections::BTreeMap;
+
 use super::error::{Error, Fault};
 use super::intake::Pressure;
 use super::message::Envelope;
@@ -17,8 +19,8 @@ const MESSAGES_SHOWN: usize = 5;
 pub struct Leftovers {
     count: usize,
     shown: Vec<String>,
-    /// The first that belongs to a collective which this rank took to have succeeded.
-    pub collective: Option<Envelope>,
+    /// For each sender, the first that belongs to a collective which nobody has seen to fail.
+    pub collectives: BTreeMap<usize, Envelope>,
 }
 
 impl State {
@@ -38,8 +40,12 @@ impl State {
         let leftovers = self.leftovers.as_mut().expect("Finalize has begun");
         if context.collective {
             let team = self.teams.get(&context.id);
-            if envelope.note & FAILURE == 0 && !team.is_some_and(|it| it.has_failed_since(tag)) {
-                leftovers.collective.get_or_insert(envelope);
+            if envelope.note & FAILURE != 0 {
+                // The sender has thrown. To throw here too could hide an exception that has
+                // brought this rank to Finalize through a `finally`.
+                leftovers.collectives.remove(&source);
+            } else if !team.is_some_and(|it| it.has_failed_since(tag)) {
+                leftovers.collectives.entry(source).or_insert(envelope);
             }
         } else {
             leftovers.count += 1;

@@ -29,6 +29,8 @@ pub enum Fault {
          check that every receive has its send"
     )]
     AllFinalized { ranks: String },
+    #[error("an earlier send to rank {rank} failed part-way, so no later one can follow it")]
+    Severed { rank: usize },
     #[error("no memory to buffer a message of {bytes} bytes; post its receive first or send less")]
     OutOfMemory { bytes: usize },
     /// A member is seen in another collective, which the layer above puts into words.

@@ -29,6 +29,8 @@ pub(super) struct Inbound {
     ordinal: u64,
     /// The record of a message whose further fragments are to come.
     filling: Option<u32>,
+    /// The cost of its unexpected messages.
+    buffered_bytes: usize,
 }
 
 /// The envelope of the message that a fragment starts, if it is of that kind and well formed.
@@ -159,11 +161,15 @@ impl State {
     }
 
     /// A message is admitted whole or not at all, so the buffer can pass the cap by one message.
+    /// Even then each sender gets its share, or one that floods would shut out all others.
     fn admits(&self, envelope: &Envelope, pressure: Pressure) -> bool {
         let eager =
             envelope.bytes <= self.settings.eager_limit && self.buffered_bytes < EAGER_BYTES;
-        let below_cap = self.buffered_bytes < self.settings.buffer_cap;
-        self.leftovers.is_some() || below_cap && (pressure == Pressure::All || eager)
+        let cap = self.settings.buffer_cap;
+        let held =
+            self.inbound[envelope.source].buffered_bytes + envelope.bytes + BOOKKEEPING_BYTES;
+        let has_room = self.buffered_bytes < cap || held <= cap / self.size();
+        self.leftovers.is_some() || has_room && (pressure == Pressure::All || eager)
     }
 
     /// Gives the ordinal of the message that is being taken from a sender.
@@ -239,7 +245,9 @@ impl State {
                 return Err(error);
             }
             self.receipts[id].stage = Stage::Unexpected(self.unexpected.push(envelope, id));
-            self.buffered_bytes += envelope.bytes + BOOKKEEPING_BYTES;
+            let cost = envelope.bytes + BOOKKEEPING_BYTES;
+            self.buffered_bytes += cost;
+            self.inbound[envelope.source].buffered_bytes += cost;
             self.buffered_collectives += usize::from(envelope.context.collective);
         }
         self.count_message(envelope.source);
@@ -254,7 +262,9 @@ impl State {
             Stage::Posted(turn) => self.posted.remove(&record.pattern, turn),
             Stage::Unexpected(turn) => {
                 self.unexpected.remove(&record.envelope, turn);
-                self.buffered_bytes -= record.envelope.bytes + BOOKKEEPING_BYTES;
+                let cost = record.envelope.bytes + BOOKKEEPING_BYTES;
+                self.buffered_bytes -= cost;
+                self.inbound[record.envelope.source].buffered_bytes -= cost;
                 self.buffered_collectives -= usize::from(record.envelope.context.collective);
             }
             _ => {}

@@ -20,6 +20,7 @@ mod lock;
 mod matching;
 mod message;
 mod outbox;
+mod polling;
 mod receipts;
 mod receive;
 mod request;

@@ -1,6 +1,6 @@
 //! Messages that have not yet left this process, in order for each destination.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::error::Error;
 use super::message::Source;
@@ -25,6 +25,8 @@ pub(super) struct Outbound {
     pub finished: u64,
     /// Synchronous messages not known to be matched, with the answer if it was another.
     pub unmatched: BTreeMap<u64, Option<Kind>>,
+    /// Those of them that the program has cancelled.
+    pub cancelled: BTreeSet<u64>,
     /// Set when the peer is gone and the queue has been dropped.
     pub severed: bool,
     listed: bool,
@@ -92,7 +94,7 @@ impl Outbox {
     }
 
     /// Copies what has not left of a queued message, so that its sender may return.
-    pub fn detach(
+    fn detach(
         &mut self,
         to: usize,
         ordinal: u64,
@@ -192,6 +194,7 @@ impl State {
         if self.links.push(to, &header, 0, |_| {})?.is_none() && !self.outbox.peers[to].severed {
             self.outbox.peers[to].answers.push_back(header);
             self.outbox.list(to);
+            self.moves += 1;
         }
         Ok(())
     }
@@ -199,7 +202,18 @@ impl State {
     /// Sends a short message without waiting, whatever the cap.
     pub fn notify(&mut self, to: usize, header: Header, payload: &[u8]) -> Result<(), Error> {
         let ordinal = self.outbox.enqueue(to, header, 0);
-        self.outbox.detach(to, ordinal, payload)?;
+        self.detach(to, ordinal, payload)?;
         self.flush_to(to, None)
+    }
+
+    /// Leaves a queued message to whichever thread makes progress, which may be asleep.
+    pub fn detach(
+        &mut self,
+        to: usize,
+        ordinal: u64,
+        source: &(impl Source + ?Sized),
+    ) -> Result<(), Error> {
+        self.moves += 1;
+        self.outbox.detach(to, ordinal, source)
     }
 }

@@ -224,9 +224,11 @@ impl Session<'_> {
             }
             Ok(state.is_sent(to, ordinal).then_some(()))
         })?;
-        match self.state()?.outbox.peers[to].unmatched.remove(&ordinal) {
+        let peer = &mut self.state()?.outbox.peers[to];
+        let is_cancelled = peer.cancelled.remove(&ordinal);
+        match peer.unmatched.remove(&ordinal) {
             None => Ok(Outcome::Delivered),
-            Some(Some(Kind::Retracted)) => Ok(Outcome::Cancelled),
+            Some(_) if is_cancelled => Ok(Outcome::Cancelled),
             Some(_) => Err(Fault::Finalized { rank: to }.into()),
         }
     }
@@ -270,11 +272,11 @@ impl Session<'_> {
                 state.dequeue(id);
                 state.receipts[id].stage = Stage::Cancelled;
             }
-            Request::Send { to, ordinal }
-                if !state.is_complete(ticket)
-                    && state.outbox.peers[to].unmatched.contains_key(&ordinal) =>
-            {
-                state.notify(to, Header::about(Kind::Retract, ordinal), &[])?;
+            Request::Send { to, ordinal } if to < state.size() => {
+                let peer = &mut state.outbox.peers[to];
+                if peer.unmatched.contains_key(&ordinal) && peer.cancelled.insert(ordinal) {
+                    state.notify(to, Header::about(Kind::Retract, ordinal), &[])?;
+                }
             }
             _ => {}
         }

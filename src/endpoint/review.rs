@@ -11,7 +11,7 @@ use super::state::State;
 use super::team::Seat;
 use crate::job::{Collective, Fate, REPORTER, Stall, Unmatched, Wait};
 
-const INTERVAL: Duration = Duration::from_millis(200);
+pub(super) const INTERVAL: Duration = Duration::from_millis(200);
 const UNMATCHED_SHOWN: usize = 4;
 const RANKS_NAMED: usize = 8;
 
@@ -136,8 +136,6 @@ pub(super) struct Stalls {
     /// The state's counts of moves and calls at `idle_since`.
     activity: (u64, u64),
     idle_since: Option<Instant>,
-    /// When a polling call next looks for dead ranks.
-    next_poll: Option<Instant>,
 }
 
 impl Session<'_> {
@@ -186,23 +184,7 @@ impl State {
         }
     }
 
-    /// For calls that poll: now and then, finds a dead rank among those needed. One that has
-    /// finalized is no error here, since the program may yet cancel or give up.
-    pub fn look_for_loss(&mut self, goals: Goals) -> Option<Verdict> {
-        let now = Instant::now();
-        if now < *self.stalls.next_poll.get_or_insert(now + INTERVAL) {
-            return None;
-        }
-        self.member.check_processes();
-        let loss = goals(self).iter().find_map(|goal| self.loss(goal));
-        // Once there is a loss, each poll looks, so that every request hears of it.
-        if !(0..self.size()).any(|rank| matches!(self.member.fate(rank), Fate::Lost(_))) {
-            self.stalls.next_poll = Some(now + INTERVAL);
-        }
-        loss
-    }
-
-    fn needed(&self, goal: &Goal) -> Vec<usize> {
+    pub fn needed(&self, goal: &Goal) -> Vec<usize> {
         match goal {
             Goal::Receive(pattern) | Goal::Collective(pattern, _) => match pattern.source {
                 Some(source) => vec![source],
@@ -231,7 +213,7 @@ impl State {
         Ok(())
     }
 
-    fn loss(&self, goal: &Goal) -> Option<Verdict> {
+    pub fn loss(&self, goal: &Goal) -> Option<Verdict> {
         (self.needed(goal).into_iter()).find_map(|rank| match self.member.fate(rank) {
             Fate::Lost(how) => Some(Verdict::on(rank, Fault::Lost { rank, how })),
             _ => None,
@@ -259,9 +241,11 @@ impl State {
         let ranks = self.needed(goal);
         let sending = matches!(goal, Goal::Send { .. });
         if let [rank] = ranks[..] {
-            let hopeless = self.has_finalized(rank, sending, site)
-                || sending && self.outbox.peers[rank].severed;
-            return hopeless.then(|| Verdict::on(rank, Fault::Finalized { rank }));
+            if self.has_finalized(rank, sending, site) {
+                return Some(Verdict::on(rank, Fault::Finalized { rank }));
+            }
+            let is_severed = sending && self.outbox.peers[rank].severed;
+            return is_severed.then(|| Verdict::on(rank, Fault::Severed { rank }));
         }
         let others: Vec<_> = ranks.iter().filter(|rank| **rank != self.rank).collect();
         let hopeless = !others.is_empty()

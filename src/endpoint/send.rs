@@ -147,7 +147,7 @@ impl Session<'_> {
             }
             let copies = may_copy && state.outbox.copied_bytes < state.settings.buffer_cap;
             copies
-                .then(|| state.outbox.detach(to, ordinal, source))
+                .then(|| state.detach(to, ordinal, source))
                 .transpose()
         })
     }

@@ -8,6 +8,7 @@ use super::error::{Error, Fault};
 use super::intake::{Inbound, Pressure};
 use super::matching::{Posted, Unexpected};
 use super::outbox::Outbox;
+use super::polling::Polls;
 use super::receipts::Receipts;
 use super::review::Stalls;
 use super::session::Settings;
@@ -40,6 +41,7 @@ pub(super) struct State {
     /// Present from the start of Finalize.
     pub leftovers: Option<Leftovers>,
     pub stalls: Stalls,
+    pub polls: Polls,
     /// Counts the events that can end a wait.
     pub moves: u64,
     /// Counts the program's calls.
@@ -74,6 +76,7 @@ impl State {
             recent_team: None,
             leftovers: None,
             stalls: Stalls::default(),
+            polls: Polls::default(),
             moves: 0,
             calls: 0,
             waiters: 0,

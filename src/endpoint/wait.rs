@@ -61,6 +61,17 @@ impl Waiter {
 }
 
 impl State {
+    /// Asks the ranks that hold up these sends to take them in, should they be outside all calls.
+    pub fn call_attendants(&self, goals: &[Goal]) {
+        let awaited = goals.iter().filter_map(|goal| match goal {
+            Goal::Send { to, .. } => Some(to),
+            _ => None,
+        });
+        for rank in awaited.chain(&self.outbox.busy) {
+            self.links.wake(*rank, Sleeper::Attendant);
+        }
+    }
+
     #[inline(always)]
     pub fn may_spin(&self, waiters: usize) -> bool {
         !self.settings.crowded && self.waiters == waiters
@@ -145,7 +156,7 @@ impl Session<'_> {
         attempt: &mut dyn FnMut(&mut State) -> Result<bool, Error>,
     ) -> Result<(), Error> {
         let state = self.state()?;
-        let loss = state.look_for_loss(goals);
+        let loss = state.review_poll(goals);
         state.listen()?;
         for _ in 0..PASSES_WITHOUT_WAITING {
             let before = state.moves;
@@ -240,11 +251,7 @@ impl Session<'_> {
             waiter.alarm = Some(state.links.arm(Sleeper::Waiters, starved));
             return Ok(true);
         };
-        for goal in goals {
-            if let Goal::Send { to, .. } = goal {
-                state.links.wake(to, Sleeper::Attendant);
-            }
-        }
+        state.call_attendants(&goals);
         let mut timeout = waiter.review.time_left(now);
         if let Some(deadline) = waiter.deadline {
             timeout = timeout.min(deadline - now);

@@ -1,9 +1,9 @@
 //! `sysvrun Hello.java`: compiling once for all ranks.
 
 use std::ffi::OsString;
-use std::fs;
-use std::path::Path;
+use std::path::{self, Path};
 use std::process::{Command, Stdio};
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
@@ -13,7 +13,7 @@ pub fn compile(mut javac: Command, file: &Path) -> Result<(TempDir, OsString)> {
     let classes = TempDir::with_prefix("sysvrun-").context("cannot make a folder for classes")?;
     javac.args(["-J-XX:TieredStopAtLevel=1", "-g", "-proc:none"]);
     javac.args(["-encoding", "UTF-8", "-d"]).arg(classes.path());
-    javac.arg("-sourcepath").args(file.parent()).arg(file);
+    javac.arg("-sourcepath").arg(source_path(file)?).arg(file);
     let status = javac.stdin(Stdio::null()).status();
     let has_compiled = status.context("cannot start javac")?.success();
     ensure!(has_compiled, "{} does not compile", file.display());
@@ -23,6 +23,25 @@ pub fn compile(mut javac: Command, file: &Path) -> Result<(TempDir, OsString)> {
         format!("{file} has no class {simple_name}; name the file after the class with main")
     })?;
     Ok((classes, name.into()))
+}
+
+/// Where the file's other classes may be: beside it, and under the root of its package.
+fn source_path(file: &Path) -> Result<OsString> {
+    let name = file.display();
+    let bytes = fs::read(file).with_context(|| format!("cannot read {name}"))?;
+    let text = str::from_utf8(&bytes)
+        .ok()
+        .filter(|it| !it.starts_with('\u{feff}'));
+    let text = text.with_context(|| {
+        format!("javac cannot read {name}; save it as UTF-8 without a byte-order mark")
+    })?;
+    let package = text
+        .lines()
+        .find_map(|line| line.trim().strip_prefix("package ")?.split(';').next());
+    let depth = package.map_or(0, |package| package.split('.').count());
+    let file = path::absolute(file)?;
+    let folders = [1, 1 + depth].map(|up| file.ancestors().nth(up));
+    Ok(env::join_paths(folders.into_iter().flatten())?)
 }
 
 /// The class's full name, from the package folder that javac chose for it.

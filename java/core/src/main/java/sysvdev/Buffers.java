@@ -1,6 +1,7 @@
 package sysvdev;
 
 import java.lang.reflect.Array;
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
@@ -41,6 +42,7 @@ final class Buffers {
       if (bytes.isReadOnly() && (written || !bytes.isDirect())) {
         throw new MessagingException("the ByteBuffer is read-only; pass a writable one");
       }
+      checkOpen(bytes);
       boolean swapped = element.shift > 0 && bytes.order() != ByteOrder.nativeOrder();
       return element.ordinal() | (bytes.isDirect() ? DIRECT : WRAPPED) | (swapped ? SWAPPED : 0);
     }
@@ -54,12 +56,25 @@ final class Buffers {
       remedy = "pass one row or a flat " + wanted + ", or send the array's elements as MPI.OBJECT";
     } else if (buffer != null && buffer.getClass().isArray()) {
       remedy = "pass the datatype that matches the array";
+    } else if (buffer instanceof Buffer) {
+      remedy = "pass its array, or the ByteBuffer that it is a view of";
     } else {
       remedy = "pass an array, even for a single value";
     }
     throw new MessagingException(
         "the buffer is " + found + ", but datatype " + element + " needs " + wanted + "; "
             + remedy);
+  }
+
+  /** JNI gives the address of a buffer even after its Arena has freed the memory. */
+  private static void checkOpen(ByteBuffer bytes) {
+    try {
+      if (bytes.capacity() > 0) {
+        (bytes.limit() > 0 ? bytes : bytes.duplicate().clear()).get(0);
+      }
+    } catch (IllegalStateException e) {
+      throw new MessagingException("the ByteBuffer's Arena is closed; close it after the call");
+    }
   }
 
   static void checkRange(int length, long offset, long count, Layout layout) {

@@ -23,6 +23,11 @@ public final class Stuck {
     } else if (how.equals("returned") && rank == 1) {
       Executors.newSingleThreadExecutor().execute(() -> {});
       return;
+    } else if (how.equals("polling")) {
+      while (rank == 0 && world.Iprobe(peer, 7) == null) {
+        Thread.sleep(1);
+      }
+      MPI.Finalize();
     } else if (how.equals("computing") && rank == 1) {
       new Thread(() -> computeAndSend(world)).start();
     }

@@ -87,6 +87,26 @@ class CommandLineTest {
   }
 
   @Test
+  void aSourceFileFindsItsPackageAndItsEncodingIsExplained() throws IOException {
+    Path course = Files.createDirectories(folder.resolve("my/course"));
+    Files.writeString(course.resolve("Words.java"),
+        "package my.course; class Words { static String hello = \"hello\"; }");
+    String text = """
+        package my.course;
+        class Hello {
+          public static void main(String[] args) {
+            System.out.println(Words.hello);
+          }
+        }
+        """;
+    Path source = Files.writeString(course.resolve("Hello.java"), text);
+    Command command = Command.sysvrun("-np", 1, source);
+    assertEquals(List.of("hello"), sortedLines(command.run()));
+    Files.writeString(source, (char) 0xfeff + text);
+    command.run().assertStatus(2).assertErr("save it as UTF-8 without a byte-order mark");
+  }
+
+  @Test
   void whatCannotStartIsReportedOnce() {
     assertOneLine(Job.of("Absent").ranks(3), "the class Absent is not on the class path");
     assertOneLine(Job.of("Absent").on(Front.MULTICORE), "the class Absent is not on");

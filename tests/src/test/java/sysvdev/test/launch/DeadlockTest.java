@@ -40,6 +40,7 @@ class DeadlockTest {
     Running device = start(stuck("tag").on(Front.MPJ_EXPRESS).command());
     Running barrier = start(stuck("barrier").on(Front.MULTICORE).command());
     Running returned = start(stuck("returned").command());
+    Running polling = start(stuck("polling").command());
     Job byHand = stuck("cycle");
     Running first = start(byHand.byHand(0));
     Running second = start(byHand.byHand(1));
@@ -49,6 +50,7 @@ class DeadlockTest {
     reportOf(device).assertErr("rank 1: Recv from rank 0, tag 7, on ", SITE, mismatch, CYCLE);
     reportOf(barrier).assertErr("rank 1: Barrier", SITE, CYCLE);
     reportOf(returned).assertErr("rank 1: main returned without calling MPI.Finalize");
+    polling.awaitErr("rank 0 keeps polling for rank 1, which has called MPI.Finalize");
     first.await("a report", () -> (first.err() + second.err()).contains(CYCLE));
     assertEquals(1, count(first.err() + second.err(), HEADLINE));
   }
