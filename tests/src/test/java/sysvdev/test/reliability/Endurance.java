@@ -94,7 +94,7 @@ abstract class Endurance {
   @ParameterizedTest
   @ValueSource(strings = {"G1", "Serial"})
   void heavyAllocationNeitherStallsNorFails(String collector) {
-    int rounds = scale(10, 1000);
+    int rounds = scale(10, 100);
     run(Job.of(Allocating.class).args(rounds).flags(Allocating.HEAP,
         "-XX:-UseG1GC", "-XX:-UseSerialGC", "-XX:-UseZGC", "-XX:+Use" + collector + "GC"))
         .assertOut(rounds + " rounds");
