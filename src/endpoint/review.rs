@@ -9,7 +9,7 @@ use super::message::{Message, Mode, Pattern};
 use super::session::Session;
 use super::state::State;
 use super::team::Seat;
-use crate::job::{Collective, Fate, REPORTER, Stall, Unmatched, Wait};
+use crate::job::{Collective, Fate, Member, REPORTER, Stall, Unmatched, Wait};
 
 pub(super) const INTERVAL: Duration = Duration::from_millis(200);
 const UNMATCHED_SHOWN: usize = 4;
@@ -101,6 +101,7 @@ pub(super) struct Review {
     verdict: Option<Verdict>,
     /// Its key among the rank's published waits.
     key: Option<u64>,
+    site: Option<CallSite>,
 }
 
 impl Review {
@@ -142,10 +143,18 @@ impl Session<'_> {
     #[cold]
     pub(super) fn review(&mut self, review: &mut Review, goals: Goals) -> Result<(), Error> {
         let (caller, member) = (self.caller, self.state()?.member.clone());
+        // Asking the caller costs more than all the rest, and only its other threads can change.
+        // They matter once ranks have begun to finalize.
+        let is_ending = || (0..member.size()).any(|rank| is_finalizing(&member, rank));
+        let known = review
+            .site
+            .take()
+            .filter(|it| !(it.other_threads && is_ending()));
         let site = self.unlocked(|| {
             member.check_processes();
-            caller.site()
+            known.unwrap_or_else(|| caller.site())
         });
+        review.site = Some(site.clone());
         review.due = Some(Instant::now() + INTERVAL);
         let state = self.state()?;
         let goals = goals(state);
@@ -166,6 +175,14 @@ impl Session<'_> {
         review.verdict = state.judge_all(&goals, &site);
         state.ask_abroad(&goals, &site)
     }
+}
+
+fn is_finalizing(member: &Member, rank: usize) -> bool {
+    let waits = member
+        .stall_of(rank)
+        .into_iter()
+        .flat_map(|stall| stall.waits);
+    member.fate(rank) != Fate::Running || waits.into_iter().any(|wait| wait.in_finalize)
 }
 
 /// Writes to standard error in one piece. A closed pipe is no reason to fail a call.

@@ -49,6 +49,7 @@ pub(super) struct State {
     /// Threads in a wait, and those of them that are asleep.
     pub waiters: usize,
     pub sleepers: usize,
+    pub waits_without_spin: u32,
     /// `moves` when the sleepers were last woken.
     pub moves_announced: u64,
     /// Whether the attendant sleeps without watching the outbox.
@@ -81,6 +82,7 @@ impl State {
             calls: 0,
             waiters: 0,
             sleepers: 0,
+            waits_without_spin: 0,
             moves_announced: 0,
             attendant_off_duty: false,
         }

@@ -15,6 +15,8 @@ const SPINS: u32 = 384;
 const SPINS_PER_SWEEP: u32 = 8;
 /// Spins that poll the network take so much longer that a sweep counts as this many more.
 const NETWORK_SPINS: u32 = SPINS / 3;
+/// Two ranks share a CPU now and then even when there are enough, as while the JVMs compile.
+const WAITS_WITHOUT_SPIN: u32 = 16;
 /// After this many, a sender may be stuck behind a message that only buffering will clear.
 const YIELDS_BEFORE_BUFFERING: u32 = 32;
 /// A wake from sleep takes tens of microseconds, which is little beside a wait this long.
@@ -74,7 +76,7 @@ impl State {
 
     #[inline(always)]
     pub fn may_spin(&self, waiters: usize) -> bool {
-        !self.settings.crowded && self.waiters == waiters
+        !self.settings.crowded && self.waiters == waiters && self.waits_without_spin == 0
     }
 }
 
@@ -146,6 +148,11 @@ impl Session<'_> {
         let result = run();
         let state = self.state()?;
         state.waiters -= 1;
+        // An answer that comes only once this thread yields is from a rank on the same CPU.
+        state.waits_without_spin = match waiter.spins >= SPINS && waiter.yields == 1 {
+            true => WAITS_WITHOUT_SPIN,
+            false => state.waits_without_spin.saturating_sub(1),
+        };
         waiter.review.end(state);
         result
     }

@@ -197,6 +197,8 @@ fn version_flags(version: Option<u32>) -> Vec<OsString> {
     if version.is_some_and(|version| version < 25) {
         flags.push("-XX:+UnlockDiagnosticVMOptions".into());
         flags.push("-XX:GCLockerRetryAllocationCount=1000".into());
+        // At its default of 50 ms, sampling for jstat is half of what an idle rank costs.
+        flags.push("-XX:PerfDataSamplingInterval=1000".into());
     }
     // Compiled into its caller, Recv needs no heap for a Status that the caller does not keep.
     for command in ["quiet", "inline,mpi.Comm::Recv", "inline,mpi.Channel::recv"] {

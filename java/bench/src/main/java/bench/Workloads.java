@@ -18,10 +18,11 @@ public final class Workloads {
   private static final int OBJECT_ROWS = 128;
 
   /** The first run of a workload waits for the compiler of every JVM. */
-  private static final double FIRST_WARM_SECONDS = 1.5;
+  private static final double FIRST_WARM_SECONDS = 1.2;
 
   private static final double FIRST_WARM_SECONDS_PER_RANK = 0.2;
-  private static final double WARM_SECONDS = 0.3;
+  private static final double SERIALIZING_WARM_SECONDS = 4;
+  private static final double WARM_SECONDS = 0.2;
 
   private final Intracomm world;
   private final int rank;
@@ -58,6 +59,7 @@ public final class Workloads {
       String[] parts = argument.split("/");
       Workloads workloads = new Workloads(team, Integer.parseInt(parts[1]));
       double compiling = Math.max(FIRST_WARM_SECONDS, team.Size() * FIRST_WARM_SECONDS_PER_RANK);
+      compiling = parts[0].matches("object|rows") ? SERIALIZING_WARM_SECONDS : compiling;
       double warm = parts[0].equals(previous) ? WARM_SECONDS : compiling;
       Timing.report(argument, workloads.measure(parts[0], warm));
       previous = parts[0];
