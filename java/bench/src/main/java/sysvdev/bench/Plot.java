@@ -8,7 +8,7 @@ import java.util.function.DoubleBinaryOperator;
 
 /** An SVG of the ping-pong against message size, with both axes logarithmic. */
 final class Plot {
-  private static final int WIDTH = 820;
+  private static final int WIDTH = 850;
   private static final int HEIGHT = 440;
   private static final int LEFT = 70;
   private static final int RIGHT = 600;
