@@ -28,6 +28,31 @@ pub trait Blocks {
     }
 }
 
+/// A block from some byte on, as the payload of a message.
+pub(super) struct Part<'a, B> {
+    blocks: &'a B,
+    block: usize,
+    start: usize,
+}
+
+impl<'a, B: Blocks> Part<'a, B> {
+    #[inline(always)]
+    pub fn of(blocks: &'a B, block: usize, start: usize) -> Self {
+        Part {
+            blocks,
+            block,
+            start,
+        }
+    }
+}
+
+impl<B: Blocks> Source for Part<'_, B> {
+    #[inline(always)]
+    fn read(&self, at: usize, into: &mut [u8]) {
+        self.blocks.read(self.block, self.start + at, into);
+    }
+}
+
 /// Blocks in native memory: a copy of a send buffer that the collective is about to overwrite.
 pub struct Snapshot {
     pub element: Element,
@@ -43,10 +68,7 @@ impl Snapshot {
     }
 
     pub fn of(original: &impl Blocks) -> Result<Snapshot, Error> {
-        let copy = |block| {
-            let source = |at, into: &mut [u8]| original.read(block, at, into);
-            source.copy_out(0, original.bytes(block))
-        };
+        let copy = |block| Part::of(original, block, 0).copy_out(0, original.bytes(block));
         Ok(Snapshot {
             element: original.element(),
             blocks: (0..original.count()).map(copy).collect::<Result<_, _>>()?,

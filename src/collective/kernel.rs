@@ -26,10 +26,10 @@ pub enum Reduction {
 impl Reduction {
     pub fn from_code(code: u8) -> Option<Reduction> {
         use Reduction::*;
-        let all = [
+        const ALL: &[Reduction] = &[
             Max, Min, Sum, Prod, Land, Band, Lor, Bor, Lxor, Bxor, MaxLoc, MinLoc,
         ];
-        all.get(usize::from(code)).copied()
+        ALL.get(usize::from(code)).copied()
     }
 }
 

@@ -63,29 +63,38 @@ pub fn run(
     if matches!(call, Call::Reduce | Call::Allreduce) {
         signature = signature.carrying(send.element(), send.bytes(0));
     }
-    Round::run(session, context, signature, |round| {
-        let (sent, received) = call.blocks(round.rank() == root, round.size());
-        if send.count() < sent || receive.count() < received {
-            return Err(Fault::Collective("a buffer lacks a block for some rank".into()).into());
-        }
-        if matches!(call, Call::Bcast | Call::Reduce | Call::Allreduce)
-            && let Some(tiers) = Tiers::of(round, root)
-        {
-            return match call {
-                Call::Bcast => tiers.broadcast(round, send, receive),
-                _ => tiers.reduce(round, call, reduction, send, receive),
-            };
-        }
-        match call {
-            Call::Barrier => synchronize(round),
-            Call::Bcast | Call::Gather | Call::Scatter | Call::Allgather | Call::Alltoall => {
-                movement::exchange(round, call, root, send, receive)
+    Round::run(
+        session,
+        context,
+        signature,
+        #[inline(always)]
+        |round| {
+            let (sent, received) = call.blocks(round.rank() == root, round.size());
+            if send.count() < sent || receive.count() < received {
+                return Err(
+                    Fault::Collective("a buffer lacks a block for some rank".into()).into(),
+                );
             }
-            Call::Reduce | Call::Allreduce | Call::ReduceScatter | Call::Scan => {
-                reduce::run(round, call, root, reduction, send, receive)
+            if matches!(call, Call::Bcast | Call::Reduce | Call::Allreduce)
+                && let Some(tiers) = Tiers::of(round, root)
+            {
+                return match call {
+                    Call::Bcast => tiers.broadcast(round, send, receive),
+                    _ => tiers.reduce(round, call, reduction, send, receive),
+                };
             }
-        }
-    })
+            match call {
+                Call::Barrier => synchronize(round),
+                Call::Bcast => movement::broadcast(round, root, send, receive),
+                Call::Gather | Call::Scatter | Call::Allgather | Call::Alltoall => {
+                    movement::exchange(round, call, root, send, receive)
+                }
+                Call::Reduce | Call::Allreduce | Call::ReduceScatter | Call::Scan => {
+                    reduce::run(round, call, root, reduction, send, receive)
+                }
+            }
+        },
+    )
 }
 
 /// Closes the endpoint, and reports a collective whose members disagreed without noticing.

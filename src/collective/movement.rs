@@ -2,7 +2,8 @@
 
 use std::iter::once;
 
-use super::round::{PIECE_BYTES, Piece, Round, disagreement};
+use super::blocks::Part;
+use super::round::{PIECE_BYTES, Piece, Round, disagreement, pieces};
 use super::{Blocks, Call};
 use crate::endpoint::{Element, Error};
 
@@ -53,11 +54,34 @@ pub(super) fn release(round: &mut Round) -> Result<(), Error> {
     }
 }
 
+#[inline(always)]
+pub(super) fn broadcast(
+    round: &mut Round,
+    root: usize,
+    send: &impl Blocks,
+    receive: &mut impl Blocks,
+) -> Result<(), Error> {
+    if round.rank() == root {
+        for piece in pieces(send) {
+            round.send(round.others(), &piece, &Part::of(send, 0, piece.at))?;
+        }
+    } else {
+        for piece in pieces(receive) {
+            round.receive(
+                root,
+                &piece,
+                #[inline(always)]
+                |bytes| receive.write(0, piece.at, bytes),
+            )?;
+        }
+    }
+    Ok(())
+}
+
 /// Which blocks of the sender's and the receiver's buffer a call passes between two members.
 #[inline(always)]
 fn route(call: Call, root: usize, from: usize, to: usize) -> Option<(usize, usize)> {
     match call {
-        Call::Bcast => (from == root && to != root).then_some((0, 0)),
         Call::Gather => (to == root).then_some((0, from)),
         Call::Scatter => (from == root).then_some((to, 0)),
         Call::Allgather => Some((0, from)),
@@ -75,22 +99,20 @@ pub(super) fn exchange(
     receive: &mut impl Blocks,
 ) -> Result<(), Error> {
     let rank = round.rank();
-    let one_for_all = call == Call::Allgather || call == Call::Bcast && rank == root;
     let mut at = 0;
     loop {
         let mut finished = true;
         let mut note = |piece: Option<Piece>| piece.inspect(|it| finished &= it.is_last());
-        let source = |block| move |from, into: &mut [u8]| send.read(block, at + from, into);
-        if one_for_all {
+        if call == Call::Allgather {
             if let Some(piece) = note(Piece::of(send, 0, at, PIECE_BYTES)) {
-                round.send(round.others(), &piece, &source(0))?;
+                round.send(round.others(), &piece, &Part::of(send, 0, at))?;
             }
         } else {
             for member in round.others() {
                 if let Some((block, _)) = route(call, root, rank, member)
                     && let Some(piece) = note(Piece::of(send, block, at, PIECE_BYTES))
                 {
-                    round.send(once(member), &piece, &source(block))?;
+                    round.send(once(member), &piece, &Part::of(send, block, at))?;
                 }
             }
         }

@@ -4,9 +4,10 @@
 use std::iter::{empty, once};
 use std::ops::Range;
 
+use super::blocks::Part;
 use super::kernel::{Kernel, Reduction};
 use super::movement::{FEW_MEMBERS, check_own_block};
-use super::round::{PIECE_BYTES, Piece, Round};
+use super::round::{PIECE_BYTES, Piece, Round, pieces};
 use super::{Blocks, Call};
 use crate::endpoint::{Error, Source};
 use crate::transport::copy::copy;
@@ -58,10 +59,6 @@ pub(super) fn run(
     }
 }
 
-fn pieces(blocks: &impl Blocks) -> impl Iterator<Item = Piece> {
-    (0..).map_while(|step| Piece::of(blocks, 0, step * PIECE_BYTES, PIECE_BYTES))
-}
-
 impl<S: Blocks, R: Blocks> Reducer<'_, '_, '_, S, R> {
     #[inline(always)]
     fn contribute(
@@ -70,8 +67,7 @@ impl<S: Blocks, R: Blocks> Reducer<'_, '_, '_, S, R> {
         block: usize,
         piece: &Piece,
     ) -> Result<(), Error> {
-        let source = |from, into: &mut [u8]| self.send.read(block, piece.at + from, into);
-        self.round.send(members, piece, &source)
+        (self.round).send(members, piece, &Part::of(self.send, block, piece.at))
     }
 
     /// Folds the contributions of these members in this order, passes the result to `others`, and

@@ -1,5 +1,7 @@
 //! One member's part in one collective: its messages, and what happens when it fails.
 
+use std::iter::successors;
+
 use smallvec::SmallVec;
 
 use super::Blocks;
@@ -44,6 +46,16 @@ impl Piece {
     }
 }
 
+/// The pieces of a buffer's first block.
+#[inline(always)]
+pub(super) fn pieces<B: Blocks>(blocks: &B) -> impl Iterator<Item = Piece> + use<B> {
+    successors(Piece::of(blocks, 0, 0, PIECE_BYTES), |piece| {
+        let at = piece.at + piece.len;
+        let len = PIECE_BYTES.min(piece.block_bytes - at);
+        (len > 0).then_some(Piece { at, len, ..*piece })
+    })
+}
+
 pub(super) struct Round<'a, 'b> {
     pub session: &'a mut Session<'b>,
     team: &'a Team,
@@ -68,7 +80,7 @@ impl<'a, 'b> Round<'a, 'b> {
             return Err(Fault::Collective("the root is not in the communicator".into()).into());
         }
         let mut round = Round {
-            rank: team.own.ok_or(Fault::NoTeam)?,
+            rank: team.own.ok_or_else(|| Error::from(Fault::NoTeam))?,
             context: Context {
                 id: context,
                 collective: true,
@@ -206,14 +218,18 @@ impl<'a, 'b> Round<'a, 'b> {
             signature,
         };
         let mut outcome = Ok(());
-        self.session
-            .receive_in_place(&pattern, collective, |envelope, bytes| {
+        self.session.receive_in_place(
+            &pattern,
+            collective,
+            #[inline(always)]
+            |envelope, bytes| {
                 if envelope.note == expected.0 && len.is_none_or(|len| len == bytes.len()) {
                     read(bytes);
                 } else {
                     outcome = Err(unexpected(envelope, bytes, expected));
                 }
-            })?;
+            },
+        )?;
         outcome
     }
 

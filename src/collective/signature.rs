@@ -9,10 +9,9 @@ use std::fmt;
 use super::kernel::Reduction;
 use crate::endpoint::Element;
 
-/// In the order of Java's `Team.Call`.
+/// In the order of Java's `sysvdev.Collective`, which lacks the last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Call {
-    Barrier,
     Bcast,
     Gather,
     Scatter,
@@ -22,13 +21,13 @@ pub enum Call {
     Allreduce,
     ReduceScatter,
     Scan,
+    Barrier,
 }
 
 impl Call {
     pub fn from_code(code: u8) -> Option<Call> {
         use Call::*;
-        let all = [
-            Barrier,
+        const ALL: &[Call] = &[
             Bcast,
             Gather,
             Scatter,
@@ -38,8 +37,9 @@ impl Call {
             Allreduce,
             ReduceScatter,
             Scan,
+            Barrier,
         ];
-        all.get(usize::from(code)).copied()
+        ALL.get(usize::from(code)).copied()
     }
 
     pub(super) fn reduces(self) -> bool {

@@ -63,7 +63,7 @@ impl<'a> Tiers<'a> {
     ) -> Result<(), Error> {
         if self.is_leader {
             round.among(&self.leaders, |leaders| {
-                movement::exchange(leaders, Call::Bcast, self.root, send, receive)
+                movement::broadcast(leaders, self.root, send, receive)
             })?;
         }
         if round.rank() != self.leaders[self.root] {
@@ -88,7 +88,7 @@ impl<'a> Tiers<'a> {
         receive: &mut impl Blocks,
     ) -> Result<(), Error> {
         round.among(self.local, |local| {
-            movement::exchange(local, Call::Bcast, self.leader, send, receive)
+            movement::broadcast(local, self.leader, send, receive)
         })
     }
 

@@ -28,14 +28,14 @@ pub(super) struct Inbound {
     /// The ordinal of the sender's next message.
     ordinal: u64,
     /// The record of a message whose further fragments are to come.
-    filling: Option<u32>,
+    pub filling: Option<u32>,
     /// The cost of its unexpected messages.
     buffered_bytes: usize,
 }
 
 /// The envelope of the message that a fragment starts, if it is of that kind and well formed.
 #[inline(always)]
-fn envelope_of(source: usize, fragment: &Fragment) -> Option<Envelope> {
+pub(super) fn envelope_of(source: usize, fragment: &Fragment) -> Option<Envelope> {
     let header = fragment.header();
     let starts = matches!(
         header.kind,

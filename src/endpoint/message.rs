@@ -25,10 +25,10 @@ impl Element {
     #[inline(always)]
     pub fn from_code(code: u8) -> Option<Element> {
         use Element::*;
-        let all = [
+        const ALL: &[Element] = &[
             Byte, Char, Short, Boolean, Int, Long, Float, Double, Object, Packed,
         ];
-        all.get(usize::from(code)).copied()
+        ALL.get(usize::from(code)).copied()
     }
 
     pub fn bytes(self) -> usize {
@@ -153,6 +153,16 @@ impl Capacity {
     pub(super) fn takes(&self, envelope: &Envelope) -> bool {
         envelope.bytes <= self.bytes && (envelope.element == self.element || envelope.bytes == 0)
     }
+
+    /// Runs `deliver` if the buffer can take the message, and tells whether it can.
+    #[inline(always)]
+    pub(super) fn offer(&self, envelope: &Envelope, deliver: impl FnOnce()) -> bool {
+        let takes = self.takes(envelope);
+        if takes {
+            deliver();
+        }
+        takes
+    }
 }
 
 /// How a send or receive ended.
@@ -177,6 +187,12 @@ pub trait Source {
 
     #[inline(always)]
     fn finish_start(&self) {}
+
+    /// Whether its bytes lie apart, so that reading them takes far longer than a plain copy.
+    #[inline(always)]
+    fn is_scattered(&self) -> bool {
+        false
+    }
 
     /// Copies a part into native memory.
     fn copy_out(&self, at: usize, bytes: usize) -> Result<Vec<u8>, Error> {

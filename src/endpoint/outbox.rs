@@ -10,6 +10,8 @@ use crate::transport::{Header, Kind, Links};
 pub(super) struct Outgoing {
     header: Header,
     sent: usize,
+    /// The longest fragment to read from the sender's own buffer.
+    most: usize,
     /// A copy of the payload's end. Without one, the sending thread is still in its call and
     /// pushes from the program's buffer.
     copy: Option<Vec<u8>>,
@@ -81,13 +83,18 @@ impl Outbox {
     }
 
     /// Queues a message of which `sent` bytes have left, and gives its ordinal.
-    pub fn enqueue(&mut self, to: usize, header: Header, sent: usize) -> u64 {
+    pub fn enqueue(&mut self, to: usize, header: Header, sent: usize, most: usize) -> u64 {
         let peer = &mut self.peers[to];
         peer.begun += 1;
         let ordinal = peer.begun - 1;
         if !peer.severed {
             let copy = None;
-            peer.queue.push_back(Outgoing { header, sent, copy });
+            peer.queue.push_back(Outgoing {
+                header,
+                sent,
+                most,
+                copy,
+            });
             self.list(to);
         }
         ordinal
@@ -149,7 +156,9 @@ impl Outbox {
                 links.push(to, &header, left, |into| copy.read(copy.len() - left, into))?
             }
             (None, Some((ordinal, source))) if ordinal == peer.finished => {
-                links.push(to, &header, left, |into| source.read(sent, into))?
+                links.push(to, &header, left.min(front.most), |into| {
+                    source.read(sent, into)
+                })?
             }
             _ => None,
         };
@@ -201,7 +210,7 @@ impl State {
 
     /// Sends a short message without waiting, whatever the cap.
     pub fn notify(&mut self, to: usize, header: Header, payload: &[u8]) -> Result<(), Error> {
-        let ordinal = self.outbox.enqueue(to, header, 0);
+        let ordinal = self.outbox.enqueue(to, header, 0, usize::MAX);
         self.detach(to, ordinal, payload)?;
         self.flush_to(to, None)
     }

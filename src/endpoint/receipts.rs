@@ -112,19 +112,18 @@ impl Receipts {
         (self.records.len() - 1) as u32
     }
 
-    /// Frees a record, and gives its sink.
+    /// Frees a record and its sink.
     #[inline(always)]
-    pub fn release(&mut self, id: u32) -> Option<Box<dyn Sink + Send>> {
+    pub fn release(&mut self, id: u32) {
         let record = &mut self[id];
         record.stage = Stage::Free;
         record.generation = record.generation.wrapping_add(1);
         record.missing = 0;
-        let sink = record.sink.take();
+        record.sink = None;
         if record.kept.spilled() || !record.kept.is_empty() {
             record.kept = SmallVec::new();
         }
         self.free.push(id);
-        sink
     }
 
     #[inline(always)]

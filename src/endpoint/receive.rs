@@ -4,7 +4,7 @@
 //! whole in one fragment it reads it straight from shared memory, with no record at all.
 
 use super::error::{Error, Fault};
-use super::intake::Arrival;
+use super::intake::{Arrival, envelope_of};
 use super::message::{Capacity, Context, Destination, Envelope, Outcome, Pattern, Sink};
 use super::receipts::Stage;
 use super::request::{Request, Ticket};
@@ -42,24 +42,36 @@ impl State {
     }
 
     /// The usual case, kept short: the next message to arrive matches, is whole in one fragment,
-    /// and needs no answer. No earlier receive or buffered message may match.
+    /// needs no answer, and `offer` takes it. No earlier receive or buffered message may match.
     #[inline(always)]
-    pub fn next_if_simple(&mut self, pattern: &Pattern) -> Option<Arrival> {
+    pub fn take_if_simple(
+        &mut self,
+        pattern: &Pattern,
+        offer: impl FnOnce(&Envelope, &[u8]) -> bool,
+    ) -> Option<Envelope> {
         let spins = self.may_spin(0) && !self.outbox.is_busy();
         let source = match pattern.source {
-            Some(source) => {
-                self.links.watch(source, if spins { WATCHES } else { 0 });
-                source
-            }
+            Some(source) => source,
             None => self.watch_all(if spins { WILDCARD_WATCHES } else { 1 })?,
         };
-        self.arrival(source)
-            .ok()?
-            .filter(|Arrival { envelope, fragment }| {
-                pattern.matches(envelope)
-                    && fragment.bytes() == envelope.bytes
-                    && fragment.header().kind != Kind::Synchronous
-            })
+        if self.inbound[source].filling.is_some() {
+            return None;
+        }
+        let envelope = self.links.take_if(
+            source,
+            if spins { WATCHES } else { 0 },
+            #[inline(always)]
+            |fragment, payload| {
+                let envelope = envelope_of(source, fragment)?;
+                let is_simple = pattern.matches(&envelope)
+                    && payload.len() == envelope.bytes
+                    && fragment.header().kind != Kind::Synchronous;
+                (is_simple && offer(&envelope, payload)).then_some(envelope)
+            },
+        )?;
+        let ordinal = self.count_message(source);
+        self.note_match(source, ordinal);
+        Some(envelope)
     }
 
     fn watch_all(&mut self, times: u32) -> Option<usize> {
@@ -68,16 +80,6 @@ impl State {
             (0..times).find_map(|_| links.next_ready(cursor).or_else(|| links.next_ready(0)))?;
         self.cursor = source + 1;
         Some(source)
-    }
-
-    /// Receives a message that is whole in one fragment.
-    #[inline(always)]
-    pub fn take_whole(&mut self, arrival: &Arrival, read: impl FnOnce(&[u8])) -> u64 {
-        let source = arrival.envelope.source;
-        self.links.take(source, &arrival.fragment, read);
-        let ordinal = self.count_message(source);
-        self.note_match(source, ordinal);
-        ordinal
     }
 
     /// A collective's receives are never left posted.
@@ -99,10 +101,11 @@ impl State {
     fn consume(&mut self, found: &Found, read: &mut dyn FnMut(&[u8])) -> Result<(), Error> {
         match found {
             Found::InRing(arrival) => {
-                let ordinal = self.take_whole(arrival, read);
-                if arrival.fragment.header().kind == Kind::Synchronous {
-                    self.answer(arrival.envelope.source, Kind::Matched, ordinal)?;
-                }
+                let source = arrival.envelope.source;
+                self.links.take(source, &arrival.fragment, read);
+                let ordinal = self.count_message(source);
+                let synchronous = arrival.fragment.header().kind == Kind::Synchronous;
+                self.acknowledge(source, ordinal, synchronous)?;
             }
             Found::Buffered(id) => {
                 read(&self.receipts[*id].kept);
@@ -182,11 +185,13 @@ impl Session<'_> {
         let state = self.state()?;
         state.check_source(pattern)?;
         if state.is_first_in_line(pattern)
-            && let Some(arrival) = state.next_if_simple(pattern)
-            && capacity.takes(&arrival.envelope)
+            && let Some(envelope) = state.take_if_simple(
+                pattern,
+                #[inline(always)]
+                |envelope, bytes| capacity.offer(envelope, || destination.write(0, bytes)),
+            )
         {
-            state.take_whole(&arrival, |bytes| destination.write(0, bytes));
-            return Ok(report(&arrival.envelope, Outcome::Delivered));
+            return Ok(report(&envelope, Outcome::Delivered));
         }
         let (envelope, outcome) = self.await_and_receive(*pattern, capacity, destination)?;
         Ok(report(&envelope, outcome))
@@ -243,9 +248,17 @@ impl Session<'_> {
     ) -> Result<(), Error> {
         let state = self.state()?;
         if state.is_first_in_line(pattern)
-            && let Some(arrival) = state.next_if_simple(pattern)
+            && state
+                .take_if_simple(
+                    pattern,
+                    #[inline(always)]
+                    |envelope, bytes| {
+                        read(envelope, bytes);
+                        true
+                    },
+                )
+                .is_some()
         {
-            state.take_whole(&arrival, |bytes| read(&arrival.envelope, bytes));
             return Ok(());
         }
         self.await_in_place(*pattern, collective(), &mut read)

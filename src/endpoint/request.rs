@@ -29,10 +29,10 @@ pub(super) enum Request {
     Receive { id: u32, generation: u32 },
 }
 
-const GENERATIONS: u32 = 1 << 29;
+const GENERATIONS: u32 = 1 << 27;
 
 impl Request {
-    /// The low two bits tell the kind, and the top bit stays clear.
+    /// The low two bits tell the kind, and the top three bits are free for the caller's use.
     #[inline(always)]
     pub fn ticket(self) -> Ticket {
         Ticket(match self {
@@ -49,11 +49,11 @@ impl Request {
         match bits & 3 {
             1 => Request::Send {
                 to: (bits >> 2) as usize & 0xfff,
-                ordinal: bits >> 14,
+                ordinal: bits << 3 >> 17,
             },
             2 => Request::Receive {
                 id: (bits >> 2) as u32,
-                generation: (bits >> 34) as u32,
+                generation: (bits >> 34) as u32 % GENERATIONS,
             },
             _ => Request::Done,
         }
@@ -129,7 +129,8 @@ impl Session<'_> {
         Ok(report(&envelope, outcome))
     }
 
-    /// The usual case, kept short: the earliest receive takes the next message to arrive.
+    /// The usual case, kept short: a receive without a sink has its message, or is the earliest
+    /// and takes the next to arrive.
     #[inline(always)]
     pub fn collect_if_simple(
         &mut self,
@@ -140,17 +141,24 @@ impl Session<'_> {
         let Request::Receive { id, generation } = Request::of(ticket) else {
             return None;
         };
-        let record = state
-            .receipt(id, generation)
-            .filter(|_| state.posted.is_first(id))?;
-        let (pattern, capacity) = (record.pattern, record.capacity);
-        let arrival = (state.next_if_simple(&pattern)).filter(|it| capacity.takes(&it.envelope))?;
-        state.posted.remove_first();
-        match state.receipts.release(id) {
-            Some(mut sink) => state.take_whole(&arrival, |bytes| sink.write(0, bytes)),
-            None => state.take_whole(&arrival, read),
+        let record = (state.receipt(id, generation)).filter(|it| it.sink.is_none())?;
+        let envelope = if state.posted.is_first(id) {
+            let (pattern, capacity) = (record.pattern, record.capacity);
+            let envelope = state.take_if_simple(
+                &pattern,
+                #[inline(always)]
+                |envelope, bytes| capacity.offer(envelope, || read(bytes)),
+            )?;
+            state.posted.remove_first();
+            envelope
+        } else if record.stage == Stage::Matched && record.missing == 0 {
+            read(&record.kept);
+            record.envelope
+        } else {
+            return None;
         };
-        Some(arrival.envelope)
+        state.receipts.release(id);
+        Some(envelope)
     }
 
     #[inline(never)]

@@ -11,6 +11,9 @@ use super::team::Seat;
 use super::wait::Patience;
 use crate::transport::{INLINE_BYTES, MAX_MESSAGE_BYTES, Shared};
 
+const OVERLAPPING_FRAGMENTS: usize = 8;
+const LEAST_OVERLAPPING_BYTES: usize = 4 << 10;
+
 impl State {
     /// Numbers a message and pushes its first fragment if it can. Gives the ordinal, and whether
     /// all of the message has left.
@@ -24,6 +27,10 @@ impl State {
         let to = message.destination;
         self.check_rank(to)?;
         let header = message.header();
+        let most = match source.is_scattered() && !self.settings.crowded {
+            true => self.overlapping_fragment_bytes(message),
+            false => usize::MAX,
+        };
         let peer = &mut self.outbox.peers[to];
         let ordinal = peer.begun;
         if let Some(recorder) = &self.recorder {
@@ -31,8 +38,13 @@ impl State {
         }
         let mut pushed = None;
         if peer.is_clear() {
-            let outcome =
-                (self.links).push(to, &header, message.bytes, |into| source.read_start(into));
+            let outcome = (self.links).push(
+                to,
+                &header,
+                message.bytes.min(most),
+                #[inline(always)]
+                |into| source.read_start(into),
+            );
             source.finish_start();
             pushed = outcome?;
         }
@@ -45,9 +57,17 @@ impl State {
             peer.finished += 1;
         } else {
             self.outbox
-                .enqueue(to, message.header(), pushed.unwrap_or(0));
+                .enqueue(to, message.header(), pushed.unwrap_or(0), most);
         }
         Ok((ordinal, whole))
+    }
+
+    /// Short enough for the receiver to scatter one while this rank gathers the next.
+    fn overlapping_fragment_bytes(&self, message: &Message) -> usize {
+        match self.member.is_remote(message.destination) {
+            true => usize::MAX,
+            false => (message.bytes / OVERLAPPING_FRAGMENTS).max(LEAST_OVERLAPPING_BYTES) & !63,
+        }
     }
 
     /// Pushes a fragment towards the end of a message whose thread is still in its call.
@@ -77,35 +97,44 @@ impl Session<'_> {
         message: &Message,
         source: &(impl Source + ?Sized),
     ) -> Result<(), Error> {
-        let (ordinal, whole) = self.state()?.begin(message, source)?;
-        if !whole {
-            self.finish_send(*message, ordinal, false, &|at, into: &mut [u8]| {
-                source.read(at, into)
-            })?;
-        }
-        if message.mode == Mode::Synchronous {
-            self.await_send(message.destination, ordinal, Some(Goal::sending(message)))?;
-        }
-        Ok(())
+        self.start_send(message, source, true).map(drop)
     }
 
     /// Returns when the message has left this process or been copied.
-    #[inline(always)]
     pub fn isend(
         &mut self,
         message: &Message,
         source: &(impl Source + ?Sized),
     ) -> Result<Ticket, Error> {
+        self.start_send(message, source, false)
+    }
+
+    /// As [`Self::send`], or without `block` as [`Self::isend`].
+    #[inline(always)]
+    pub fn start_send(
+        &mut self,
+        message: &Message,
+        source: &(impl Source + ?Sized),
+        block: bool,
+    ) -> Result<Ticket, Error> {
         let (ordinal, whole) = self.state()?.begin(message, source)?;
-        if !whole {
-            self.finish_send(*message, ordinal, true, &|at, into: &mut [u8]| {
-                source.read(at, into)
-            })?;
-        } else if message.mode != Mode::Synchronous {
+        let is_synchronous = message.mode == Mode::Synchronous;
+        if whole && !is_synchronous {
             return Ok(Ticket::DONE);
         }
+        if !whole {
+            self.finish_send(*message, ordinal, !block, &|at, into: &mut [u8]| {
+                source.read(at, into)
+            })?;
+        }
         let to = message.destination;
-        Ok(Request::Send { to, ordinal }.ticket())
+        if !block {
+            return Ok(Request::Send { to, ordinal }.ticket());
+        }
+        if is_synchronous {
+            self.await_send(to, ordinal, Some(Goal::sending(message)))?;
+        }
+        Ok(Ticket::DONE)
     }
 
     #[inline(never)]

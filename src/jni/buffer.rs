@@ -10,7 +10,6 @@ use std::{ptr, slice};
 use jni::sys::{JNI_VERSION_1_6, JNIEnv, JavaVM, jint, jlong, jlongArray, jobject};
 
 use super::arrays::longs;
-use super::mailbox::Mailed;
 use super::pin::{Pin, copy_region, pinning_copies};
 use super::plan::{Direction, Plan, Series};
 use crate::endpoint::{Capacity, Destination, Element, Sink, Source};
@@ -18,7 +17,7 @@ use crate::transport::copy::{copy, copy_into};
 
 /// The flags of a form, as in `Buffers`. Its low four bits are the element.
 const DIRECT: jint = 1 << 4;
-const ADDRESS: jint = 1 << 5;
+const EMPTY: jint = 1 << 5;
 const SWAPPED: jint = 1 << 6;
 const WRAPPED: jint = 1 << 7;
 /// The most that is copied in one critical region.
@@ -45,23 +44,13 @@ impl Description {
             plan,
         }
     }
+}
 
-    #[inline(always)]
-    pub fn capacity(&self) -> Capacity {
-        Capacity {
-            element: Element::from_code(self.form as u8 & 15).unwrap_or_default(),
-            bytes: self.bytes as usize,
-        }
-    }
-
-    /// The payload itself, if it lies in the thread's mailbox.
-    #[inline(always)]
-    pub fn in_mailbox(&self) -> Option<Mailed> {
-        (self.form & ADDRESS != 0).then_some(Mailed {
-            // A null buffer has no address, and no slice may start at 0.
-            address: (self.start as usize).max(1),
-            len: self.bytes as usize,
-        })
+#[inline(always)]
+pub fn capacity(bytes: jlong, form: jint) -> Capacity {
+    Capacity {
+        element: Element::from_code(form as u8 & 15).unwrap_or_default(),
+        bytes: bytes as usize,
     }
 }
 
@@ -92,13 +81,13 @@ impl Buffer {
         let Description {
             base, form, plan, ..
         } = description;
-        let address = match form & (DIRECT | ADDRESS) {
+        let address = match form & (DIRECT | EMPTY) {
             0 => None,
             // SAFETY: the base is a direct buffer.
             DIRECT => Some(unsafe { direct_address(env, base) }),
             _ => Some(0),
         };
-        let element = description.capacity().element;
+        let element = capacity(description.bytes, form).element;
         let stored = if form & WRAPPED != 0 {
             Element::Byte
         } else {
@@ -308,6 +297,11 @@ impl Source for Buffer {
     #[inline(always)]
     fn finish_start(&self) {
         self.pin.take();
+    }
+
+    #[inline(always)]
+    fn is_scattered(&self) -> bool {
+        self.plan.is_some()
     }
 }
 

@@ -12,7 +12,7 @@ use super::buffer::{Buffer, Description};
 use super::caller::JavaCaller;
 use super::job::read_string;
 use super::mailbox::Mailed;
-use super::region::{Region, SmallRegion};
+use super::region::{MailedRegion, Region};
 use crate::collective::{self, Call, Operation, Reduction, Snapshot};
 use crate::endpoint::{Error, Fault, Seat, Sink, Source};
 
@@ -80,21 +80,21 @@ fn operation_of(codes: jint, root: jint) -> Operation {
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Team_smallCollective(
+extern "system" fn Java_sysvdev_Team_mailedCollective(
     env: *mut JNIEnv,
     _: jclass,
     object: jobject,
     handle: jlong,
+    mailbox: jlong,
     context: jint,
     operation: jint,
     root: jint,
-    mailbox: jlong,
     send_shape: jint,
     receive_shape: jint,
 ) {
     let caller = JavaCaller::new(env, object, handle);
-    let send = SmallRegion::new(Mailed::outgoing(mailbox), send_shape);
-    let mut receive = SmallRegion::new(Mailed::incoming(mailbox), receive_shape);
+    let send = MailedRegion::new(Mailed::outgoing(mailbox), send_shape);
+    let mut receive = MailedRegion::new(Mailed::incoming(mailbox), receive_shape);
     guard(env, || {
         let operation = operation_of(operation, root);
         Ok(collective::run(

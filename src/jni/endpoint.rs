@@ -6,17 +6,18 @@ use jni::sys::{JNIEnv, jboolean, jclass, jint, jlong, jlongArray, jobject};
 
 use super::arrays::longs;
 use super::boundary::{Throw, guard};
-use super::buffer::{Buffer, Description, direct_address};
+use super::buffer::{Buffer, Description, capacity, direct_address};
 use super::caller::JavaCaller;
 use super::mailbox::{Held, Mailed, RESULT_BYTES, report, ticket_at};
 use crate::collective;
-use crate::endpoint::{Context, Envelope, Message, Mode, Outcome, Pattern, Sink, Source, Ticket};
+use crate::endpoint::{
+    Capacity, Context, Envelope, Message, Mode, Outcome, Pattern, Sink, Source, Ticket,
+};
 
 /// These are as in `Endpoint`.
 const ANY: jint = -2;
 const SYNCHRONOUS: jint = 1 << 8;
 const NON_BLOCKING: jint = 1 << 9;
-const KEPT: jint = 1 << 10;
 
 #[inline(always)]
 fn pattern(source: jint, tag: jint, context: jint) -> Pattern {
@@ -55,18 +56,39 @@ extern "system" fn Java_sysvdev_Endpoint_finish(env: *mut JNIEnv, object: jobjec
 }
 
 #[inline(always)]
+fn message(
+    destination: jint,
+    tag: jint,
+    context: jint,
+    bytes: jlong,
+    form: jint,
+    note: jlong,
+) -> Message {
+    let Capacity { element, bytes } = capacity(bytes, form);
+    Message {
+        destination: destination as usize,
+        tag,
+        context,
+        mode: if form & SYNCHRONOUS != 0 {
+            Mode::Synchronous
+        } else {
+            Mode::Standard
+        },
+        element,
+        bytes,
+        note: note as u64,
+    }
+}
+
+#[inline(always)]
 fn transmit(
     caller: &JavaCaller,
     message: &Message,
     form: jint,
     source: &impl Source,
 ) -> Result<jlong, Throw> {
-    let mut session = caller.enter()?;
-    if form & NON_BLOCKING != 0 {
-        return Ok(session.isend(message, source)?.0 as jlong);
-    }
-    session.send(message, source)?;
-    Ok(0)
+    let ticket = (caller.enter()?).start_send(message, source, form & NON_BLOCKING == 0)?;
+    Ok(ticket.0 as jlong)
 }
 
 #[unsafe(no_mangle)]
@@ -85,26 +107,31 @@ extern "system" fn Java_sysvdev_Endpoint_transmit(
     note: jlong,
 ) -> jlong {
     let caller = JavaCaller::new(env, object, handle);
-    let buffer = Description::new(base, start, bytes, form, plan);
-    let message = Message {
-        destination: destination as usize,
-        tag,
-        context,
-        mode: if form & SYNCHRONOUS != 0 {
-            Mode::Synchronous
-        } else {
-            Mode::Standard
-        },
-        element: buffer.capacity().element,
-        bytes: bytes as usize,
-        note: note as u64,
-    };
-    guard(env, || match buffer.in_mailbox() {
-        Some(mailed) => transmit(&caller, &message, form, &mailed),
+    let message = message(destination, tag, context, bytes, form, note);
+    guard(env, || {
         // SAFETY: `Buffers` has made the description.
-        None => transmit(&caller, &message, form, &unsafe {
-            Buffer::new(env, buffer)
-        }),
+        let buffer = unsafe { Buffer::new(env, Description::new(base, start, bytes, form, plan)) };
+        transmit(&caller, &message, form, &buffer)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_Endpoint_transmitMailed(
+    env: *mut JNIEnv,
+    object: jobject,
+    handle: jlong,
+    mailbox: jlong,
+    bytes: jlong,
+    form: jint,
+    destination: jint,
+    tag: jint,
+    context: jint,
+    note: jlong,
+) -> jlong {
+    let caller = JavaCaller::new(env, object, handle);
+    let message = message(destination, tag, context, bytes, form, note);
+    guard(env, || {
+        transmit(&caller, &message, form, &Mailed::outgoing(mailbox))
     })
 }
 
@@ -124,22 +151,40 @@ extern "system" fn Java_sysvdev_Endpoint_receive(
     context: jint,
 ) -> Held {
     let caller = JavaCaller::new(env, object, handle);
-    let description = Description::new(base, start, bytes, form, plan);
-    let (pattern, capacity) = (pattern(source, tag, context), description.capacity());
     guard(env, || {
-        let report = |envelope: &Envelope, outcome| report(env, mailbox, envelope, outcome);
-        match description.in_mailbox() {
-            Some(mut mailed) => caller
-                .enter()?
-                .receive(&pattern, capacity, &mut mailed, report)?,
-            None => {
-                // SAFETY: `Buffers` has made the description.
-                let mut buffer = unsafe { Buffer::new(env, description) };
-                caller
-                    .enter()?
-                    .receive(&pattern, capacity, &mut buffer, report)?
-            }
-        }
+        // SAFETY: `Buffers` has made the description.
+        let mut buffer =
+            unsafe { Buffer::new(env, Description::new(base, start, bytes, form, plan)) };
+        caller.enter()?.receive(
+            &pattern(source, tag, context),
+            capacity(bytes, form),
+            &mut buffer,
+            |envelope, outcome| report(env, mailbox, envelope, outcome),
+        )?
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_Endpoint_receiveMailed(
+    env: *mut JNIEnv,
+    object: jobject,
+    handle: jlong,
+    mailbox: jlong,
+    bytes: jlong,
+    form: jint,
+    source: jint,
+    tag: jint,
+    context: jint,
+) -> Held {
+    let caller = JavaCaller::new(env, object, handle);
+    guard(env, || {
+        caller.enter()?.receive(
+            &pattern(source, tag, context),
+            capacity(bytes, form),
+            &mut Mailed::incoming(mailbox),
+            #[inline(always)]
+            |envelope, outcome| report(env, mailbox, envelope, outcome),
+        )?
     })
 }
 
@@ -158,13 +203,32 @@ extern "system" fn Java_sysvdev_Endpoint_post(
     context: jint,
 ) -> jlong {
     let caller = JavaCaller::new(env, object, handle);
-    let buffer = Description::new(base, start, bytes, form, plan);
+    let (pattern, capacity) = (pattern(source, tag, context), capacity(bytes, form));
     guard(env, || {
         // SAFETY: `Buffers` has made the description.
-        let sink = (form & KEPT == 0).then(|| unsafe { Buffer::new(env, buffer) }.retain());
-        let ticket =
-            (caller.enter()?).post(&pattern(source, tag, context), buffer.capacity(), sink)?;
-        Ok(ticket.0 as jlong)
+        let mut buffer =
+            unsafe { Buffer::new(env, Description::new(base, start, bytes, form, plan)) };
+        let sink = Some(buffer.retain());
+        Ok(caller.enter()?.post(&pattern, capacity, sink)?.0 as jlong)
+    })
+}
+
+/// Posts a receive whose payload is kept until it is collected.
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_Endpoint_postMailed(
+    env: *mut JNIEnv,
+    object: jobject,
+    handle: jlong,
+    bytes: jlong,
+    form: jint,
+    source: jint,
+    tag: jint,
+    context: jint,
+) -> jlong {
+    let caller = JavaCaller::new(env, object, handle);
+    let (pattern, capacity) = (pattern(source, tag, context), capacity(bytes, form));
+    guard(env, || {
+        Ok(caller.enter()?.post(&pattern, capacity, None)?.0 as jlong)
     })
 }
 
@@ -223,7 +287,7 @@ extern "system" fn Java_sysvdev_Endpoint_collectRun(
         let mut session = caller.enter()?;
         for nth in 0..count {
             let result = mailbox + jlong::from(nth) * RESULT_BYTES;
-            let keep = |kept: &[u8]| Mailed::incoming(result).write(0, kept);
+            let keep = |kept: &[u8]| Mailed::of_result(result).write(0, kept);
             match session.collect_if_simple(ticket_at(result), keep) {
                 Some(envelope) => report(env, result, &envelope, Outcome::Delivered)?,
                 None => return Ok(nth),

@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use jni::sys::{JNIEnv, jbyteArray, jint, jlong};
+use jni::sys::{JNIEnv, jbyteArray, jlong};
 
 use super::arrays::new_bytes;
 use super::boundary::Throw;
@@ -10,21 +10,12 @@ use crate::endpoint::{Destination, Envelope, Outcome, Sink, Source, Ticket};
 use crate::transport::copy::copy;
 
 /// These are as in `Mailbox`.
-const SMALL_BYTES: usize = 64;
-const TICKET: usize = 32;
+const PAYLOAD_BYTES: usize = 4096;
+const FIRST_RESULT: usize = PAYLOAD_BYTES + 2304;
+const RESULT_PAYLOAD_BYTES: usize = 64;
+const TICKET: usize = 24;
 const INCOMING: usize = 64;
 pub const RESULT_BYTES: jlong = 128;
-
-/// The start of a result.
-#[repr(C)]
-struct Report {
-    outcome: jint,
-    source: jint,
-    tag: jint,
-    element: jint,
-    bytes: jlong,
-    note: jlong,
-}
 
 /// Fills the calling thread's mailbox in, and gives the payload of a message that was kept.
 #[inline(always)]
@@ -34,20 +25,18 @@ pub fn report(
     envelope: &Envelope,
     outcome: Outcome,
 ) -> Result<Held, Throw> {
-    let report = Report {
-        outcome: match outcome {
-            Outcome::Delivered => 0,
-            Outcome::Diverted(_) => 1,
-            Outcome::Cancelled => 2,
-        },
-        source: envelope.source as jint,
-        tag: envelope.tag,
-        element: envelope.element as jint,
-        bytes: envelope.bytes as jlong,
-        note: envelope.note as jlong,
+    let code = match outcome {
+        Outcome::Delivered => 0,
+        Outcome::Diverted(_) => 1,
+        Outcome::Cancelled => 2,
     };
+    let summary = code
+        | (envelope.element as u64) << 8
+        | (envelope.source as u64) << 16
+        | (envelope.tag as u64) << 32;
+    let report = [summary, envelope.bytes as u64, envelope.note];
     // SAFETY: Java passes the address of this thread's mailbox, which is aligned and long enough.
-    unsafe { ptr::with_exposed_provenance_mut::<Report>(mailbox as usize).write(report) };
+    unsafe { ptr::with_exposed_provenance_mut::<[u64; 3]>(mailbox as usize).write(report) };
     match outcome {
         // SAFETY: `env` is this thread's.
         Outcome::Diverted(Some(payload)) => unsafe { new_bytes(env, &payload) },
@@ -65,7 +54,7 @@ pub fn ticket_at(result: jlong) -> Ticket {
 /// The payload of a message that was kept, or null.
 pub type Held = jbyteArray;
 
-/// A few words in a thread's mailbox, which lives as long as the thread.
+/// A payload in a thread's mailbox, which lives as long as the thread.
 #[derive(Clone, Copy)]
 pub struct Mailed {
     pub address: usize,
@@ -77,15 +66,24 @@ impl Mailed {
     pub fn incoming(mailbox: jlong) -> Mailed {
         Mailed {
             address: mailbox as usize + INCOMING,
-            len: SMALL_BYTES,
+            len: PAYLOAD_BYTES,
+        }
+    }
+
+    /// The payload of a result that is one of several.
+    #[inline(always)]
+    pub fn of_result(result: jlong) -> Mailed {
+        Mailed {
+            len: RESULT_PAYLOAD_BYTES,
+            ..Mailed::incoming(result)
         }
     }
 
     #[inline(always)]
     pub fn outgoing(mailbox: jlong) -> Mailed {
         Mailed {
-            address: mailbox as usize - SMALL_BYTES,
-            len: SMALL_BYTES,
+            address: mailbox as usize - FIRST_RESULT,
+            len: PAYLOAD_BYTES,
         }
     }
 

@@ -87,28 +87,28 @@ impl Blocks for Region {
     }
 }
 
-/// A region of a few words, which Java passes through the mailbox.
-pub struct SmallRegion {
+/// A short region, which Java passes through the mailbox.
+pub struct MailedRegion {
     memory: Mailed,
     element: Element,
     count: usize,
     block_bytes: usize,
 }
 
-impl SmallRegion {
-    /// `shape` holds the element in bits 0-3, a block's bytes in 8-15, and the blocks from 16 on.
+impl MailedRegion {
+    /// `shape` holds the element in bits 0-3, the blocks in 4-15, and a block's bytes from 16 on.
     #[inline(always)]
-    pub fn new(memory: Mailed, shape: jint) -> SmallRegion {
-        SmallRegion {
+    pub fn new(memory: Mailed, shape: jint) -> MailedRegion {
+        MailedRegion {
             memory,
             element: Element::from_code(shape as u8 & 15).unwrap_or_default(),
-            count: (shape >> 16) as usize,
-            block_bytes: usize::from((shape >> 8) as u8),
+            count: usize::from(shape as u16 >> 4),
+            block_bytes: (shape >> 16) as usize,
         }
     }
 }
 
-impl Blocks for SmallRegion {
+impl Blocks for MailedRegion {
     fn element(&self) -> Element {
         self.element
     }

@@ -185,7 +185,9 @@ impl Inbox {
     }
 
     pub(super) fn ring(&self, sender: usize) -> RingMemory {
-        RingMemory(self.area(self.section(sender), SPACING + self.geometry.slots * 64))
+        let slots = self.geometry.slots;
+        let area = self.area(self.section(sender), SPACING + slots * size_of::<Slot>());
+        RingMemory { area, slots }
     }
 
     pub(super) fn lane(&self, sender: usize) -> Area {
@@ -248,19 +250,21 @@ impl Area {
 }
 
 /// The count and the slots of one sub-section.
-pub(super) struct RingMemory(Area);
+pub(super) struct RingMemory {
+    area: Area,
+    slots: usize,
+}
 
 impl Memory for RingMemory {
     #[inline(always)]
     fn slots(&self) -> &[Slot] {
-        let count = (self.0.len - SPACING) / size_of::<Slot>();
         // SAFETY: `Inbox::ring` made the area this long, aligned to a slot, and slots are atomics.
-        unsafe { slice::from_raw_parts(self.0.start.add(SPACING).cast().as_ptr(), count) }
+        unsafe { slice::from_raw_parts(self.area.start.add(SPACING).cast().as_ptr(), self.slots) }
     }
 
     #[inline(always)]
     fn consumed(&self) -> &AtomicU64 {
         // SAFETY: the area starts with this aligned word.
-        unsafe { self.0.start.cast().as_ref() }
+        unsafe { self.area.start.cast().as_ref() }
     }
 }

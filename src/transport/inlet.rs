@@ -1,12 +1,15 @@
 //! The receiving end of one pair: a ring and a lane in this rank's inbox, and the sender's pool.
 
+use std::hint;
+
 use super::Damage;
 use super::copy::fetch_lines;
 use super::header::{Fragment, Place};
 use super::inbox::{Area, Inbox, RingMemory};
 use super::ring::{Consumer, Memory};
 
-const SLOTS_AHEAD: u64 = 3;
+/// Twice the sender's lead, or the two would fight over the same lines in a stream.
+const SLOTS_AHEAD: u64 = 8;
 const PAYLOAD_BYTES_AHEAD: usize = 2048;
 
 pub(super) struct Inlet {
@@ -39,15 +42,38 @@ impl Inlet {
         let Some(fragment) = self.ring.peek().map(Fragment) else {
             return Ok(None);
         };
-        let payload = self.payload(&fragment).ok_or("a payload out of bounds")?;
-        if fragment.place() != Place::Slot {
-            fetch_lines(&payload[..payload.len().min(PAYLOAD_BYTES_AHEAD)]);
-        }
+        self.fetch(&fragment).ok_or("a payload out of bounds")?;
         Ok(Some(fragment))
     }
 
+    /// Polls until a fragment is there, up to `times` more.
     #[inline(always)]
-    fn payload(&self, fragment: &Fragment) -> Option<&[u8]> {
+    pub fn watch(&self, times: u32) -> Option<Fragment> {
+        if self.ring.is_ready() {
+            // With no wait, this rank may be behind a stream.
+            self.look_ahead();
+        } else {
+            (0..times).find(|_| {
+                hint::spin_loop();
+                self.ring.is_ready()
+            })?;
+        }
+        Some(Fragment(self.ring.words()))
+    }
+
+    /// Gives the next fragment's payload, and starts fetching it.
+    #[inline(always)]
+    pub fn fetch(&self, fragment: &Fragment) -> Option<&[u8]> {
+        let payload = self.payload(fragment)?;
+        if fragment.place() != Place::Slot {
+            fetch_lines(&payload[..payload.len().min(PAYLOAD_BYTES_AHEAD)]);
+        }
+        Some(payload)
+    }
+
+    /// None if it is out of bounds.
+    #[inline(always)]
+    pub fn payload(&self, fragment: &Fragment) -> Option<&[u8]> {
         let area = match fragment.place() {
             Place::Slot => return self.ring.payload().get(..fragment.bytes()),
             Place::Lane => &self.lane,
@@ -56,10 +82,9 @@ impl Inlet {
         area.get(fragment.offset(), fragment.bytes())
     }
 
-    /// Reads the fragment that [`Self::peek`] gave. Returns whether room went back to the sender.
+    /// Steps past the next fragment. Returns whether room went back to the sender.
     #[inline(always)]
-    pub fn take(&mut self, fragment: &Fragment, read: impl FnOnce(&[u8])) -> bool {
-        read(self.payload(fragment).expect("peek checked the bounds"));
+    pub fn advance(&mut self, fragment: &Fragment) -> bool {
         let at_once = match fragment.place() {
             Place::Slot => false,
             Place::Lane => {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::atomic::Ordering::{Relaxed, SeqCst};
 use super::atomic::fence;
 use super::bell::{Alarm, Bell};
-use super::header::{Fragment, Header, Place};
+use super::header::{Fragment, Header};
 use super::inbox::{CHUNK_BYTES, Inbox, Signals};
 use super::inlet::Inlet;
 use super::outlet::Outlet;
@@ -141,6 +141,8 @@ impl Links {
         wanted: usize,
         fill: impl FnOnce(&mut [u8]),
     ) -> Result<Option<usize>, Error> {
+        // The slot comes out of the receiver's cache while the payload is being written.
+        self.outlets[to].prepare_slot();
         let lane_limit = self.outlets[to].lane_limit();
         if wanted > lane_limit {
             if self.has_chunk_for(to)? {
@@ -212,22 +214,27 @@ impl Links {
         }
     }
 
-    /// Polls a rank's ring, if it has one, until a fragment is there or `times` are up.
+    /// Polls a rank's ring, if it has one, up to `times` more. Offers the next fragment and its
+    /// payload, and steps past them if `offer` gives a value.
     #[inline(always)]
-    pub fn watch(&self, from: usize, times: u32) {
-        if let Some(position) = self.position(from) {
-            let inlet = &self.inlets[position];
-            for poll in 0..times {
-                if inlet.is_ready() {
-                    // With no wait, this rank may be behind a stream.
-                    if poll == 0 {
-                        inlet.look_ahead();
-                    }
-                    return;
-                }
-                std::hint::spin_loop();
-            }
+    pub fn take_if<T>(
+        &mut self,
+        from: usize,
+        times: u32,
+        offer: impl FnOnce(&Fragment, &[u8]) -> Option<T>,
+    ) -> Option<T> {
+        let position = self.position(from)?;
+        let (inlet, outlet) = (&mut self.inlets[position], &mut self.outlets[position]);
+        let fragment = inlet.watch(times)?;
+        let payload = inlet.fetch(&fragment)?;
+        outlet.expect_reply(&fragment);
+        let value = offer(&fragment, payload)?;
+        let has_returned_room = inlet.advance(&fragment);
+        outlet.prepare_reply(&fragment);
+        if has_returned_room {
+            self.report_room(position);
         }
+        Some(value)
     }
 
     #[inline(always)]
@@ -244,17 +251,13 @@ impl Links {
         let Some(position) = self.position(from) else {
             return self.remote().take(from, read);
         };
-        // Ranks that take turns tend to reply in kind. Taking the reply's cache lines from the
-        // peer now overlaps that with the program's own work.
-        let is_answer = self.outlets[position].has_sent_since_asked();
-        if is_answer && fragment.place() == Place::Lane {
-            self.outlets[position].prepare_lane(fragment.bytes());
-        }
-        if self.inlets[position].take(fragment, read) {
+        let (inlet, outlet) = (&mut self.inlets[position], &mut self.outlets[position]);
+        outlet.expect_reply(fragment);
+        read(inlet.payload(fragment).expect("peek checked the bounds"));
+        let has_returned_room = inlet.advance(fragment);
+        outlet.prepare_reply(fragment);
+        if has_returned_room {
             self.report_room(position);
-        }
-        if is_answer && fragment.place() == Place::Slot {
-            self.outlets[position].prepare_slot();
         }
     }
 

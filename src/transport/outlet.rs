@@ -1,6 +1,7 @@
 //! The sending end of one pair: a ring and a lane in the receiver's inbox.
 
 use std::collections::VecDeque;
+use std::mem::replace;
 
 use super::Damage;
 use super::copy::claim_lines;
@@ -32,7 +33,7 @@ pub(super) struct Outlet {
     lane_tail: usize,
     loans: VecDeque<Loan>,
     pub chunks_held: usize,
-    written_when_asked: u64,
+    written_at_last_receipt: u64,
 }
 
 impl Outlet {
@@ -46,7 +47,7 @@ impl Outlet {
             lane_tail: 0,
             loans: VecDeque::new(),
             chunks_held: 0,
-            written_when_asked: 0,
+            written_at_last_receipt: 0,
         }
     }
 
@@ -121,21 +122,34 @@ impl Outlet {
         (start, start + len)
     }
 
-    #[inline(always)]
-    pub fn has_sent_since_asked(&mut self) -> bool {
-        let written = self.ring.written();
-        std::mem::replace(&mut self.written_when_asked, written) != written
-    }
-
     /// Starts taking the next slot out of the receiver's cache.
     #[inline(always)]
     pub fn prepare_slot(&self) {
-        claim_lines(self.ring.memory.slot(self.ring.written()));
+        claim_lines(self.ring.next_slot());
     }
 
-    /// The same for the lane's next payload, if it is to be this long.
+    /// Ranks that take turns tend to reply in kind. Taking the reply's cache lines from the peer
+    /// early overlaps that with other work. Call this before reading a fragment from the peer.
+    #[inline(always)]
+    pub fn expect_reply(&self, to: &Fragment) {
+        if to.place() == Place::Lane && self.ring.written() != self.written_at_last_receipt {
+            self.prepare_lane(to.bytes());
+        }
+    }
+
+    /// Call this after reading it. The peer polls the slot, and would take it back if given time.
+    #[inline(always)]
+    pub fn prepare_reply(&mut self, to: &Fragment) {
+        let written = self.ring.written();
+        if replace(&mut self.written_at_last_receipt, written) != written
+            && to.place() == Place::Slot
+        {
+            self.prepare_slot();
+        }
+    }
+
     #[inline]
-    pub fn prepare_lane(&self, len: usize) {
+    fn prepare_lane(&self, len: usize) {
         let (start, _) = self.next_in_lane(len);
         if len <= LONGEST_PREPARED
             && let Some(next) = self.lane.get(start & (self.lane.len() - 1), len)

@@ -28,9 +28,13 @@ pub(super) trait Memory {
     fn consumed(&self) -> &AtomicU64;
 
     #[inline(always)]
+    fn index(&self, position: u64) -> usize {
+        scatter(position) & (self.slots().len() - 1)
+    }
+
+    #[inline(always)]
     fn slot(&self, position: u64) -> &Slot {
-        let slots = self.slots();
-        &slots[scatter(position) & (slots.len() - 1)]
+        &self.slots()[self.index(position)]
     }
 }
 
@@ -44,6 +48,8 @@ fn scatter(position: u64) -> usize {
 pub(super) struct Producer<M> {
     pub memory: M,
     written: u64,
+    /// The index of the slot at `written`.
+    next: usize,
     /// Lags the reader's count, so that its cache line is read only when the ring looks full.
     consumed: u64,
 }
@@ -53,6 +59,7 @@ impl<M: Memory> Producer<M> {
         Producer {
             memory,
             written: 0,
+            next: 0,
             consumed: 0,
         }
     }
@@ -60,6 +67,11 @@ impl<M: Memory> Producer<M> {
     /// The position of the next slot.
     pub fn written(&self) -> u64 {
         self.written
+    }
+
+    #[inline(always)]
+    pub fn next_slot(&self) -> &Slot {
+        &self.memory.slots()[self.next]
     }
 
     /// Whether a slot was free at the last [`Self::refresh`].
@@ -82,25 +94,28 @@ impl<M: Memory> Producer<M> {
     #[inline(always)]
     pub fn payload(&mut self) -> &mut [u8; INLINE_BYTES] {
         // SAFETY: a free slot is the writer's until it is stamped.
-        unsafe { &mut *self.memory.slot(self.written).payload.get() }
+        unsafe { &mut *self.next_slot().payload.get() }
     }
 
     /// Publishes a slot. There must be room, and the low half of word 0 must be clear.
     #[inline(always)]
     pub fn push(&mut self, words: [u64; 4]) {
         debug_assert!(self.has_room() && words[0] as u32 == 0);
-        let slot = &self.memory.slot(self.written).words;
-        self.written += 1;
+        let slot = &self.next_slot().words;
+        let written = self.written + 1;
         for word in 1..4 {
             slot[word].store(words[word], Relaxed);
         }
-        slot[0].store(words[0] | u64::from(self.written as u32), Release); // STAMP
+        slot[0].store(words[0] | u64::from(written as u32), Release); // STAMP
+        (self.written, self.next) = (written, self.memory.index(written));
     }
 }
 
 pub(super) struct Consumer<M> {
     pub memory: M,
     read: u64,
+    /// The index of the slot at `read`.
+    next: usize,
     returned: u64,
 }
 
@@ -109,6 +124,7 @@ impl<M: Memory> Consumer<M> {
         Consumer {
             memory,
             read: 0,
+            next: 0,
             returned: 0,
         }
     }
@@ -119,24 +135,33 @@ impl<M: Memory> Consumer<M> {
     }
 
     #[inline(always)]
+    fn next_slot(&self) -> &Slot {
+        &self.memory.slots()[self.next]
+    }
+
+    #[inline(always)]
     pub fn is_ready(&self) -> bool {
-        let stamp = self.memory.slot(self.read).words[0].load(Acquire); // pairs with STAMP
+        let stamp = self.next_slot().words[0].load(Acquire); // pairs with STAMP
         stamp as u32 == (self.read + 1) as u32
     }
 
     /// The next slot's words, if it is published.
     #[inline(always)]
     pub fn peek(&self) -> Option<[u64; 4]> {
-        let slot = &self.memory.slot(self.read).words;
-        self.is_ready()
-            .then(|| std::array::from_fn(|word| slot[word].load(Relaxed)))
+        self.is_ready().then(|| self.words())
+    }
+
+    /// The same, once [`Self::is_ready`] has said so.
+    #[inline(always)]
+    pub fn words(&self) -> [u64; 4] {
+        self.next_slot().words.each_ref().map(|it| it.load(Relaxed))
     }
 
     /// The payload of the slot that [`Self::peek`] gave.
     #[inline(always)]
     pub fn payload(&self) -> &[u8; INLINE_BYTES] {
         // SAFETY: a stamped slot is the reader's until it is handed back.
-        unsafe { &*self.memory.slot(self.read).payload.get() }
+        unsafe { &*self.next_slot().payload.get() }
     }
 
     /// Steps past the next slot. Slots go back a quarter of the ring at a time, or `at_once`.
@@ -144,6 +169,7 @@ impl<M: Memory> Consumer<M> {
     #[inline(always)]
     pub fn advance(&mut self, at_once: bool) -> bool {
         self.read += 1;
+        self.next = self.memory.index(self.read);
         let due = at_once || self.read - self.returned >= self.memory.slots().len() as u64 / 4;
         if due {
             self.returned = self.read;

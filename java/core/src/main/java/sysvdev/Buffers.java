@@ -13,7 +13,9 @@ final class Buffers {
   /** A form is the element's code plus these flags; with neither of the first two, an array. */
   static final int DIRECT = 1 << 4;
 
-  static final int ADDRESS = 1 << 5;
+  /** There is no base, and no byte is touched. */
+  static final int EMPTY = 1 << 5;
+
   static final int SWAPPED = 1 << 6;
 
   /** The base is the byte array of a heap ByteBuffer. */
@@ -47,7 +49,7 @@ final class Buffers {
       return element.ordinal() | (bytes.isDirect() ? DIRECT : WRAPPED) | (swapped ? SWAPPED : 0);
     }
     if (count == 0 && buffer == null || count >= 0 && layout.size == 0) {
-      return element.ordinal() | ADDRESS;
+      return element.ordinal() | EMPTY;
     }
     String wanted = element.arrayClass.getSimpleName();
     String found = buffer == null ? "null" : "of type " + buffer.getClass().getSimpleName();
@@ -120,14 +122,6 @@ final class Buffers {
   }
 
   static long bytes(long count, Layout layout) {
-    return count * layout.size << layout.element.shift;
-  }
-
-  /** Tells whether the items are a few adjacent words of an array, which go by {@link Mailbox}. */
-  static boolean isSmall(Object buffer, long bytes, Layout layout) {
-    return bytes <= Mailbox.SMALL_BYTES
-        && layout.plan == null
-        && buffer != null
-        && buffer.getClass() == layout.element.arrayClass;
+    return count * layout.itemBytes;
   }
 }

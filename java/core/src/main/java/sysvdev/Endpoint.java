@@ -1,6 +1,7 @@
 package sysvdev;
 
 import java.lang.ref.Cleaner;
+import java.util.Objects;
 import java.util.UUID;
 
 /**
@@ -12,16 +13,30 @@ import java.util.UUID;
  * PACKED), a heap or direct {@code ByteBuffer}, or null if the count is 0. A {@code ByteBuffer} is
  * used from index 0 to its capacity in its own byte order, whatever its position and limit. Offsets
  * count elements. Ranks are those of the whole job; tags and contexts are any 32-bit values.
+ *
+ * <p>A <em>ticket</em> names a send or receive under way, to the endpoint that started it. A send
+ * that nobody waits for is still delivered and holds no memory afterwards.
  */
 public final class Endpoint {
   /** As a source or tag of a receive or probe, matches all. */
   public static final int ANY = -2;
 
+  /** The ticket of a send that was complete when it returned. No ticket is negative. */
+  public static final long DONE = 0;
+
+  /**
+   * Up to here, a send or a blocking receive goes by {@link Mailbox}. They pin their array once,
+   * mostly while the message travels. Other calls pay more for a pin, and mail all that fits.
+   */
+  private static final int MAILED_BYTES = 512;
+
   private static final int SYNCHRONOUS = 1 << 8;
   private static final int NON_BLOCKING = 1 << 9;
 
-  /** Set in the form of a receive whose payload the native library keeps until it is awaited. */
-  private static final int KEPT = 1 << 10;
+  /** Bits that the native library leaves free in the ticket of a receive. */
+  private static final long KEPT_TICKET = 1L << 62;
+
+  private static final long TINY_TICKET = 1L << 61;
 
   private static final Cleaner CLEANER = Cleaner.create();
 
@@ -158,27 +173,26 @@ public final class Endpoint {
    * @param context the context on which the receiver expects it
    * @param note a word for the receiver's {@link Envelope}
    * @param synchronous whether it completes only when a receive has matched it
-   * @return the transfer
+   * @return its ticket
    */
-  public Transfer isend(
+  public long isend(
       Object buffer, int offset, int count, Layout layout,
       int destination, int tag, int context, long note, boolean synchronous) {
     int mode = NON_BLOCKING | (synchronous ? SYNCHRONOUS : 0);
-    long ticket = dispatch(buffer, offset, count, layout, destination, tag, context, note, mode);
-    return ticket == 0 ? Transfer.DONE : new Transfer(ticket, null, 0, null);
+    return dispatch(buffer, offset, count, layout, destination, tag, context, note, mode);
   }
 
   private long dispatch(
       Object buffer, int offset, int count, Layout layout,
       int destination, int tag, int context, long note, int mode) {
-    int form = Buffers.check(buffer, offset, count, layout, false) | mode;
     long bytes = Buffers.bytes(count, layout);
-    if (Buffers.isSmall(buffer, bytes, layout)) {
-      int elements = (int) (count * layout.size);
-      long copy = mailbox().load(buffer, (int) (offset + layout.low), elements);
-      return transmit(
-          handle, null, copy, bytes, form | Buffers.ADDRESS, null, destination, tag, context, note);
+    if (Mailbox.fits(buffer, offset, count, layout, MAILED_BYTES)) {
+      Mailbox mailbox = mailbox();
+      mailbox.load(buffer, offset, (int) bytes >> layout.shift);
+      return transmitMailed(
+          handle, mailbox.address, bytes, layout.code | mode, destination, tag, context, note);
     }
+    int form = Buffers.check(buffer, offset, count, layout, false) | mode;
     return transmit(
         handle, Buffers.base(buffer), Buffers.start(buffer, offset, layout), bytes, form,
         layout.plan, destination, tag, context, note);
@@ -198,28 +212,18 @@ public final class Endpoint {
    */
   public Envelope recv(
       Object buffer, int offset, int count, Layout layout, int source, int tag, int context) {
-    int form = Buffers.check(buffer, offset, count, layout, true);
     long bytes = Buffers.bytes(count, layout);
     Mailbox mailbox = mailbox();
-    if (Buffers.isSmall(buffer, bytes, layout)) {
-      byte[] held =
-          receive(
-              handle, mailbox.address, null, mailbox.incoming(), bytes, form | Buffers.ADDRESS,
-              null, source, tag, context);
-      deliver(mailbox, buffer, (int) (offset + layout.low), layout.element);
-      return mailbox.envelope.holding(held);
+    if (Mailbox.fits(buffer, offset, count, layout, MAILED_BYTES)) {
+      byte[] held = receiveMailed(handle, mailbox.address, bytes, layout.code, source, tag, context);
+      return mailbox.envelope.holding(held).read(0).deliver(0, buffer, offset, layout);
     }
-    return mailbox.envelope.holding(
+    int form = Buffers.check(buffer, offset, count, layout, true);
+    byte[] held =
         receive(
             handle, mailbox.address, Buffers.base(buffer), Buffers.start(buffer, offset, layout),
-            bytes, form, layout.plan, source, tag, context));
-  }
-
-  private static void deliver(Mailbox mailbox, Object array, int index, Element element) {
-    if (mailbox.envelope.delivered()) {
-      int count = (int) mailbox.envelope.bytes() >> element.shift;
-      mailbox.store(Mailbox.FIRST_RESULT, array, index, count);
-    }
+            bytes, form, layout.plan, source, tag, context);
+    return mailbox.envelope.holding(held).read(0);
   }
 
   /**
@@ -232,21 +236,24 @@ public final class Endpoint {
    * @param source the sender, or {@link #ANY}
    * @param tag the tag, or {@link #ANY}
    * @param context the context
-   * @return the transfer
+   * @return its ticket
    */
-  public Transfer irecv(
+  public long irecv(
       Object buffer, int offset, int count, Layout layout, int source, int tag, int context) {
-    int form = Buffers.check(buffer, offset, count, layout, true);
     long bytes = Buffers.bytes(count, layout);
-    if (Buffers.isSmall(buffer, bytes, layout)) {
-      long ticket = post(handle, null, 0, bytes, form | KEPT, null, source, tag, context);
-      return new Transfer(ticket, buffer, (int) (offset + layout.low), layout.element);
+    if (Mailbox.fits(buffer, offset, count, layout, Mailbox.PAYLOAD_BYTES)) {
+      long ticket = postMailed(handle, bytes, layout.code, source, tag, context);
+      return ticket | KEPT_TICKET | (bytes <= Mailbox.RESULT_PAYLOAD_BYTES ? TINY_TICKET : 0);
     }
-    long ticket =
-        post(
-            handle, Buffers.base(buffer), Buffers.start(buffer, offset, layout), bytes, form,
-            layout.plan, source, tag, context);
-    return new Transfer(ticket, null, 0, null);
+    int form = Buffers.check(buffer, offset, count, layout, true);
+    return post(
+        handle, Buffers.base(buffer), Buffers.start(buffer, offset, layout), bytes, form,
+        layout.plan, source, tag, context);
+  }
+
+  /** Tells whether a request is a receive that suits a {@link Run}. */
+  static boolean isTiny(long ticket) {
+    return ticket >= (KEPT_TICKET | TINY_TICKET);
   }
 
   /**
@@ -260,100 +267,68 @@ public final class Endpoint {
    */
   public Envelope probe(int source, int tag, int context, boolean block) {
     Mailbox mailbox = mailbox();
-    return look(handle, mailbox.address, source, tag, context, block) ? mailbox.envelope : null;
+    boolean found = look(handle, mailbox.address, source, tag, context, block);
+    return found ? mailbox.envelope.read(0) : null;
   }
 
   /**
-   * Waits for a transfer and ends it. Call this once for a transfer.
+   * Waits for a send and ends it. Call this once for a ticket.
    *
-   * @param transfer the transfer
-   * @return the thread's envelope; of a send it tells only whether it was cancelled
+   * @param ticket the send's ticket
+   * @return the thread's envelope, which tells only whether it was cancelled
    */
-  public Envelope await(Transfer transfer) {
+  public Envelope await(long ticket) {
     Mailbox mailbox = mailbox();
-    if (transfer.ticket == 0) {
-      mailbox.memory.putInt(Mailbox.FIRST_RESULT + Mailbox.OUTCOME, Envelope.DELIVERED);
-      return mailbox.envelope;
+    if (ticket == DONE) {
+      return mailbox.envelope.ofSent();
     }
-    byte[] held = collect(handle, mailbox.address, transfer.ticket);
-    if (transfer.array != null) {
-      deliver(mailbox, transfer.array, transfer.index, transfer.element);
-    }
-    return mailbox.envelope.holding(held);
+    return mailbox.envelope.holding(collect(handle, mailbox.address, ticket)).read(0);
   }
 
   /**
-   * Ends a run of receives of a few words in one native call, as far as their messages come at
-   * once, in order and without fault. Pass each to {@link #ended} before any other call.
+   * Waits for a receive and ends it. Call this once for a ticket.
    *
-   * @param transfers the transfers; the run stops at a null
-   * @param first the index of the run's first
-   * @return how many it has ended, which may be 0
+   * @param ticket the receive's ticket
+   * @param buffer its buffer
+   * @param offset its offset
+   * @param layout its layout
+   * @return the thread's envelope
    */
-  public int awaitRun(Transfer[] transfers, int first) {
-    Mailbox mailbox = mailbox();
-    int most = Math.min(Mailbox.RESULTS, transfers.length - first);
-    int count = 0;
-    for (; count < most; count++) {
-      Transfer transfer = transfers[first + count];
-      if (transfer == null || transfer.array == null) {
-        break;
-      }
-      mailbox.memory.putLong(Mailbox.result(count) + Mailbox.TICKET, transfer.ticket);
-    }
-    return count < 2 ? 0 : collectRun(handle, mailbox.address, count);
+  public Envelope await(long ticket, Object buffer, int offset, Layout layout) {
+    Envelope envelope = await(ticket);
+    return ticket >= KEPT_TICKET ? envelope.deliver(0, buffer, offset, layout) : envelope;
   }
 
   /**
-   * Delivers the message of a receive that {@link #awaitRun} has ended.
+   * Advances all requests without blocking.
    *
-   * @param transfer the receive
-   * @param nth its place in the run
-   * @return its envelope, which tells that it was delivered
-   */
-  public Envelope ended(Transfer transfer, int nth) {
-    Mailbox mailbox = mailbox();
-    Envelope envelope = new Envelope(mailbox.memory, Mailbox.result(nth));
-    int count = (int) envelope.bytes() >> transfer.element.shift;
-    mailbox.store(envelope.result, transfer.array, transfer.index, count);
-    return envelope;
-  }
-
-  /**
-   * Advances all transfers without blocking.
-   *
-   * @param transfer the transfer to ask about
+   * @param ticket the request to ask about
    * @return true if {@link #await} would return at once or has returned
    */
-  public boolean test(Transfer transfer) {
-    return transfer.ticket == 0 || poll(handle, transfer.ticket);
+  public boolean test(long ticket) {
+    return ticket == DONE || poll(handle, ticket);
   }
 
   /**
-   * Waits until one of some transfers passes {@link #test}. It ends none of them.
+   * Waits until one of some requests passes {@link #test}. It ends none of them.
    *
-   * @param transfers the transfers; nulls are skipped
+   * @param tickets the requests; negative values are skipped
    * @param timeoutMillis how long to wait: 0 not at all, and a negative value without limit
-   * @return the lowest index of such a transfer, or -1 if there is none or all are null
+   * @return the lowest index of such a request, or -1 if there is none or all are skipped
    */
-  public int awaitAny(Transfer[] transfers, long timeoutMillis) {
-    long[] tickets = new long[transfers.length];
-    for (int i = 0; i < tickets.length; i++) {
-      Transfer transfer = transfers[i];
-      tickets[i] = transfer == null ? -1 : transfer.ticket;
-    }
-    return select(handle, tickets, timeoutMillis);
+  public int awaitAny(long[] tickets, long timeoutMillis) {
+    return select(handle, Objects.requireNonNull(tickets), timeoutMillis);
   }
 
   /**
-   * Withdraws a receive or a synchronous send that has not been matched. The transfer must still be
+   * Withdraws a receive or a synchronous send that has not been matched. The request must still be
    * awaited, which tells whether it was cancelled. Standard sends always complete.
    *
-   * @param transfer the transfer
+   * @param ticket the request
    */
-  public void cancel(Transfer transfer) {
-    if (transfer.ticket != 0) {
-      withdraw(handle, transfer.ticket);
+  public void cancel(long ticket) {
+    if (ticket != DONE) {
+      withdraw(handle, ticket);
     }
   }
 
@@ -410,6 +385,16 @@ public final class Endpoint {
       long handle, Object base, long start, long bytes, int form, long[] plan,
       int destination, int tag, int context, long note);
 
+  private native long transmitMailed(
+      long handle, long mailbox, long bytes, int form,
+      int destination, int tag, int context, long note);
+
+  private native byte[] receiveMailed(
+      long handle, long mailbox, long bytes, int form, int source, int tag, int context);
+
+  private native long postMailed(
+      long handle, long bytes, int form, int source, int tag, int context);
+
   private native byte[] receive(
       long handle, long mailbox, Object base, long start, long bytes, int form, long[] plan,
       int source, int tag, int context);
@@ -423,7 +408,7 @@ public final class Endpoint {
 
   private native byte[] collect(long handle, long mailbox, long ticket);
 
-  private native int collectRun(long handle, long mailbox, int count);
+  native int collectRun(long handle, long mailbox, int count);
 
   private native boolean poll(long handle, long ticket);
 

@@ -1,27 +1,44 @@
 package sysvdev;
 
-import java.nio.ByteBuffer;
-
 /**
  * What a receive, probe or wait found. Each thread has one, which its next call on an endpoint
  * overwrites, so that no call allocates.
  */
 public final class Envelope {
   /** The outcomes, as the native library numbers them. */
-  static final int DELIVERED = 0;
+  private static final int DELIVERED = 0;
 
-  static final int DIVERTED = 1;
-  static final int CANCELLED = 2;
+  private static final int CANCELLED = 2;
 
-  /** Where its result lies in the mailbox. */
-  final int result;
+  private final Mailbox mailbox;
 
-  private final ByteBuffer memory;
+  /** Bits 0-7 the outcome, 8-15 the element, 16-31 the source, 32-63 the tag. */
+  private long summary;
+
+  private long bytes;
   private byte[] payload;
 
-  Envelope(ByteBuffer memory, int result) {
-    this.result = result;
-    this.memory = memory;
+  Envelope(Mailbox mailbox) {
+    this.mailbox = mailbox;
+  }
+
+  Envelope read(int result) {
+    summary = mailbox.word(result, Mailbox.SUMMARY);
+    bytes = mailbox.word(result, Mailbox.BYTES);
+    return this;
+  }
+
+  Envelope ofSent() {
+    summary = DELIVERED;
+    return this;
+  }
+
+  /** Passes a payload that was delivered to the mailbox on to its array. */
+  Envelope deliver(int result, Object array, int offset, Layout layout) {
+    if (delivered()) {
+      mailbox.store(result, array, offset, (int) bytes >> layout.shift);
+    }
+    return this;
   }
 
   Envelope holding(byte[] held) {
@@ -38,7 +55,7 @@ public final class Envelope {
    * @return false for such a message and for a cancelled transfer
    */
   public boolean delivered() {
-    return memory.getInt(result + Mailbox.OUTCOME) == DELIVERED;
+    return (byte) summary == DELIVERED;
   }
 
   /**
@@ -47,7 +64,7 @@ public final class Envelope {
    * @return true if no message was passed
    */
   public boolean cancelled() {
-    return memory.getInt(result + Mailbox.OUTCOME) == CANCELLED;
+    return (byte) summary == CANCELLED;
   }
 
   /**
@@ -68,7 +85,7 @@ public final class Envelope {
    * @return a rank of the whole job
    */
   public int source() {
-    return memory.getInt(result + Mailbox.SOURCE);
+    return (char) (summary >> 16);
   }
 
   /**
@@ -77,7 +94,7 @@ public final class Envelope {
    * @return the tag
    */
   public int tag() {
-    return memory.getInt(result + Mailbox.TAG);
+    return (int) (summary >> 32);
   }
 
   /**
@@ -86,7 +103,7 @@ public final class Envelope {
    * @return the sender's element
    */
   public Element element() {
-    return Element.BY_CODE[memory.getInt(result + Mailbox.ELEMENT)];
+    return Element.BY_CODE[(byte) (summary >> 8)];
   }
 
   /**
@@ -95,7 +112,7 @@ public final class Envelope {
    * @return the bytes sent
    */
   public long bytes() {
-    return memory.getLong(result + Mailbox.BYTES);
+    return bytes;
   }
 
   /**
@@ -104,6 +121,6 @@ public final class Envelope {
    * @return the note
    */
   public long note() {
-    return memory.getLong(result + Mailbox.NOTE);
+    return mailbox.word(0, Mailbox.NOTE);
   }
 }

@@ -35,6 +35,16 @@ public final class Layout {
   /** The extent and the runs in bytes, or null if consecutive items form one block from low. */
   final long[] plan;
 
+  /** The class of arrays whose items may go by {@link Mailbox}, or null; and an item's bytes. */
+  final Class<?> mailedArray;
+
+  final long itemBytes;
+
+  /** Copies of the element's own, which spare each call a load. */
+  final int code;
+
+  final int shift;
+
   private final long[] runs;
 
   private Layout(Element element, long[] runs, long extent) {
@@ -55,6 +65,11 @@ public final class Layout {
     high = bounded(last);
     boolean dense = runs.length == RUN && runs[REPEAT] == 1 && runs[LENGTH] == extent;
     plan = dense || size == 0 ? null : planInBytes();
+    code = element.ordinal();
+    shift = element.shift;
+    itemBytes = size << shift;
+    boolean isMailed = dense && low == 0 && itemBytes <= Mailbox.PAYLOAD_BYTES;
+    mailedArray = isMailed ? element.arrayClass : null;
   }
 
   private long[] planInBytes() {

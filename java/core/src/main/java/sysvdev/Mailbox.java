@@ -1,32 +1,45 @@
 package sysvdev;
 
+import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.CharBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
 
 /**
- * A thread's native memory for the arguments and results of its calls. A few words of payload cross
- * JNI here too, since pinning an array costs more than the rest of a short send.
+ * A thread's native memory for the arguments and results of its calls. Short payloads cross JNI
+ * here too, since copying them costs less than pinning their array.
  *
  * <pre>
- * payload to send, 64 bytes
- * results of 128 bytes, of which most calls use only the first:
- *    0 outcome   4 source   8 tag   12 element   16 bytes   24 note   32 ticket
+ * payload to send
+ * results of 128 bytes. Most calls use only the first, whose payload may then cover the others.
+ *    0 summary, as in {@link Envelope}   8 bytes   16 note   24 ticket
  *   64 payload received
  * </pre>
  */
 final class Mailbox {
-  static final int SMALL_BYTES = 64;
-  static final int OUTCOME = 0;
-  static final int SOURCE = 4;
-  static final int TAG = 8;
-  static final int ELEMENT = 12;
-  static final int BYTES = 16;
-  static final int NOTE = 24;
-  static final int TICKET = 32;
+  /** The longest payload in either direction. */
+  static final int PAYLOAD_BYTES = 4096;
+
+  /** The longest payload of a result that is one of several. */
+  static final int RESULT_PAYLOAD_BYTES = 64;
+
   static final int RESULTS = 32;
-  static final int FIRST_RESULT = SMALL_BYTES;
-  static final int RESULT_BYTES = 128;
+  static final int SUMMARY = 0;
+  static final int BYTES = 1;
+  static final int NOTE = 2;
+  static final int TICKET = 3;
+
+  /** Not a whole number of pages, since a load waits for a store that agrees with it in a page. */
+  private static final int FIRST_RESULT = PAYLOAD_BYTES + 2304;
+
+  private static final int RESULT_BYTES = 128;
   private static final int INCOMING = 64;
+  private static final int LINE_BYTES = 64;
 
   private static final ThreadLocal<Mailbox> OF_THREAD =
       new ThreadLocal<>() {
@@ -36,124 +49,111 @@ final class Mailbox {
         }
       };
 
-  final ByteBuffer memory =
-      ByteBuffer.allocateDirect(FIRST_RESULT + RESULTS * RESULT_BYTES + SMALL_BYTES)
-          .alignedSlice(SMALL_BYTES)
+  private final ByteBuffer bytes =
+      ByteBuffer.allocateDirect(FIRST_RESULT + INCOMING + PAYLOAD_BYTES + LINE_BYTES)
+          .alignedSlice(LINE_BYTES)
           .order(ByteOrder.nativeOrder());
+  private final CharBuffer chars = bytes.asCharBuffer();
+  private final ShortBuffer shorts = bytes.asShortBuffer();
+  private final IntBuffer ints = bytes.asIntBuffer();
+  private final LongBuffer longs = bytes.asLongBuffer();
+  private final FloatBuffer floats = bytes.asFloatBuffer();
+  private final DoubleBuffer doubles = bytes.asDoubleBuffer();
 
   /** The address of the first result. */
-  final long address = addressOf(memory) + FIRST_RESULT;
+  final long address = addressOf(bytes) + FIRST_RESULT;
 
   final Thread owner = Thread.currentThread();
-  final Envelope envelope = new Envelope(memory, FIRST_RESULT);
+  final Envelope envelope = new Envelope(this);
 
   static Mailbox get() {
     return OF_THREAD.get();
   }
 
-  static int result(int nth) {
-    return FIRST_RESULT + nth * RESULT_BYTES;
+  /** Tells whether the items are adjacent elements inside a fitting array, and few enough. */
+  static boolean fits(Object buffer, int offset, long count, Layout layout, int mostBytes) {
+    return buffer != null
+        && buffer.getClass() == layout.mailedArray
+        && (offset | count) >= 0
+        && count * layout.itemBytes <= mostBytes
+        && offset + count * layout.size <= Array.getLength(buffer);
   }
 
-  long incoming() {
-    return address + INCOMING;
+  long word(int result, int word) {
+    return longs.get((FIRST_RESULT + result * RESULT_BYTES) / Long.BYTES + word);
   }
 
-  /** Copies elements from the array, and returns the address of the copy. */
-  long load(Object array, int from, int count) {
-    // Setting a loop up costs several times the copy of a single value.
-    if (count == 1 && array instanceof double[] doubles) {
-      memory.putDouble(0, doubles[from]);
-    } else if (count == 1 && array instanceof int[] ints) {
-      memory.putInt(0, ints[from]);
-    } else if (count == 1 && array instanceof long[] longs) {
-      memory.putLong(0, longs[from]);
+  void setWord(int result, int word, long value) {
+    longs.put((FIRST_RESULT + result * RESULT_BYTES) / Long.BYTES + word, value);
+  }
+
+  /** Copies the payload to send from an array. */
+  void load(Object array, int from, int count) {
+    if (count == 1 && array instanceof double[] values) {
+      doubles.put(0, values[from]);
+    } else if (count == 1 && array instanceof int[] values) {
+      ints.put(0, values[from]);
+    } else if (count == 1 && array instanceof long[] values) {
+      longs.put(0, values[from]);
     } else if (count > 0) {
       loadSeveral(array, from, count);
     }
-    return address - FIRST_RESULT;
   }
 
   private void loadSeveral(Object array, int from, int count) {
-    ByteBuffer to = memory;
-    if (array instanceof double[] doubles) {
-      for (int i = 0; i < count; i++) {
-        to.putDouble(8 * i, doubles[from + i]);
-      }
-    } else if (array instanceof int[] ints) {
-      for (int i = 0; i < count; i++) {
-        to.putInt(4 * i, ints[from + i]);
-      }
-    } else if (array instanceof long[] longs) {
-      for (int i = 0; i < count; i++) {
-        to.putLong(8 * i, longs[from + i]);
-      }
-    } else if (array instanceof byte[] bytes) {
-      to.put(0, bytes, from, count);
+    if (array instanceof double[] values) {
+      doubles.put(0, values, from, count);
+    } else if (array instanceof int[] values) {
+      ints.put(0, values, from, count);
+    } else if (array instanceof long[] values) {
+      longs.put(0, values, from, count);
+    } else if (array instanceof byte[] values) {
+      bytes.put(0, values, from, count);
+    } else if (array instanceof float[] values) {
+      floats.put(0, values, from, count);
+    } else if (array instanceof char[] values) {
+      chars.put(0, values, from, count);
+    } else if (array instanceof short[] values) {
+      shorts.put(0, values, from, count);
     } else {
-      loadRare(array, from, count);
-    }
-  }
-
-  private void loadRare(Object array, int from, int count) {
-    for (int i = 0; i < count; i++) {
-      if (array instanceof float[] floats) {
-        memory.putFloat(4 * i, floats[from + i]);
-      } else if (array instanceof char[] chars) {
-        memory.putChar(2 * i, chars[from + i]);
-      } else if (array instanceof short[] shorts) {
-        memory.putShort(2 * i, shorts[from + i]);
-      } else {
-        memory.put(i, (byte) (((boolean[]) array)[from + i] ? 1 : 0));
+      for (int i = 0; i < count; i++) {
+        bytes.put(i, (byte) (((boolean[]) array)[from + i] ? 1 : 0));
       }
     }
   }
 
-  /** Copies a result's elements into the array. */
+  /** Copies a result's payload into an array. */
   void store(int result, Object array, int to, int count) {
-    int at = result + INCOMING;
-    if (count == 1 && array instanceof double[] doubles) {
-      doubles[to] = memory.getDouble(at);
-    } else if (count == 1 && array instanceof int[] ints) {
-      ints[to] = memory.getInt(at);
-    } else if (count == 1 && array instanceof long[] longs) {
-      longs[to] = memory.getLong(at);
+    int at = FIRST_RESULT + result * RESULT_BYTES + INCOMING;
+    if (count == 1 && array instanceof double[] values) {
+      values[to] = doubles.get(at >> 3);
+    } else if (count == 1 && array instanceof int[] values) {
+      values[to] = ints.get(at >> 2);
+    } else if (count == 1 && array instanceof long[] values) {
+      values[to] = longs.get(at >> 3);
     } else if (count > 0) {
       storeSeveral(at, array, to, count);
     }
   }
 
   private void storeSeveral(int at, Object array, int to, int count) {
-    ByteBuffer from = memory;
-    if (array instanceof double[] doubles) {
-      for (int i = 0; i < count; i++) {
-        doubles[to + i] = from.getDouble(at + 8 * i);
-      }
-    } else if (array instanceof int[] ints) {
-      for (int i = 0; i < count; i++) {
-        ints[to + i] = from.getInt(at + 4 * i);
-      }
-    } else if (array instanceof long[] longs) {
-      for (int i = 0; i < count; i++) {
-        longs[to + i] = from.getLong(at + 8 * i);
-      }
-    } else if (array instanceof byte[] bytes) {
-      from.get(at, bytes, to, count);
+    if (array instanceof double[] values) {
+      doubles.get(at >> 3, values, to, count);
+    } else if (array instanceof int[] values) {
+      ints.get(at >> 2, values, to, count);
+    } else if (array instanceof long[] values) {
+      longs.get(at >> 3, values, to, count);
+    } else if (array instanceof byte[] values) {
+      bytes.get(at, values, to, count);
+    } else if (array instanceof float[] values) {
+      floats.get(at >> 2, values, to, count);
+    } else if (array instanceof char[] values) {
+      chars.get(at >> 1, values, to, count);
+    } else if (array instanceof short[] values) {
+      shorts.get(at >> 1, values, to, count);
     } else {
-      storeRare(at, array, to, count);
-    }
-  }
-
-  private void storeRare(int at, Object array, int to, int count) {
-    for (int i = 0; i < count; i++) {
-      if (array instanceof float[] floats) {
-        floats[to + i] = memory.getFloat(at + 4 * i);
-      } else if (array instanceof char[] chars) {
-        chars[to + i] = memory.getChar(at + 2 * i);
-      } else if (array instanceof short[] shorts) {
-        shorts[to + i] = memory.getShort(at + 2 * i);
-      } else {
-        ((boolean[]) array)[to + i] = memory.get(at + i) != 0;
+      for (int i = 0; i < count; i++) {
+        ((boolean[]) array)[to + i] = bytes.get(at + i) != 0;
       }
     }
   }

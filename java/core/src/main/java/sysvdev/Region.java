@@ -22,9 +22,6 @@ public final class Region {
   /** Otherwise each block's start and length in bytes. */
   final long[] table;
 
-  /** Whether it goes by {@link Mailbox}. */
-  final boolean isSmall;
-
   private Region(
       Object buffer, Layout layout, int form, int offset, int blocks, long bytes, long[] table) {
     this.buffer = buffer;
@@ -34,7 +31,6 @@ public final class Region {
     this.blocks = blocks;
     this.blockBytes = bytes;
     this.table = table;
-    isSmall = table == null && (bytes == 0 || Buffers.isSmall(buffer, bytes * blocks, layout));
   }
 
   /**
@@ -57,11 +53,14 @@ public final class Region {
    * @param offset the origin of the first item, in elements
    * @param count the number of items in each block
    * @param layout the layout of an item
-   * @param blocks the number of blocks
+   * @param blocks the number of blocks; with 0, the other arguments are ignored
    * @return the region
    */
   public static Region even(Object buffer, int offset, int count, Layout layout, int blocks) {
-    if (blocks < 1 || blocks > Short.MAX_VALUE) {
+    if (blocks == 0) {
+      return NONE;
+    }
+    if (blocks < 0 || blocks > Short.MAX_VALUE) {
       throw new MessagingException("a region of " + blocks + " blocks; pass one for each rank");
     }
     long items = count < 0 ? count : (long) count * blocks;
@@ -125,21 +124,6 @@ public final class Region {
 
   long start() {
     return Buffers.start(buffer, offset, layout);
-  }
-
-  /** A small region's element, bytes in a block and number of blocks. */
-  int shape() {
-    return layout.element.ordinal() | (int) blockBytes << 8 | blocks << 16;
-  }
-
-  /** The array index of a small region's first element. */
-  int index() {
-    return (int) (offset + layout.low);
-  }
-
-  /** The number of elements in a small region. */
-  int elements() {
-    return (int) (bytes() >> layout.element.shift);
   }
 
   private static native void copy(

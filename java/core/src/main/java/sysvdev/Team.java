@@ -10,17 +10,15 @@ import java.util.function.BinaryOperator;
  * choice, so making a team needs no agreement beyond telling one another those contexts.
  *
  * <p>Members call collectives in the same order, one thread at a time. Calls, roots, elements or
- * lengths that disagree throw {@link MessagingException}. Send regions are never written, and may
- * share a buffer with the receive region. Where only the root needs a region, the others' is
- * ignored; pass {@link Region#NONE}.
+ * lengths that disagree throw {@link MessagingException}. Send buffers are never written, and may
+ * overlap the receive buffer. {@link Collective} tells how many blocks each buffer
+ * has, and where it is ignored.
  */
 public final class Team {
-  /** The calls, in the order of {@code Call} in the native library. */
-  private enum Call {
-    BARRIER, BCAST, GATHER, SCATTER, ALLGATHER, ALLTOALL, REDUCE, ALLREDUCE, REDUCE_SCATTER, SCAN
-  }
-
   private static final int SAME_BUFFER = 1 << 8;
+
+  /** The shape of a buffer that is ignored: one empty block. */
+  private static final int NO_SHAPE = 1 << 4;
 
   private final Endpoint endpoint;
   private final int context;
@@ -121,168 +119,114 @@ public final class Team {
   }
 
   /**
-   * Copies the root's block to every member.
+   * Runs a collective on equal blocks that follow one another. Short ones allocate nothing.
    *
-   * @param data one block, read at the root and written elsewhere
-   * @param root a rank in the team
+   * @param call the collective
+   * @param root a rank in the team; 0 if the collective has no root
+   * @param reduction the operation, if the collective has one; one that does not suit throws
+   * @param from the send buffer
+   * @param fromOffset the origin of its first item
+   * @param fromCount the number of items in each of its blocks
+   * @param fromLayout the layout of an item
+   * @param to the receive buffer
+   * @param toOffset the origin of its first item
+   * @param toCount the number of items in each of its blocks
+   * @param toLayout the layout of an item
    */
-  public void bcast(Region data, int root) {
-    run(Call.BCAST, root, 0, rank == root ? data : Region.NONE, rank == root ? Region.NONE : data);
-  }
-
-  /**
-   * Collects a block from each member at the root.
-   *
-   * @param send one block
-   * @param receive at the root, a block for each member
-   * @param root a rank in the team
-   */
-  public void gather(Region send, Region receive, int root) {
-    run(Call.GATHER, root, 0, send, rank == root ? receive : Region.NONE);
-  }
-
-  /**
-   * Deals the root's blocks out.
-   *
-   * @param send at the root, a block for each member
-   * @param receive one block
-   * @param root a rank in the team
-   */
-  public void scatter(Region send, Region receive, int root) {
-    run(Call.SCATTER, root, 0, rank == root ? send : Region.NONE, receive);
-  }
-
-  /**
-   * Collects a block from each member at every member.
-   *
-   * @param send one block
-   * @param receive a block for each member
-   */
-  public void allgather(Region send, Region receive) {
-    run(Call.ALLGATHER, 0, 0, send, receive);
-  }
-
-  /**
-   * Passes a block from each member to each member.
-   *
-   * @param send a block for each member
-   * @param receive a block for each member
-   */
-  public void alltoall(Region send, Region receive) {
-    run(Call.ALLTOALL, 0, 0, send, receive);
-  }
-
-  /**
-   * Combines the members' blocks, element by element, at the root.
-   *
-   * @param send one block
-   * @param receive at the root, one block of the same length
-   * @param reduction the operation; one that does not suit the element throws
-   * @param root a rank in the team
-   */
-  public void reduce(Region send, Region receive, Reduction reduction, int root) {
-    run(Call.REDUCE, root, reduction.ordinal(), send, rank == root ? receive : Region.NONE);
-  }
-
-  /**
-   * Combines opaque values of any length at the root, in rank order.
-   *
-   * @param value the caller's value
-   * @param combine an associative function of an earlier and a later value
-   * @param root a rank in the team
-   * @return the result at the root, and null elsewhere
-   */
-  public byte[] reduce(byte[] value, BinaryOperator<byte[]> combine, int root) {
-    return fold(Call.REDUCE, root, value, combine);
-  }
-
-  /**
-   * Combines the members' blocks, element by element, at every member.
-   *
-   * @param send one block
-   * @param receive one block of the same length
-   * @param reduction the operation
-   */
-  public void allreduce(Region send, Region receive, Reduction reduction) {
-    run(Call.ALLREDUCE, 0, reduction.ordinal(), send, receive);
-  }
-
-  /**
-   * Combines opaque values at every member, in rank order.
-   *
-   * @param value the caller's value
-   * @param combine an associative function of an earlier and a later value
-   * @return the result
-   */
-  public byte[] allreduce(byte[] value, BinaryOperator<byte[]> combine) {
-    return fold(Call.ALLREDUCE, 0, value, combine);
-  }
-
-  /**
-   * Combines each member's block for member i at member i.
-   *
-   * @param send a block for each member
-   * @param receive one block, as long as the caller's own in {@code send}
-   * @param reduction the operation
-   */
-  public void reduceScatter(Region send, Region receive, Reduction reduction) {
-    run(Call.REDUCE_SCATTER, 0, reduction.ordinal(), send, receive);
-  }
-
-  /**
-   * Combines the blocks of members 0 to i at member i.
-   *
-   * @param send one block
-   * @param receive one block of the same length
-   * @param reduction the operation
-   */
-  public void scan(Region send, Region receive, Reduction reduction) {
-    run(Call.SCAN, 0, reduction.ordinal(), send, receive);
-  }
-
-  /**
-   * Combines the opaque values of members 0 to i at member i.
-   *
-   * @param value the caller's value
-   * @param combine an associative function of an earlier and a later value
-   * @return the result
-   */
-  public byte[] scan(byte[] value, BinaryOperator<byte[]> combine) {
-    return fold(Call.SCAN, 0, value, combine);
-  }
-
-  private byte[] fold(Call call, int root, byte[] value, BinaryOperator<byte[]> combine) {
-    Objects.requireNonNull(value);
-    return combine(
-        endpoint, endpoint.handle, context, call.ordinal(), root, value, new Combiner(combine));
-  }
-
-  private void run(Call call, int root, int reduction, Region send, Region receive) {
-    int operation = call.ordinal() | reduction << 4;
-    if (!send.isSmall || !receive.isSmall) {
-      runOnBuffers(operation, root, send, receive);
+  public void run(
+      Collective call, int root, Reduction reduction,
+      Object from, int fromOffset, int fromCount, Layout fromLayout,
+      Object to, int toOffset, int toCount, Layout toLayout) {
+    int sent = call.blocksSent(rank == root, ranks.length);
+    int received = call.blocksReceived(rank == root, ranks.length);
+    if (!isMailed(from, fromOffset, fromCount, fromLayout, sent)
+        || !isMailed(to, toOffset, toCount, toLayout, received)) {
+      run(
+          call, root, reduction,
+          Region.even(from, fromOffset, fromCount, fromLayout, sent),
+          Region.even(to, toOffset, toCount, toLayout, received));
       return;
     }
     Mailbox mailbox = endpoint.mailbox();
-    mailbox.load(send.buffer, send.index(), send.elements());
-    smallCollective(
-        endpoint, endpoint.handle, context, operation, root,
-        mailbox.address, send.shape(), receive.shape());
-    mailbox.store(Mailbox.FIRST_RESULT, receive.buffer, receive.index(), receive.elements());
+    if (sent > 0) {
+      mailbox.load(from, fromOffset, sent * fromCount * (int) fromLayout.size);
+    }
+    mailedCollective(
+        endpoint, endpoint.handle, mailbox.address, context, operation(call, reduction), root,
+        shape(fromCount, fromLayout, sent), shape(toCount, toLayout, received));
+    if (received > 0) {
+      mailbox.store(0, to, toOffset, received * toCount * (int) toLayout.size);
+    }
   }
 
-  private void runOnBuffers(int operation, int root, Region send, Region receive) {
+  /**
+   * Runs a collective on any blocks.
+   *
+   * @param call the collective
+   * @param root a rank in the team; 0 if the collective has no root
+   * @param reduction the operation, if the collective has one
+   * @param send the blocks to send, or {@link Region#NONE} where they are ignored
+   * @param receive the blocks to receive, likewise
+   */
+  public void run(Collective call, int root, Reduction reduction, Region send, Region receive) {
     receive.checkWritable();
     Object from = Buffers.base(send.buffer);
     Object to = Buffers.base(receive.buffer);
     // Two direct buffers can be views of the same memory.
     boolean shared = from == to || from instanceof ByteBuffer && to instanceof ByteBuffer;
     collective(
-        endpoint, endpoint.handle, context, operation | (shared ? SAME_BUFFER : 0), root,
+        endpoint, endpoint.handle, context,
+        operation(call, reduction) | (shared ? SAME_BUFFER : 0), root,
         from, send.start(), send.blockBytes, send.form | send.blocks << 8,
         send.layout.plan, send.table,
         to, receive.start(), receive.blockBytes, receive.form | receive.blocks << 8,
         receive.layout.plan, receive.table);
+  }
+
+  /**
+   * Copies the root's items to every other member.
+   *
+   * @param buffer read at the root and written elsewhere
+   * @param offset the origin of the first item
+   * @param count the number of items
+   * @param layout the layout of an item
+   * @param root a rank in the team
+   */
+  public void bcast(Object buffer, int offset, int count, Layout layout, int root) {
+    run(Collective.BCAST, root, null, buffer, offset, count, layout, buffer, offset, count, layout);
+  }
+
+  /**
+   * Combines opaque values of any length, in rank order.
+   *
+   * @param call REDUCE, ALLREDUCE or SCAN
+   * @param root a rank in the team; 0 if the collective has no root
+   * @param value the caller's value
+   * @param combine an associative function of an earlier and a later value
+   * @return the result, or null where the collective gives none
+   */
+  public byte[] fold(Collective call, int root, byte[] value, BinaryOperator<byte[]> combine) {
+    Objects.requireNonNull(value);
+    return combine(
+        endpoint, endpoint.handle, context, operation(call, null), root,
+        value, new Combiner(combine));
+  }
+
+  private static boolean isMailed(Object buffer, int offset, int count, Layout layout, int blocks) {
+    long items = (long) count * blocks;
+    return blocks == 0 || Mailbox.fits(buffer, offset, items, layout, Mailbox.PAYLOAD_BYTES);
+  }
+
+  /** Bits 0-3 the element, 4-15 the number of blocks, and from 16 on the bytes of each. */
+  private static int shape(int count, Layout layout, int blocks) {
+    if (blocks == 0) {
+      return NO_SHAPE;
+    }
+    return layout.code | blocks << 4 | count * (int) layout.itemBytes << 16;
+  }
+
+  private static int operation(Collective call, Reduction reduction) {
+    return call.ordinal() | (reduction == null ? 0 : reduction.ordinal() << 4);
   }
 
   /** Gives the native library a callback whose result is certain to be an array. */
@@ -307,9 +251,9 @@ public final class Team {
 
   private static native void synchronize(Endpoint endpoint, long handle, int context);
 
-  private static native void smallCollective(
-      Endpoint endpoint, long handle, int context, int operation, int root,
-      long mailbox, int sendShape, int receiveShape);
+  private static native void mailedCollective(
+      Endpoint endpoint, long handle, long mailbox, int context, int operation, int root,
+      int sendShape, int receiveShape);
 
   private static native void collective(
       Endpoint endpoint, long handle, int context, int operation, int root,

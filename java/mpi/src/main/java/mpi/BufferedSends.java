@@ -4,7 +4,6 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import sysvdev.Endpoint;
 import sysvdev.MessagingException;
-import sysvdev.Transfer;
 
 /**
  * The account of the attached buffer. The endpoint holds the copies, so only the buffer's size
@@ -18,7 +17,7 @@ final class BufferedSends {
   private int capacity = DETACHED;
   private long used;
 
-  private record Pending(Transfer transfer, long bytes) {}
+  private record Pending(long ticket, long bytes) {}
 
   BufferedSends(Endpoint endpoint) {
     this.endpoint = endpoint;
@@ -48,27 +47,27 @@ final class BufferedSends {
     drain(bytes);
   }
 
-  void add(Transfer transfer, long bytes) {
-    if (!endpoint.test(transfer)) {
+  void add(long ticket, long bytes) {
+    if (!endpoint.test(ticket)) {
       synchronized (this) {
-        pending.add(new Pending(transfer, bytes));
+        pending.add(new Pending(ticket, bytes));
         used += bytes;
       }
     } else {
-      endpoint.await(transfer);
+      endpoint.await(ticket);
     }
   }
 
   private void drain(long wanted) {
     for (Pending oldest = evict(wanted); oldest != null; oldest = evict(wanted)) {
-      endpoint.await(oldest.transfer);
+      endpoint.await(oldest.ticket);
     }
   }
 
   /** Takes the oldest send off the account if it has left or its room is wanted. */
   private synchronized Pending evict(long wanted) {
     Pending oldest = pending.peek();
-    if (oldest == null || used + wanted <= capacity && !endpoint.test(oldest.transfer)) {
+    if (oldest == null || used + wanted <= capacity && !endpoint.test(oldest.ticket)) {
       return null;
     }
     used -= oldest.bytes;

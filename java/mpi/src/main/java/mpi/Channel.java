@@ -2,13 +2,13 @@ package mpi;
 
 import java.nio.ByteBuffer;
 import mpjbuf.Buffer;
+import mpjbuf.Type;
 import sysvdev.Element;
 import sysvdev.Endpoint;
 import sysvdev.Envelope;
 import sysvdev.Layout;
 import sysvdev.MessagingException;
 import sysvdev.Team;
-import sysvdev.Transfer;
 import sysvdev.codec.Bytes;
 import sysvdev.codec.Packet;
 
@@ -134,12 +134,11 @@ final class Channel {
     }
   }
 
-  /** Returns null if the destination is PROC_NULL. */
-  Transfer isend(
+  long isend(
       Object buf, int offset, int count, Datatype type, int dest, int tag, boolean sync) {
     Datatype.check(type);
     if (!isDestination(dest, tag)) {
-      return null;
+      return Endpoint.DONE;
     }
     if (type.primitive) {
       return endpoint.isend(
@@ -148,7 +147,7 @@ final class Channel {
     return sendEncoded(Items.of(buf, offset, count, type), dest, tag, sync, false);
   }
 
-  private Transfer sendEncoded(Items items, int dest, int tag, boolean sync, boolean block) {
+  private long sendEncoded(Items items, int dest, int tag, boolean sync, boolean block) {
     try (Bytes out = Bytes.borrow()) {
       long note = items.areObjects() ? items.elements() : 0;
       if (items.buffer() instanceof Buffer whole) {
@@ -163,7 +162,7 @@ final class Channel {
         return endpoint.isend(out.array(), 0, out.size(), layout, peer, tag, there, note, sync);
       }
       endpoint.send(out.array(), 0, out.size(), layout, peer, tag, there, note, sync);
-      return null;
+      return Endpoint.DONE;
     }
   }
 
@@ -212,12 +211,12 @@ final class Channel {
     }
   }
 
-  /** Returns null if the source is PROC_NULL. */
-  Transfer irecv(Object buf, int offset, int count, Datatype type, int source, int tag) {
+  /** Returns the ticket DONE if the source is PROC_NULL. */
+  long irecv(Object buf, int offset, int count, Datatype type, int source, int tag) {
     Datatype.check(type);
     int sender = sender(source, tag);
     if (sender == PROC_NULL) {
-      return null;
+      return Endpoint.DONE;
     }
     if (type.primitive) {
       return endpoint.irecv(buf, offset, count, type.layout, sender, tag, context);
@@ -227,8 +226,12 @@ final class Channel {
     return endpoint.irecv(null, 0, 0, ENCODED, sender, tag, context);
   }
 
-  /** Completes a receive whose envelope has come. */
-  Status finish(Envelope envelope, Object buf, int offset, int count, Datatype type) {
+  /** Completes a receive that {@link #irecv} has started with these arguments. */
+  Status await(long ticket, Object buf, int offset, int count, Datatype type) {
+    return finish(endpoint.await(ticket, buf, offset, type.layout), buf, offset, count, type);
+  }
+
+  private Status finish(Envelope envelope, Object buf, int offset, int count, Datatype type) {
     if (!envelope.delivered() || !type.primitive) {
       return envelope.cancelled()
           ? Status.ofCancelled()
@@ -240,21 +243,20 @@ final class Channel {
   /** The status of a message of primitives that is in its buffer. */
   Status delivered(Envelope envelope, Datatype type) {
     long bytes = envelope.bytes();
-    return addressed(envelope).measured(type.bufferType, bytes, bytes >> type.shift, type.size);
+    return status(envelope, type.bufferType, bytes, bytes >> type.shift, type.size);
   }
 
-  private Status addressed(Envelope envelope) {
+  private Status status(Envelope envelope, Type type, long bytes, long elements, int itemSize) {
     int sender = envelope.source();
-    Status status = new Status(team.rankOf(sender), envelope.tag());
-    status.srcID = endpoint.id(sender);
-    return status;
+    return Status.of(
+        team.rankOf(sender), endpoint.id(sender), envelope.tag(), type, bytes, elements, itemSize);
   }
 
   private Status describe(Envelope envelope) {
     Element element = envelope.element();
     long bytes = envelope.bytes() - (element == Element.PACKED ? envelope.note() : 0);
     long elements = element == Element.OBJECT ? envelope.note() : bytes / element.bytes();
-    return addressed(envelope).measured(Datatype.typeOf(element), bytes, elements, 1);
+    return status(envelope, Datatype.typeOf(element), bytes, elements, 1);
   }
 
   /** Handles a message that the endpoint did not put in the program's buffer. */
@@ -275,7 +277,7 @@ final class Channel {
     Packet packet = new Packet(payload, sent, sent == Element.PACKED ? (int) envelope.note() : 0);
     if (items.buffer() instanceof Buffer whole) {
       whole.load(packet);
-      return status.measured(Datatype.typeOf(wanted), status.countInBytes, status.countInBytes, 1);
+      return status.measured(Datatype.typeOf(wanted), status.countInBytes, 1);
     }
     if (wanted != Element.PACKED) {
       packet.checkType(0, status.countInBytes, wanted);
@@ -288,7 +290,7 @@ final class Channel {
     if (found > items.elements()) {
       throw truncated(status, found, items);
     }
-    return status.measured(items.type().bufferType, status.countInBytes, found, items.type().size);
+    return status.measured(items.type().bufferType, found, items.type().size);
   }
 
   private static MessagingException truncated(Status status, long elements, Items items) {
@@ -332,23 +334,23 @@ final class Channel {
     }
     if (!primitive || out == in || out instanceof ByteBuffer || in instanceof ByteBuffer) {
       // The buffers may overlap, so the send takes its copy before anything arrives.
-      Transfer sending = isend(out, outOffset, outCount, outType, dest, outTag, false);
+      long sending = isend(out, outOffset, outCount, outType, dest, outTag, false);
       Status status = recv(in, inOffset, inCount, inType, source, inTag);
       endpoint.await(sending);
       return status;
     }
     Items.check(out, outOffset, outCount, outType);
-    Transfer receiving = irecv(in, inOffset, inCount, inType, source, inTag);
+    long receiving = irecv(in, inOffset, inCount, inType, source, inTag);
     try {
       send(out, outOffset, outCount, outType, dest, outTag, false);
     } catch (MessagingException e) {
       abandon(receiving, e);
       throw e;
     }
-    return finish(endpoint.await(receiving), in, inOffset, inCount, inType);
+    return await(receiving, in, inOffset, inCount, inType);
   }
 
-  private void abandon(Transfer receiving, MessagingException why) {
+  private void abandon(long receiving, MessagingException why) {
     try {
       endpoint.cancel(receiving);
       endpoint.await(receiving);

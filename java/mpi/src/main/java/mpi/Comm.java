@@ -7,7 +7,6 @@ import mpjbuf.Buffer;
 import sysvdev.Endpoint;
 import sysvdev.MessagingException;
 import sysvdev.Recorder;
-import sysvdev.Transfer;
 
 /**
  * A communicator: ranks that can send one another messages, apart from all other traffic. Messages
@@ -333,8 +332,7 @@ public class Comm {
       String call, Mode mode, Object buf, int offset, int count, Datatype type, int dest, int tag) {
     long start = Recorder.enter();
     try {
-      Transfer transfer = startSend(channel(), mode, buf, offset, count, type, dest, tag);
-      return new Request().sending(this, transfer);
+      return Request.ofSend(this, startSend(channel(), mode, buf, offset, count, type, dest, tag));
     } catch (MessagingException e) {
       throw failure(call, e);
     } finally {
@@ -342,11 +340,11 @@ public class Comm {
     }
   }
 
-  private static Transfer startSend(
+  private static long startSend(
       Channel on, Mode mode, Object buf, int offset, int count, Datatype type, int dest, int tag) {
     if (mode == Mode.BUFFERED) {
       on.bsend(buf, offset, count, type, dest, tag);
-      return null;
+      return Endpoint.DONE;
     }
     return on.isend(buf, offset, count, type, dest, tag, mode == Mode.SYNCHRONOUS);
   }
@@ -360,8 +358,8 @@ public class Comm {
       }
       return new Prequest(
           this,
-          request ->
-              request.sending(
+          () ->
+              Request.ofSend(
                   this,
                   startSend(channelEvenIfFreed(), mode, buf, offset, count, kept, dest, tag)));
     } catch (MessagingException e) {
@@ -390,8 +388,8 @@ public class Comm {
       throws MPIException {
     long start = Recorder.enter();
     try {
-      Transfer transfer = channel().irecv(buf, offset, count, datatype, source, tag);
-      return new Request().receiving(this, transfer, buf, offset, count, datatype);
+      long ticket = channel().irecv(buf, offset, count, datatype, source, tag);
+      return new Request(this, ticket, buf, offset, count, datatype);
     } catch (MessagingException e) {
       throw failure("Irecv", e);
     } finally {
@@ -410,9 +408,9 @@ public class Comm {
       }
       return new Prequest(
           this,
-          request -> {
-            Transfer transfer = channelEvenIfFreed().irecv(buf, offset, count, kept, source, tag);
-            request.receiving(this, transfer, buf, offset, count, kept);
+          () -> {
+            long ticket = channelEvenIfFreed().irecv(buf, offset, count, kept, source, tag);
+            return new Request(this, ticket, buf, offset, count, kept);
           });
     } catch (MessagingException e) {
       throw failure("Recv_init", e);

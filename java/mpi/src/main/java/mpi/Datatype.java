@@ -81,6 +81,11 @@ public abstract class Datatype implements Freeable {
     return type;
   }
 
+  /** Tells whether a datatype is usable, and of neither OBJECT nor PACKED. */
+  static boolean isPrimitive(Datatype type) {
+    return type != null && type.defect == null && type.primitive;
+  }
+
   private static MessagingException unusable(Datatype type) {
     return new MessagingException(
         "the datatype " + (type == null ? "is null; pass one such as MPI.INT" : type.defect));

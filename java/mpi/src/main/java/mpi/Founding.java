@@ -5,8 +5,8 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import sysvdev.Collective;
 import sysvdev.MessagingException;
-import sysvdev.Region;
 import sysvdev.Team;
 
 /**
@@ -24,9 +24,10 @@ final class Founding {
   Founding(Channel parent, int first, int second) {
     this(parent);
     // As PACKED, the cards cannot pass for a program's own Allgather of numbers.
-    parent.team.allgather(
-        Region.of(card(first, second), 0, CARD_BYTES, Channel.PACKED),
-        Region.even(cards.array(), 0, CARD_BYTES, Channel.PACKED, parent.team.size()));
+    parent.team.run(
+        Collective.ALLGATHER, 0, null,
+        card(first, second), 0, CARD_BYTES, Channel.PACKED,
+        cards.array(), 0, CARD_BYTES, Channel.PACKED);
   }
 
   private Founding(Channel parent) {

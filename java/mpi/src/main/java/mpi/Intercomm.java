@@ -3,7 +3,6 @@ package mpi;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import sysvdev.MessagingException;
-import sysvdev.Region;
 
 /** A communicator between two groups. Sources and destinations are ranks of the remote group. */
 public class Intercomm extends Comm {
@@ -77,7 +76,7 @@ public class Intercomm extends Comm {
         failure = e;
       }
     }
-    home.team.bcast(Region.of(news, 0, news.length, MPI.INT.layout), leader);
+    home.team.bcast(news, 0, news.length, MPI.INT.layout, leader);
     if (news[0] == 0) {
       throw failure != null
           ? failure

@@ -1,6 +1,7 @@
 package mpi;
 
 import java.util.function.IntFunction;
+import sysvdev.Collective;
 import sysvdev.MessagingException;
 import sysvdev.Recorder;
 import sysvdev.Region;
@@ -66,7 +67,7 @@ public class Intracomm extends Comm {
     try {
       Team team = team(root);
       if (Datatype.check(datatype).primitive) {
-        team.bcast(Region.of(buf, offset, count, datatype.layout), root);
+        team.bcast(buf, offset, count, datatype.layout, root);
       } else {
         Movement.bcastEncoded(team, Blocks.one(buf, offset, count, datatype), root);
       }
@@ -82,10 +83,9 @@ public class Intracomm extends Comm {
       Object sendbuf, int sendoffset, int sendcount, Datatype sendtype,
       Object recvbuf, int recvoffset, int recvcount, Datatype recvtype, int root)
       throws MPIException {
-    move(
-        "Gather", Movement.GATHER, root,
-        ranks -> Blocks.one(sendbuf, sendoffset, sendcount, sendtype),
-        ranks -> Blocks.even(recvbuf, recvoffset, recvcount, recvtype, ranks));
+    moveEven(
+        "Gather", Collective.GATHER, root,
+        sendbuf, sendoffset, sendcount, sendtype, recvbuf, recvoffset, recvcount, recvtype);
   }
 
   /** Does a {@link #Gather} of blocks with their own lengths and places. */
@@ -94,7 +94,7 @@ public class Intracomm extends Comm {
       Object recvbuf, int recvoffset, int[] recvcounts, int[] rdispls, Datatype recvtype, int root)
       throws MPIException {
     move(
-        "Gatherv", Movement.GATHER, root,
+        "Gatherv", Collective.GATHER, root,
         ranks -> Blocks.one(sendbuf, sendoffset, sendcount, sendtype),
         ranks -> Blocks.uneven(recvbuf, recvoffset, recvcounts, rdispls, recvtype, ranks));
   }
@@ -104,10 +104,9 @@ public class Intracomm extends Comm {
       Object sendbuf, int sendoffset, int sendcount, Datatype sendtype,
       Object recvbuf, int recvoffset, int recvcount, Datatype recvtype, int root)
       throws MPIException {
-    move(
-        "Scatter", Movement.SCATTER, root,
-        ranks -> Blocks.even(sendbuf, sendoffset, sendcount, sendtype, ranks),
-        ranks -> Blocks.one(recvbuf, recvoffset, recvcount, recvtype));
+    moveEven(
+        "Scatter", Collective.SCATTER, root,
+        sendbuf, sendoffset, sendcount, sendtype, recvbuf, recvoffset, recvcount, recvtype);
   }
 
   /** Does a {@link #Scatter} of blocks with their own lengths and places. */
@@ -116,7 +115,7 @@ public class Intracomm extends Comm {
       Object recvbuf, int recvoffset, int recvcount, Datatype recvtype, int root)
       throws MPIException {
     move(
-        "Scatterv", Movement.SCATTER, root,
+        "Scatterv", Collective.SCATTER, root,
         ranks -> Blocks.uneven(sendbuf, sendoffset, sendcounts, sdispls, sendtype, ranks),
         ranks -> Blocks.one(recvbuf, recvoffset, recvcount, recvtype));
   }
@@ -126,10 +125,9 @@ public class Intracomm extends Comm {
       Object sendbuf, int sendoffset, int sendcount, Datatype sendtype,
       Object recvbuf, int recvoffset, int recvcount, Datatype recvtype)
       throws MPIException {
-    move(
-        "Allgather", Movement.ALLGATHER, 0,
-        ranks -> Blocks.one(sendbuf, sendoffset, sendcount, sendtype),
-        ranks -> Blocks.even(recvbuf, recvoffset, recvcount, recvtype, ranks));
+    moveEven(
+        "Allgather", Collective.ALLGATHER, 0,
+        sendbuf, sendoffset, sendcount, sendtype, recvbuf, recvoffset, recvcount, recvtype);
   }
 
   /** Does an {@link #Allgather} of blocks with their own lengths and places. */
@@ -138,7 +136,7 @@ public class Intracomm extends Comm {
       Object recvbuf, int recvoffset, int[] recvcounts, int[] rdispls, Datatype recvtype)
       throws MPIException {
     move(
-        "Allgatherv", Movement.ALLGATHER, 0,
+        "Allgatherv", Collective.ALLGATHER, 0,
         ranks -> Blocks.one(sendbuf, sendoffset, sendcount, sendtype),
         ranks -> Blocks.uneven(recvbuf, recvoffset, recvcounts, rdispls, recvtype, ranks));
   }
@@ -148,10 +146,9 @@ public class Intracomm extends Comm {
       Object sendbuf, int sendoffset, int sendcount, Datatype sendtype,
       Object recvbuf, int recvoffset, int recvcount, Datatype recvtype)
       throws MPIException {
-    move(
-        "Alltoall", Movement.ALLTOALL, 0,
-        ranks -> Blocks.even(sendbuf, sendoffset, sendcount, sendtype, ranks),
-        ranks -> Blocks.even(recvbuf, recvoffset, recvcount, recvtype, ranks));
+    moveEven(
+        "Alltoall", Collective.ALLTOALL, 0,
+        sendbuf, sendoffset, sendcount, sendtype, recvbuf, recvoffset, recvcount, recvtype);
   }
 
   /** Does an {@link #Alltoall} of blocks with their own lengths and places. */
@@ -160,29 +157,52 @@ public class Intracomm extends Comm {
       Object recvbuf, int recvoffset, int[] recvcounts, int[] rdispls, Datatype recvtype)
       throws MPIException {
     move(
-        "Alltoallv", Movement.ALLTOALL, 0,
+        "Alltoallv", Collective.ALLTOALL, 0,
         ranks -> Blocks.uneven(sendbuf, sendoffset, sendcounts, sdispls, sendtype, ranks),
         ranks -> Blocks.uneven(recvbuf, recvoffset, recvcounts, rdispls, recvtype, ranks));
   }
 
-  /** Each side is made from the number of ranks, and only where it matters. */
+  private void moveEven(
+      String name, Collective call, int root,
+      Object from, int fromOffset, int fromCount, Datatype fromType,
+      Object to, int toOffset, int toCount, Datatype toType) {
+    if (!Datatype.isPrimitive(fromType) || !Datatype.isPrimitive(toType)) {
+      move(
+          name, call, root,
+          blocks -> Blocks.even(from, fromOffset, fromCount, fromType, blocks),
+          blocks -> Blocks.even(to, toOffset, toCount, toType, blocks));
+      return;
+    }
+    long start = Recorder.enter();
+    try {
+      team(root)
+          .run(
+              call, root, null,
+              from, fromOffset, fromCount, fromType.layout, to, toOffset, toCount, toType.layout);
+    } catch (MessagingException e) {
+      throw failure(name, e);
+    } finally {
+      Calls.leave(name, start);
+    }
+  }
+
+  /** Each side is made from its number of blocks, and only where it matters. */
   private void move(
-      String call, Movement movement, int root,
+      String name, Collective call, int root,
       IntFunction<Blocks> send, IntFunction<Blocks> receive) {
     long start = Recorder.enter();
     try {
       Team team = team(root);
-      boolean sends = movement != Movement.SCATTER || team.rank() == root;
-      boolean receives = movement != Movement.GATHER || team.rank() == root;
-      movement.run(
-          team,
-          sends ? send.apply(team.size()) : Blocks.NONE,
-          receives ? receive.apply(team.size()) : Blocks.NONE,
-          root);
+      int sent = call.blocksSent(team.rank() == root, team.size());
+      int received = call.blocksReceived(team.rank() == root, team.size());
+      new Movement(team, call, root)
+          .run(
+              sent > 0 ? send.apply(sent) : Blocks.NONE,
+              received > 0 ? receive.apply(received) : Blocks.NONE);
     } catch (MessagingException e) {
-      throw failure(call, e);
+      throw failure(name, e);
     } finally {
-      Calls.leave(call, start);
+      Calls.leave(name, start);
     }
   }
 
@@ -197,25 +217,9 @@ public class Intracomm extends Comm {
       Object sendbuf, int sendoffset, Object recvbuf, int recvoffset,
       int count, Datatype datatype, Op op, int root)
       throws MPIException {
-    long start = Recorder.enter();
-    try {
-      Team team = team(root);
-      boolean receives = team.rank() == root;
-      if (Op.isBuiltIn(op, datatype)) {
-        team.reduce(
-            Region.of(sendbuf, sendoffset, count, datatype.layout),
-            receives ? Region.of(recvbuf, recvoffset, count, datatype.layout) : Region.NONE,
-            op.reduction, root);
-      } else {
-        UserReduction.reduce(
-            team, op, Items.of(sendbuf, sendoffset, count, datatype),
-            receives ? Items.writable(recvbuf, recvoffset, count, datatype) : null, root);
-      }
-    } catch (MessagingException e) {
-      throw failure("Reduce", e);
-    } finally {
-      Calls.leave("Reduce", start);
-    }
+    reduce(
+        "Reduce", Collective.REDUCE, root,
+        sendbuf, sendoffset, recvbuf, recvoffset, count, datatype, op);
   }
 
   /** Does a {@link #Reduce} whose result every rank gets, with the same bits. */
@@ -223,24 +227,9 @@ public class Intracomm extends Comm {
       Object sendbuf, int sendoffset, Object recvbuf, int recvoffset,
       int count, Datatype datatype, Op op)
       throws MPIException {
-    long start = Recorder.enter();
-    try {
-      Team team = channel().team;
-      if (Op.isBuiltIn(op, datatype)) {
-        team.allreduce(
-            Region.of(sendbuf, sendoffset, count, datatype.layout),
-            Region.of(recvbuf, recvoffset, count, datatype.layout),
-            op.reduction);
-      } else {
-        UserReduction.allreduce(
-            team, op, Items.of(sendbuf, sendoffset, count, datatype),
-            Items.writable(recvbuf, recvoffset, count, datatype));
-      }
-    } catch (MessagingException e) {
-      throw failure("Allreduce", e);
-    } finally {
-      Calls.leave("Allreduce", start);
-    }
+    reduce(
+        "Allreduce", Collective.ALLREDUCE, 0,
+        sendbuf, sendoffset, recvbuf, recvoffset, count, datatype, op);
   }
 
   /** Combines the items of ranks 0 to i at rank i. */
@@ -248,23 +237,31 @@ public class Intracomm extends Comm {
       Object sendbuf, int sendoffset, Object recvbuf, int recvoffset,
       int count, Datatype datatype, Op op)
       throws MPIException {
+    reduce(
+        "Scan", Collective.SCAN, 0,
+        sendbuf, sendoffset, recvbuf, recvoffset, count, datatype, op);
+  }
+
+  private void reduce(
+      String name, Collective call, int root,
+      Object from, int fromOffset, Object to, int toOffset, int count, Datatype type, Op op) {
     long start = Recorder.enter();
     try {
-      Team team = channel().team;
-      if (Op.isBuiltIn(op, datatype)) {
-        team.scan(
-            Region.of(sendbuf, sendoffset, count, datatype.layout),
-            Region.of(recvbuf, recvoffset, count, datatype.layout),
-            op.reduction);
+      Team team = team(root);
+      if (Op.isBuiltIn(op, type)) {
+        team.run(
+            call, root, op.reduction,
+            from, fromOffset, count, type.layout, to, toOffset, count, type.layout);
       } else {
-        UserReduction.scan(
-            team, op, Items.of(sendbuf, sendoffset, count, datatype),
-            Items.writable(recvbuf, recvoffset, count, datatype));
+        boolean receives = call != Collective.REDUCE || team.rank() == root;
+        UserReduction.run(
+            team, call, root, op, Items.of(from, fromOffset, count, type),
+            receives ? Items.writable(to, toOffset, count, type) : null);
       }
     } catch (MessagingException e) {
-      throw failure("Scan", e);
+      throw failure(name, e);
     } finally {
-      Calls.leave("Scan", start);
+      Calls.leave(name, start);
     }
   }
 
@@ -279,8 +276,9 @@ public class Intracomm extends Comm {
       Blocks send = Blocks.adjacent(sendbuf, sendoffset, recvcounts, datatype, team.size());
       int count = recvcounts[team.rank()];
       if (Op.isBuiltIn(op, datatype)) {
-        team.reduceScatter(
-            send.region(), Region.of(recvbuf, recvoffset, count, datatype.layout), op.reduction);
+        team.run(
+            Collective.REDUCE_SCATTER, 0, op.reduction,
+            send.region(), Region.of(recvbuf, recvoffset, count, datatype.layout));
       } else {
         UserReduction.reduceScatter(
             team, op, send, Items.writable(recvbuf, recvoffset, count, datatype));

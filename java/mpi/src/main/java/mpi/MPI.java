@@ -36,7 +36,7 @@ public class MPI {
   public static Group GROUP_NULL = new Group(null, -1);
 
   /** A request that is never active. */
-  public static Request REQUEST_NULL = new Request();
+  public static Request REQUEST_NULL = Request.ofSend(null, Request.INACTIVE);
 
   /** A status that describes no message. */
   public static Status EMPTY_STATUS = Status.empty();

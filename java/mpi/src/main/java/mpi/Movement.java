@@ -2,6 +2,7 @@ package mpi;
 
 import java.nio.ByteBuffer;
 import mpjbuf.Buffer;
+import sysvdev.Collective;
 import sysvdev.Element;
 import sysvdev.MessagingException;
 import sysvdev.Region;
@@ -11,35 +12,23 @@ import sysvdev.codec.ObjectReader;
 import sysvdev.codec.Packet;
 
 /**
- * The collectives that move blocks without combining them. Objects take two rounds of the same
+ * A collective that moves blocks without combining them. Objects take two rounds of the same
  * collective: one for the lengths of the encoded blocks, and one for their bytes.
  */
-enum Movement {
-  BCAST, GATHER, SCATTER, ALLGATHER, ALLTOALL;
-
-  void run(Team team, Blocks send, Blocks receive, int root) {
+record Movement(Team team, Collective call, int root) {
+  void run(Blocks send, Blocks receive) {
     if (send.areObjects() || receive.areObjects()) {
-      moveObjects(team, send, receive, root);
+      moveObjects(send, receive);
     } else {
-      move(team, send.region(), receive.region(), root);
+      move(send.region(), receive.region());
     }
   }
 
-  private void move(Team team, Region send, Region receive, int root) {
-    if (this == ALLGATHER) {
-      team.allgather(send, receive);
-    } else if (this == ALLTOALL) {
-      team.alltoall(send, receive);
-    } else if (this == GATHER) {
-      team.gather(send, receive, root);
-    } else if (this == SCATTER) {
-      team.scatter(send, receive, root);
-    } else {
-      team.bcast(team.rank() == root ? send : receive, root);
-    }
+  private void move(Region send, Region receive) {
+    team.run(call, root, null, send, receive);
   }
 
-  private void moveObjects(Team team, Blocks send, Blocks receive, int root) {
+  private void moveObjects(Blocks send, Blocks receive) {
     boolean hasBoth = send != Blocks.NONE && receive != Blocks.NONE;
     if (hasBoth && send.areObjects() != receive.areObjects()) {
       throw new MessagingException(
@@ -55,7 +44,7 @@ enum Movement {
         sources[i].writeTo(bytes);
         sent[i] = bytes.size() - start;
       }
-      int[] due = moveLengths(team, sent, targets.length, root);
+      int[] due = moveLengths(sent, targets.length);
       long total = 0;
       for (int length : due) {
         total += length;
@@ -63,12 +52,13 @@ enum Movement {
       bytes.room(total);
       byte[] array = bytes.array();
       int from = bytes.size();
-      move(team, region(array, 0, sent), region(array, from, due), root);
+      move(region(array, 0, sent), region(array, from, due));
       for (int i = 0; i < due.length; from += due[i++]) {
         Object[] objects = new ObjectReader(array, from, from + due[i]).readAll();
         if (objects.length != targets[i].elements()) {
+          boolean isFromRoot = call == Collective.BCAST || call == Collective.SCATTER;
           throw new MessagingException(
-              "rank " + (this == BCAST || this == SCATTER ? root : i) + " sends " + objects.length
+              "rank " + (isFromRoot ? root : i) + " sends " + objects.length
                   + " objects, but this rank expects " + targets[i].elements()
                   + "; pass counts that agree");
         }
@@ -78,21 +68,17 @@ enum Movement {
   }
 
   /** The lengths go as OBJECT, so that they cannot pass for a peer's numbers. */
-  private int[] moveLengths(Team team, int[] sent, int blocksDue, int root) {
+  private int[] moveLengths(int[] sent, int blocksDue) {
     ByteBuffer out = ByteBuffer.allocate(sent.length * Integer.BYTES);
     out.asIntBuffer().put(sent);
     ByteBuffer in = ByteBuffer.allocate(blocksDue * Integer.BYTES);
-    move(team, lengths(out), lengths(in), root);
+    team.run(
+        call, root, null,
+        out.array(), 0, Integer.BYTES, Channel.ENCODED,
+        in.array(), 0, Integer.BYTES, Channel.ENCODED);
     int[] due = new int[blocksDue];
     in.asIntBuffer().get(due);
     return due;
-  }
-
-  private static Region lengths(ByteBuffer ints) {
-    int blocks = ints.capacity() / Integer.BYTES;
-    return blocks == 0
-        ? Region.NONE
-        : Region.even(ints.array(), 0, Integer.BYTES, Channel.ENCODED, blocks);
   }
 
   private static Region region(byte[] array, int from, int[] lengths) {
@@ -108,7 +94,8 @@ enum Movement {
   static void bcastEncoded(Team team, Blocks data, int root) {
     boolean sends = team.rank() == root;
     if (!(data.buffer() instanceof Buffer whole && data.type().element == Element.PACKED)) {
-      BCAST.run(team, sends ? data : Blocks.NONE, sends ? Blocks.NONE : data, root);
+      new Movement(team, Collective.BCAST, root)
+          .run(sends ? data : Blocks.NONE, sends ? Blocks.NONE : data);
       return;
     }
     ByteBuffer header = ByteBuffer.allocate(2 * Integer.BYTES);
@@ -116,10 +103,10 @@ enum Movement {
     if (sends) {
       header.putInt(whole.packet().writeTo(out)).putInt(out.size());
     }
-    team.bcast(Region.of(header.array(), 0, header.capacity(), Channel.PACKED), root);
+    team.bcast(header.array(), 0, header.capacity(), Channel.PACKED, root);
     int length = header.getInt(Integer.BYTES);
     byte[] message = sends ? out.array() : new byte[length];
-    team.bcast(Region.of(message, 0, length, Channel.PACKED), root);
+    team.bcast(message, 0, length, Channel.PACKED, root);
     if (!sends) {
       whole.load(new Packet(message, Element.PACKED, header.getInt(0)));
     }

@@ -1,18 +1,16 @@
 package mpi;
 
-import java.util.function.Consumer;
+import java.util.function.Supplier;
 import sysvdev.MessagingException;
 import sysvdev.Recorder;
 
 /** A send or receive that can be started many times. Each start reads the buffer afresh. */
 public class Prequest extends Request {
-  private final Comm owner;
+  /** Starts the request afresh; null once this one is freed. */
+  private Supplier<Request> starter;
 
-  /** Activates the request that it is given; null once this one is freed. */
-  private Consumer<Request> starter;
-
-  Prequest(Comm owner, Consumer<Request> starter) {
-    this.owner = owner;
+  Prequest(Comm owner, Supplier<Request> starter) {
+    super(owner, INACTIVE, null, 0, 0, null);
     this.starter = starter;
   }
 
@@ -39,9 +37,9 @@ public class Prequest extends Request {
       if (isActive()) {
         throw new MessagingException("the request is still active; Wait for it first");
       }
-      starter.accept(this);
+      adopt(starter.get());
     } catch (MessagingException e) {
-      throw owner.failure(call, e);
+      throw comm.failure(call, e);
     } finally {
       Calls.leave(call, start);
     }

@@ -6,21 +6,20 @@ import sysvdev.Endpoint;
 import sysvdev.Envelope;
 import sysvdev.MessagingException;
 import sysvdev.Recorder;
-import sysvdev.Transfer;
+import sysvdev.Run;
 
 /**
  * A send or receive under way. It is active until a Wait or Test call returns its status. Arrays of
  * requests may hold nulls and inactive requests, which are skipped.
  */
 public class Request {
+  static final long INACTIVE = -1;
+
   /** Waitall completes this many requests one by one, and more in runs. */
   private static final int FEW = 4;
 
-  private Comm comm;
-  private boolean active;
-
-  /** Null in an active request that was complete from the start. */
-  private Transfer transfer;
+  final Comm comm;
+  private long ticket;
 
   /** Where a receive goes; the datatype is null in a send. */
   private Datatype type;
@@ -29,29 +28,34 @@ public class Request {
   private int offset;
   private int count;
 
-  Request() {}
-
-  final Request sending(Comm on, Transfer started) {
-    comm = on;
-    transfer = started;
-    active = true;
-    return this;
+  Request(Comm comm, long ticket, Object buffer, int offset, int count, Datatype type) {
+    this.comm = comm;
+    this.ticket = ticket;
+    this.buffer = buffer;
+    this.offset = offset;
+    this.count = count;
+    this.type = type;
   }
 
-  final Request receiving(Comm on, Transfer started, Object buf, int from, int most, Datatype of) {
-    buffer = buf;
-    offset = from;
-    count = most;
-    type = of;
-    return sending(on, started);
+  static Request ofSend(Comm comm, long ticket) {
+    return new Request(comm, ticket, null, 0, 0, null);
+  }
+
+  /** Takes the place of a request of the same communicator. */
+  final void adopt(Request started) {
+    buffer = started.buffer;
+    offset = started.offset;
+    count = started.count;
+    type = started.type;
+    ticket = started.ticket;
   }
 
   final boolean isActive() {
-    return active;
+    return ticket != INACTIVE;
   }
 
   private static boolean isActive(Request request) {
-    return request != null && request.active;
+    return request != null && request.isActive();
   }
 
   /** Waits for the request and returns its status, which is empty if the request is inactive. */
@@ -79,9 +83,9 @@ public class Request {
    * usual. Wait for the request afterwards, and ask {@link Status#Test_cancelled}.
    */
   public void Cancel() throws MPIException {
-    Transfer pending = transfer;
+    long pending = ticket;
     try {
-      if (pending != null) {
+      if (pending > Endpoint.DONE) {
         endpoint().cancel(pending);
       }
     } catch (MessagingException e) {
@@ -91,7 +95,7 @@ public class Request {
 
   /** Gives up the request. A send under way is still delivered. */
   public void Free() throws MPIException {
-    if (active && type != null) {
+    if (isActive() && type != null) {
       throw comm.failure(
           "Request.Free",
           new MessagingException("the receive is active; Wait for it, after Cancel if need be"));
@@ -101,7 +105,7 @@ public class Request {
 
   /** Tells whether the request is spent: it has completed, or has been freed. */
   public boolean Is_null() throws MPIException {
-    return !active;
+    return !isActive();
   }
 
   /** Exists for programs that call it; the garbage collector needs no help. */
@@ -163,14 +167,12 @@ public class Request {
 
   private static Status[] completeAll(String call, Request[] requests) {
     Status[] statuses = new Status[Calls.given(call, "the array", requests).length];
-    Transfer[] receives = null;
     int next = 0;
     while (next < statuses.length) {
       Request request = requests[next];
       int ended = 0;
-      if (statuses.length > FEW && request != null && request.isReceiving()) {
-        receives = receives == null ? receivesOf(requests, request.comm) : receives;
-        ended = request.completeRun(call, requests, receives, next, statuses);
+      if (statuses.length > FEW && isActive(request) && request.type != null) {
+        ended = request.completeRun(call, requests, next, statuses);
       }
       if (ended == 0) {
         statuses[next] = request == null ? Status.empty() : request.complete(call);
@@ -180,30 +182,21 @@ public class Request {
     return statuses;
   }
 
-  private boolean isReceiving() {
-    return type != null && transfer != null;
-  }
-
-  private static Transfer[] receivesOf(Request[] requests, Comm comm) {
-    Transfer[] receives = new Transfer[requests.length];
-    for (int i = 0; i < receives.length; i++) {
-      Request request = requests[i];
-      if (request != null && request.comm == comm && request.isReceiving()) {
-        receives[i] = request.transfer;
-      }
-    }
-    return receives;
-  }
-
-  /** Completes this request and some that follow it in one native call, and counts them. */
-  private int completeRun(
-      String call, Request[] requests, Transfer[] receives, int first, Status[] statuses) {
+  /** Completes this receive and some that follow it in one native call, and counts them. */
+  private int completeRun(String call, Request[] requests, int first, Status[] statuses) {
     try {
       Channel channel = comm.channelEvenIfFreed();
-      int ended = channel.endpoint.awaitRun(receives, first);
+      Run run = new Run(channel.endpoint);
+      for (int i = first; i < requests.length; i++) {
+        Request request = requests[i];
+        if (request == null || request.comm != comm || !run.add(request.ticket)) {
+          break;
+        }
+      }
+      int ended = run.await();
       for (int nth = 0; nth < ended; nth++) {
         Request request = requests[first + nth];
-        Envelope envelope = channel.endpoint.ended(receives[first + nth], nth);
+        Envelope envelope = run.deliver(nth, request.buffer, request.offset, request.type.layout);
         statuses[first + nth] = channel.delivered(envelope, request.type);
         request.deactivate();
       }
@@ -256,21 +249,18 @@ public class Request {
 
   /** Returns the index of an active request that is ready, or -1. */
   private static int select(String call, Request[] requests, boolean block) {
-    Transfer[] transfers = new Transfer[Calls.given(call, "the array", requests).length];
+    long[] tickets = new long[Calls.given(call, "the array", requests).length];
     Request last = null;
     try {
       Endpoint endpoint = null;
-      for (int i = 0; i < transfers.length; i++) {
-        if (isActive(requests[i])) {
+      for (int i = 0; i < tickets.length; i++) {
+        tickets[i] = requests[i] == null ? INACTIVE : requests[i].ticket;
+        if (tickets[i] != INACTIVE) {
           last = requests[i];
           endpoint = last.endpoint();
-          transfers[i] = last.transfer;
-          if (transfers[i] == null) {
-            return i;
-          }
         }
       }
-      return endpoint == null ? -1 : endpoint.awaitAny(transfers, block ? -1 : 0);
+      return endpoint == null ? -1 : endpoint.awaitAny(tickets, block ? -1 : 0);
     } catch (MessagingException e) {
       throw last.comm.failure(call, e);
     }
@@ -282,26 +272,25 @@ public class Request {
 
   private boolean isReady(String call) {
     try {
-      return transfer == null || endpoint().test(transfer);
+      return ticket <= Endpoint.DONE || endpoint().test(ticket);
     } catch (MessagingException e) {
       throw comm.failure(call, e);
     }
   }
 
   private Status complete(String call) {
-    if (!active) {
+    if (!isActive()) {
       return Status.empty();
     }
     try {
       Channel channel = comm.channelEvenIfFreed();
-      if (transfer == null) {
+      if (ticket == Endpoint.DONE) {
         return type == null ? Status.empty() : Status.ofNobody();
       }
-      Envelope envelope = channel.endpoint.await(transfer);
       if (type != null) {
-        return channel.finish(envelope, buffer, offset, count, type);
+        return channel.await(ticket, buffer, offset, count, type);
       }
-      return envelope.cancelled() ? Status.ofCancelled() : Status.empty();
+      return channel.endpoint.await(ticket).cancelled() ? Status.ofCancelled() : Status.empty();
     } catch (MessagingException e) {
       throw comm.failure(call, e);
     } finally {
@@ -310,8 +299,7 @@ public class Request {
   }
 
   private void deactivate() {
-    active = false;
-    transfer = null;
+    ticket = INACTIVE;
     buffer = null;
   }
 }

@@ -1,5 +1,6 @@
 package mpi;
 
+import java.util.UUID;
 import mpjbuf.Type;
 import sysvdev.Element;
 import sysvdev.Endpoint;
@@ -33,6 +34,21 @@ public class Status extends mpjdev.Status implements Freeable {
     index = UNDEFINED;
   }
 
+  /** Takes values that are ready, since stores right after an allocation need no GC barrier. */
+  static Status of(
+      int source, UUID id, int tag, Type type, long bytes, long elements, int itemSize) {
+    int countInBytes = orUndefined(bytes);
+    int numEls = orUndefined(elements);
+    int count = itemSize == 1 ? numEls : items(elements, itemSize);
+    Status status = new Status(source, tag);
+    status.srcID = id;
+    status.type = type;
+    status.countInBytes = countInBytes;
+    status.numEls = numEls;
+    status.count = count;
+    return status;
+  }
+
   static Status empty() {
     return new Status(Endpoint.ANY, Endpoint.ANY);
   }
@@ -51,13 +67,9 @@ public class Status extends mpjdev.Status implements Freeable {
     return value == (int) value ? (int) value : UNDEFINED;
   }
 
-  /** Records how much the message holds, in items of the given size. */
-  Status measured(Type of, long bytes, long elements, int itemSize) {
-    type = of;
-    countInBytes = orUndefined(bytes);
-    numEls = orUndefined(elements);
-    count = itemSize == 1 ? numEls : items(elements, itemSize);
-    return this;
+  /** Gives the status of the same message in other units. */
+  Status measured(Type of, long elements, int itemSize) {
+    return of(source, srcID, tag, of, countInBytes, elements, itemSize);
   }
 
   private static int items(long elements, int itemSize) {

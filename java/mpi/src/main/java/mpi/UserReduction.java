@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.function.BinaryOperator;
+import sysvdev.Collective;
 import sysvdev.Element;
 import sysvdev.MessagingException;
 import sysvdev.Team;
@@ -34,20 +35,10 @@ final class UserReduction implements BinaryOperator<byte[]> {
     this.digest = digest;
   }
 
-  /** The target is null except at the root. */
-  static void reduce(Team team, Op op, Items source, Items target, int root) {
+  /** The target is null where the collective gives no result. */
+  static void run(Team team, Collective call, int root, Op op, Items source, Items target) {
     UserReduction reduction = new UserReduction(op, source, 0);
-    reduction.finish(team.reduce(reduction.encode(source), reduction, root), target);
-  }
-
-  static void allreduce(Team team, Op op, Items source, Items target) {
-    UserReduction reduction = new UserReduction(op, source, 0);
-    reduction.finish(team.allreduce(reduction.encode(source), reduction), target);
-  }
-
-  static void scan(Team team, Op op, Items source, Items target) {
-    UserReduction reduction = new UserReduction(op, source, 0);
-    reduction.finish(team.scan(reduction.encode(source), reduction), target);
+    reduction.finish(reduction.fold(team, call, root), target);
   }
 
   static void reduceScatter(Team team, Op op, Blocks send, Items target) {
@@ -55,9 +46,13 @@ final class UserReduction implements BinaryOperator<byte[]> {
     Items source = Items.of(send.buffer(), send.offset(), Arrays.stream(counts).sum(), send.type());
     UserReduction reduction = new UserReduction(op, source, Arrays.hashCode(counts));
     Items all = source.blank();
-    reduction.finish(team.allreduce(reduction.encode(source), reduction), all);
+    reduction.finish(reduction.fold(team, Collective.ALLREDUCE, 0), all);
     Blocks parts = Blocks.adjacent(all.buffer(), all.offset(), counts, all.type(), team.size());
     reduction.finish(reduction.encode(parts.items()[team.rank()]), target);
+  }
+
+  private byte[] fold(Team team, Collective call, int root) {
+    return team.fold(call, root, encode(own), this);
   }
 
   private byte[] encode(Items items) {

@@ -9,7 +9,6 @@ import sysvdev.Endpoint;
 import sysvdev.Envelope;
 import sysvdev.Layout;
 import sysvdev.MessagingException;
-import sysvdev.Transfer;
 import xdev.Device;
 import xdev.ProcessID;
 import xdev.XDevException;
@@ -47,8 +46,8 @@ final class Channel {
     endpoint.close();
   }
 
-  /** Returns the transfer, or null after a blocking send. The buffer is not used afterwards. */
-  Transfer send(
+  /** Returns the ticket, or DONE after a blocking send. The buffer is not used afterwards. */
+  long send(
       Buffer buffer, ProcessID to, int tag, int context, boolean synchronous, boolean blocking) {
     int destination = rankOf(to);
     ByteBuffer memory = Wire.memory(buffer);
@@ -66,7 +65,7 @@ final class Channel {
     }
     if (blocking) {
       endpoint.send(data, offset, length, layout, destination, tag, context, note, synchronous);
-      return null;
+      return Endpoint.DONE;
     }
     return endpoint.isend(
         data, offset, length, layout, destination, tag, context, note, synchronous);
@@ -78,16 +77,16 @@ final class Channel {
     return accept(envelope, buffer, blankStatus(tag));
   }
 
-  Transfer irecv(Buffer buffer, ProcessID from, int tag, int context) {
+  long irecv(Buffer buffer, ProcessID from, int tag, int context) {
     return endpoint.irecv(Wire.memory(buffer), buffer.offset(), Wire.room(buffer),
         STATIC, sourceOf(from), tag, context);
   }
 
   /** Unlike a receive after a probe, this cannot block if another thread takes the message. */
   Status recvIfArrived(Buffer buffer, ProcessID from, int tag, int context) {
-    Transfer transfer = irecv(buffer, from, tag, context);
-    endpoint.cancel(transfer);
-    Envelope envelope = endpoint.await(transfer);
+    long ticket = irecv(buffer, from, tag, context);
+    endpoint.cancel(ticket);
+    Envelope envelope = endpoint.await(ticket);
     return envelope.cancelled() ? null : accept(envelope, buffer, blankStatus(tag));
   }
 
@@ -96,9 +95,9 @@ final class Channel {
     return envelope == null ? null : describe(envelope, blankStatus(tag));
   }
 
-  /** Makes the request of a transfer. {@code target} is null for a send. */
-  SysVRequest track(Transfer transfer, Buffer target, Status status) {
-    SysVRequest request = new SysVRequest(this, transfer, target, status);
+  /** Makes the request of a ticket. {@code target} is null for a send. */
+  SysVRequest track(long ticket, Buffer target, Status status) {
+    SysVRequest request = new SysVRequest(this, ticket, target, status);
     outstanding.add(request);
     return request;
   }

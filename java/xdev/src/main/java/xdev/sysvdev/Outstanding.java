@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.List;
 import sysvdev.Endpoint;
 import sysvdev.MessagingException;
-import sysvdev.Transfer;
 
 /** The requests that {@code peek} may yet return, linked through themselves from the newest. */
 final class Outstanding {
@@ -58,11 +57,11 @@ final class Outstanding {
     while (true) {
       List<SysVRequest> newestFirst = awaitSome();
       int last = newestFirst.size() - 1;
-      Transfer[] transfers = new Transfer[last + 1];
+      long[] tickets = new long[last + 1];
       for (int i = 0; i <= last; i++) {
-        transfers[i] = newestFirst.get(last - i).transfer;
+        tickets[i] = newestFirst.get(last - i).ticket;
       }
-      int index = endpoint.awaitAny(transfers, REFRESH_MILLIS);
+      int index = endpoint.awaitAny(tickets, REFRESH_MILLIS);
       if (index >= 0 && remove(newestFirst.get(last - index))) {
         return newestFirst.get(last - index);
       }

@@ -8,7 +8,6 @@ import sysvdev.Member;
 import sysvdev.MessagingException;
 import sysvdev.Recorder;
 import sysvdev.SysVException;
-import sysvdev.Transfer;
 import xdev.Device;
 import xdev.ProcessID;
 import xdev.XDevException;
@@ -107,8 +106,8 @@ public final class SysVDevice implements Device {
     Channel open = open("Irecv");
     long entered = Recorder.enter();
     try {
-      Transfer transfer = open.irecv(buffer, source, tag, context);
-      return open.track(transfer, buffer, status == null ? Channel.blankStatus(tag) : status);
+      long ticket = open.irecv(buffer, source, tag, context);
+      return open.track(ticket, buffer, status == null ? Channel.blankStatus(tag) : status);
     } catch (MessagingException e) {
       throw open.failure("Irecv", e);
     } finally {
@@ -176,8 +175,8 @@ public final class SysVDevice implements Device {
     Channel open = open(call);
     long entered = Recorder.enter();
     try {
-      Transfer transfer = open.send(buffer, to, tag, context, synchronous, false);
-      return open.track(transfer, null, new Status(open.self().uuid(), tag, -1));
+      long ticket = open.send(buffer, to, tag, context, synchronous, false);
+      return open.track(ticket, null, new Status(open.self().uuid(), tag, -1));
     } catch (MessagingException e) {
       throw open.failure(call, e);
     } finally {

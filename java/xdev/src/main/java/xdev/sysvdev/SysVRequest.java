@@ -6,14 +6,13 @@ import mpjdev.Status;
 import sysvdev.Envelope;
 import sysvdev.MessagingException;
 import sysvdev.Recorder;
-import sysvdev.Transfer;
 
 /**
  * A non-blocking send or receive. It is <em>settled</em> once the buffer and status are final, by
  * {@link #itest} or {@link #iwait}. MPJ Express's handlers run only in the first {@code iwait}.
  */
 final class SysVRequest extends Request {
-  final Transfer transfer;
+  final long ticket;
 
   /** The links of {@link Outstanding}, which guards them. */
   SysVRequest older;
@@ -28,9 +27,9 @@ final class SysVRequest extends Request {
   private MessagingException failure;
   private volatile boolean waited;
 
-  SysVRequest(Channel channel, Transfer transfer, Buffer target, Status status) {
+  SysVRequest(Channel channel, long ticket, Buffer target, Status status) {
     this.channel = channel;
-    this.transfer = transfer;
+    this.ticket = ticket;
     this.target = target;
     this.status = status;
   }
@@ -56,7 +55,7 @@ final class SysVRequest extends Request {
   @Override
   public Status itest() {
     try {
-      if (!waited && !channel.endpoint.test(transfer)) {
+      if (!waited && !channel.endpoint.test(ticket)) {
         return null;
       }
     } catch (MessagingException e) {
@@ -91,7 +90,7 @@ final class SysVRequest extends Request {
     }
     settled = true;
     try {
-      Envelope envelope = channel.endpoint.await(transfer);
+      Envelope envelope = channel.endpoint.await(ticket);
       if (target != null) {
         channel.accept(envelope, target, status);
       }
