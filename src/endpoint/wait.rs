@@ -10,11 +10,9 @@ use super::session::Session;
 use super::state::State;
 use crate::transport::{Alarm, Sleeper, nap};
 
-/// About 15 µs.
+/// About 15 µs, or several times that if each polls the network.
 const SPINS: u32 = 384;
 const SPINS_PER_SWEEP: u32 = 8;
-/// Spins that poll the network take so much longer that a sweep counts as this many more.
-const NETWORK_SPINS: u32 = SPINS / 3;
 /// Two ranks share a CPU now and then even when there are enough, as while the JVMs compile.
 const WAITS_WITHOUT_SPIN: u32 = 16;
 /// After this many, a sender may be stuck behind a message that only buffering will clear.
@@ -193,9 +191,6 @@ impl Session<'_> {
             waiter.spins += u32::from(spinning);
             if !spinning || waiter.spins.is_multiple_of(SPINS_PER_SWEEP) {
                 state.progress(waiter.pressure)?;
-                if spinning && state.links.network().is_some_and(|it| it.is_wanted()) {
-                    waiter.spins += NETWORK_SPINS;
-                }
             }
             if state.moves == waiter.moves {
                 if !spinning {

@@ -2,6 +2,10 @@
 
 use std::ptr;
 
+/// Blocks a multiple of this apart share a few sets of the cache. Stores to them can be much slower
+/// if a load has not fetched their lines.
+const CONFLICTING_STRIDE: isize = 256;
+
 /// `repeat` blocks of `len` bytes, `stride` apart.
 struct Run {
     start: isize,
@@ -127,6 +131,9 @@ impl Series {
     /// The blocks are valid for this direction on both sides, and the sides do not overlap.
     #[inline(always)]
     pub unsafe fn copy(self, origin: *mut u8, part: *mut u8, direction: Direction) {
+        let reads_first = matches!(direction, Direction::ToArray)
+            && self.count > 1
+            && self.stride % CONFLICTING_STRIDE == 0;
         let each = |len: usize| {
             for (offset, done) in self.blocks() {
                 let (block, packed) = (origin.wrapping_offset(offset), part.wrapping_add(done));
@@ -134,6 +141,10 @@ impl Series {
                     Direction::FromArray => (block, packed),
                     Direction::ToArray => (packed, block),
                 };
+                if reads_first {
+                    // SAFETY: by this function's contract; none of several blocks is empty.
+                    unsafe { block.read_volatile() };
+                }
                 // SAFETY: by this function's contract.
                 unsafe { ptr::copy_nonoverlapping(from, to, len) };
             }

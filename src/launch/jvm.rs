@@ -57,7 +57,9 @@ impl<'a> Jvm<'a> {
             }
         };
 
-        let mut flags = version_flags(feature_version(&java));
+        let version = feature_version(&java);
+        let mut flags = version_flags(version);
+        flags.extend(initial_heap_flag(version, options));
         flags.extend(options.jvm_options.iter().cloned());
         add_library_folder(&mut flags, &mut environment)?;
         flags.extend(["-cp".into(), join([&ours, &first, &users])]);
@@ -205,6 +207,16 @@ fn version_flags(version: Option<u32>) -> Vec<OsString> {
         flags.push(format!("-XX:CompileCommand={command}").into());
     }
     flags
+}
+
+/// Up to JDK 25 each JVM starts with 1/64 of the memory, and garbage alone soon makes it touch most
+/// of that, a page fault at a time. The ranks share that amount instead. Heaps still grow on demand.
+fn initial_heap_flag(version: Option<u32>, options: &Options) -> Option<OsString> {
+    const DEFAULT_PERCENT: f64 = 100.0 / 64.0;
+    const MOST_SHARES: usize = 4;
+    let percent = DEFAULT_PERCENT / options.ranks.min(MOST_SHARES) as f64;
+    let applies = version? <= 25 && options.ranks > 1 && !options.multicore;
+    applies.then(|| format!("-XX:InitialRAMPercentage={percent}").into())
 }
 
 /// Setting `java.library.path` would replace the JVM's default, which `LD_LIBRARY_PATH` extends.

@@ -150,7 +150,7 @@ impl Network {
     }
 
     /// Whether a thread is likely to be waiting for another host.
-    pub fn is_wanted(&self) -> bool {
+    fn is_wanted(&self) -> bool {
         self.glances <= EAGER_GLANCES
     }
 

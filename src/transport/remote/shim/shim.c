@@ -13,7 +13,8 @@ typedef union {
 } handle;
 _Static_assert(sizeof(handle) == sizeof(uint64_t), "an MPI request must fit a word");
 
-enum { TAG = 0 };
+/* Libraries send a packet this short in one go, so it is all there once it has been probed. */
+enum { TAG = 0, SHORT_BYTES = 2048 };
 
 /* Our own, so that a native library in the same program may use MPI_COMM_WORLD. */
 static MPI_Comm world;
@@ -64,11 +65,15 @@ int sysvdev_probe(int *from, int *bytes) {
 }
 
 int sysvdev_receive(void *packet, int bytes, handle *started) {
-  return MPI_Imrecv(packet, bytes, MPI_BYTE, &found, &started->request);
+  if (bytes > SHORT_BYTES) return MPI_Imrecv(packet, bytes, MPI_BYTE, &found, &started->request);
+  /* In MPICH this takes most of a microsecond less than a request does. */
+  started->request = MPI_REQUEST_NULL;
+  return MPI_Mrecv(packet, bytes, MPI_BYTE, &found, MPI_STATUS_IGNORE);
 }
 
 int sysvdev_test(handle *started, int *is_done) {
-  return MPI_Test(&started->request, is_done, MPI_STATUS_IGNORE);
+  *is_done = started->request == MPI_REQUEST_NULL;
+  return *is_done ? MPI_SUCCESS : MPI_Test(&started->request, is_done, MPI_STATUS_IGNORE);
 }
 
 int sysvdev_explain(int error, char *text, int room) {
