@@ -215,7 +215,8 @@ public final class Endpoint {
     long bytes = Buffers.bytes(count, layout);
     Mailbox mailbox = mailbox();
     if (Mailbox.fits(buffer, offset, count, layout, MAILED_BYTES)) {
-      byte[] held = receiveMailed(handle, mailbox.address, bytes, layout.code, source, tag, context);
+      byte[] held =
+          receiveMailed(handle, mailbox.address, bytes, layout.code, source, tag, context);
       return mailbox.envelope.holding(held).read(0).deliver(0, buffer, offset, layout);
     }
     int form = Buffers.check(buffer, offset, count, layout, true);
