@@ -12,6 +12,7 @@
 //! One lock guards all [`state::State`]. A [`Session`] holds it for a call, and lets go whenever
 //! it would wait. There is no thread in the data path: whoever calls moves the messages.
 
+mod abroad;
 mod attendant;
 mod close;
 mod error;

@@ -9,7 +9,7 @@ use super::message::{Message, Mode, Pattern};
 use super::session::Session;
 use super::state::State;
 use super::team::Seat;
-use crate::job::{Collective, Fate, Member, REPORTER, Stall, Unmatched, Wait};
+use crate::job::{Collective, Fate, Member, Stall, Unmatched, Wait};
 
 pub(super) const INTERVAL: Duration = Duration::from_millis(200);
 const UNMATCHED_SHOWN: usize = 4;
@@ -136,7 +136,7 @@ pub(super) struct Stalls {
     keys: u64,
     /// The state's counts of moves and calls at `idle_since`.
     activity: (u64, u64),
-    idle_since: Option<Instant>,
+    pub idle_since: Option<Instant>,
 }
 
 impl Session<'_> {
@@ -212,24 +212,6 @@ impl State {
         }
     }
 
-    /// The board does not show what ranks on other hosts wait for, so the next review needs
-    /// their answers. One that may still send is enough to keep a wildcard's hope alive.
-    fn ask_abroad(&mut self, goals: &[Goal], site: &CallSite) -> Result<(), Error> {
-        let is_open =
-            |rank: &usize| self.member.is_remote(*rank) && !self.has_finalized(*rank, false, site);
-        let is_idle = (self.stalls.idle_since).is_some_and(|since| since.elapsed() >= INTERVAL);
-        let ranks: Vec<usize> = if self.rank == REPORTER && is_idle {
-            (0..self.size()).collect()
-        } else {
-            let first_open = |goal| self.needed(goal).into_iter().find(is_open);
-            goals.iter().filter_map(first_open).collect()
-        };
-        if let Some(network) = self.links.network() {
-            ranks.into_iter().try_for_each(|rank| network.ask(rank))?;
-        }
-        Ok(())
-    }
-
     pub fn loss(&self, goal: &Goal) -> Option<Verdict> {
         (self.needed(goal).into_iter()).find_map(|rank| match self.member.fate(rank) {
             Fate::Lost(how) => Some(Verdict::on(rank, Fault::Lost { rank, how })),
@@ -291,7 +273,7 @@ impl State {
 
     /// A rank in our Finalize still takes messages and answers them. MPJ Express's Finalize is
     /// a barrier of ordinary messages, which shows only in what the rank publishes.
-    fn has_finalized(&self, rank: usize, sending: bool, site: &CallSite) -> bool {
+    pub fn has_finalized(&self, rank: usize, sending: bool, site: &CallSite) -> bool {
         match self.member.fate(rank) {
             Fate::Finalizing => !sending,
             Fate::Finished => true,

@@ -51,6 +51,17 @@ impl Board {
         }
     }
 
+    /// Gives the name of each rank's host. One rank of the board's host calls it.
+    pub fn name_hosts(&self, names: impl Iterator<Item = String>) {
+        for (seat, name) in self.seats().iter().zip(names) {
+            seat.host.write(&name);
+        }
+    }
+
+    pub fn host_name(&self, rank: usize) -> String {
+        self.seats()[rank].host.read().unwrap_or_default()
+    }
+
     /// Sends the launcher that made this board on to its host's, and waits until it is there.
     pub fn move_to(&self, successor: &Board) {
         let word = &self.header().successor;
@@ -78,6 +89,10 @@ impl Member {
     /// Each rank's host, named by its lowest rank; None if the job has only one.
     pub fn hosts(&self) -> Option<&[usize]> {
         self.board.hosts.get().map(|hosts| &**hosts)
+    }
+
+    pub fn host_name(&self, rank: usize) -> String {
+        self.board.host_name(rank)
     }
 
     pub fn is_remote(&self, rank: usize) -> bool {

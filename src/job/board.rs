@@ -9,6 +9,7 @@
 //! Header  magic | version | ranks | name | pid namespace | reported at | supervised | culprit | bell
 //!         | successor
 //! Seat    progress | ending | process | card | blocked and lingering pulses | reason | stall
+//!         | host
 //! ```
 //!
 //! Every field is an atomic word, so any bytes are a valid board. The number of seats comes from
@@ -27,7 +28,7 @@ use super::{Error, MAX_RANKS};
 use crate::sysv::{Segment, SegmentId, futex};
 
 const MAGIC: u64 = u64::from_le_bytes(*b"sysvdevB");
-const LAYOUT_VERSION: u32 = 1;
+const LAYOUT_VERSION: u32 = 2;
 const NO_INBOX: u64 = u64::MAX;
 
 #[repr(C, align(128))]
@@ -68,7 +69,9 @@ pub(super) struct Seat {
     pub lingering: Pulse,
     /// The text of an ending that has one.
     pub reason: Note<80>,
-    pub stall: Note<416>,
+    pub stall: Note<406>,
+    /// In a cluster job, the name of the rank's host.
+    pub host: Note<9>,
 }
 
 const _: () = assert!(size_of::<Header>() == 128 && size_of::<Seat>() == 4096);

@@ -36,6 +36,7 @@ pub use member::{Card, Fate, Member};
 pub use pulse::monotonic_nanos;
 pub use rendezvous::meet;
 pub use stall::{Collective, Stall, Unmatched, Wait};
+pub use watch::{open_pidfd, stat_field};
 
 use crate::sysv;
 

@@ -56,7 +56,10 @@ impl Board {
         let silence = |beat: pulse::Beat| monotonic_nanos().saturating_sub(beat.at);
         let is_paused = seat.blocked.read().map(silence) > Some(MAX_GAP_NANOS);
         if seat.is_remote() && (is_paused || stall.is_none()) && seat.lingering.read().is_none() {
-            return vec!["on another host, and not known to be blocked".to_owned()];
+            return vec![format!(
+                "on {}, and not known to be blocked",
+                self.host_name(rank)
+            )];
         }
         if let Some(stall) = stall.filter(|stall| !stall.waits.is_empty()) {
             let prefix = if is_paused { "paused in " } else { "" };

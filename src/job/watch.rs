@@ -7,6 +7,25 @@ use std::{fs, io, process};
 
 use super::{Board, Ending};
 
+/// A number in a process's `stat` file. Fields are numbered as in proc(5), and this is 4 or more.
+pub fn stat_field(pid: u32, field: usize) -> Option<u64> {
+    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
+    // Field 2, the name, ends at the last bracket.
+    let stat = String::from_utf8_lossy(&stat);
+    let mut fields = stat.rsplit_once(')')?.1.split_whitespace();
+    fields.nth(field - 3)?.parse().ok()
+}
+
+/// A descriptor that becomes readable when the process ends.
+pub fn open_pidfd(pid: u32) -> io::Result<OwnedFd> {
+    // SAFETY: the call takes no pointers.
+    match unsafe { libc::syscall(libc::SYS_pidfd_open, pid, 0) } {
+        // SAFETY: the kernel has just given this descriptor to nobody else.
+        fd @ 0.. => Ok(unsafe { OwnedFd::from_raw_fd(fd as i32) }),
+        _ => Err(io::Error::last_os_error()),
+    }
+}
+
 /// A pid, with the low bits of its start time to tell it from a later owner of that pid.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Process(pub u64);
@@ -25,26 +44,22 @@ impl Process {
     }
 
     fn find(pid: u32) -> Option<Process> {
-        let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
-        // The start time is field 22 in proc(5); field 2, the name, ends at the last bracket.
-        let stat = String::from_utf8_lossy(&stat);
-        let field = stat.rsplit_once(')')?.1.split_whitespace().nth(19)?;
-        Some(Process(field.parse::<u64>().ok()? << 32 | u64::from(pid)))
+        const START_TIME_FIELD: usize = 22;
+        let start_time = stat_field(pid, START_TIME_FIELD)?;
+        Some(Process(start_time << 32 | u64::from(pid)))
     }
 
     /// `None` if the process is gone.
     fn open(self) -> io::Result<Option<OwnedFd>> {
-        // SAFETY: the call takes no pointers.
-        let fd = unsafe { libc::syscall(libc::SYS_pidfd_open, self.pid(), 0) };
-        if fd < 0 {
-            let error = io::Error::last_os_error();
-            return match error.raw_os_error() {
-                Some(libc::ESRCH | libc::ENOENT | libc::EINVAL) => Ok(None),
-                _ => Err(error),
-            };
-        }
-        // SAFETY: the kernel has just given this descriptor to nobody else.
-        let fd = unsafe { OwnedFd::from_raw_fd(fd as i32) };
+        let fd = match open_pidfd(self.pid()) {
+            Ok(fd) => fd,
+            Err(error) => {
+                return match error.raw_os_error() {
+                    Some(libc::ESRCH | libc::ENOENT | libc::EINVAL) => Ok(None),
+                    _ => Err(error),
+                };
+            }
+        };
         let is_another = Process::find(self.pid()).is_some_and(|found| found != self);
         Ok((!is_another).then_some(fd))
     }

@@ -14,25 +14,24 @@ use std::thread::{self, JoinHandle};
 
 use anyhow::{Context, Result, ensure};
 
-use super::options::{JAVA_OPTIONS_WITH_VALUE, has_prefix};
+use super::options::{JAVA_OPTIONS_WITH_VALUE, OPTION_VARIABLES, has_prefix};
 use super::output::Pipes;
 use super::supervisor::{Event, Supervisor};
-use super::{REFUSED, job_properties, rank_property};
+use super::{REFUSED, job_properties, keep_children_for_reaping, rank_property};
 use crate::job::{Board, lock};
 use crate::sysv;
 
 /// Parts of the names of the agents that IntelliJ IDEA, Eclipse and NetBeans add to a run.
-const IDE_AGENTS: [&str; 7] = [
+const IDE_AGENTS: [&str; 8] = [
     "idea_rt",
     "debugger-agent",
     "captureAgent",
     "intellij",
     "javaagent-shaded",
-    "org.eclipse",
+    "org.eclipse.osgi",
+    "org.eclipse.jdt",
     "netbeans",
 ];
-
-const OPTION_VARIABLES: [&str; 3] = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"];
 
 const ENDING_SIGNALS: [i32; 3] = [libc::SIGHUP, libc::SIGINT, libc::SIGTERM];
 
@@ -54,6 +53,7 @@ unsafe extern "C" {
 pub fn start(size: usize) -> Result<Arc<Board>> {
     let mut launcher = lock(&LAUNCHER);
     ensure!(launcher.is_none(), "this JVM has started a job already");
+    keep_children_for_reaping();
     sysv::reclaim_orphans();
     let board = Board::create(size)?;
     let (report, started) = mpsc::channel();

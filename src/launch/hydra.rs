@@ -12,6 +12,10 @@ pub fn is_launcher() -> bool {
     env::var_os("MPI_LOCALNRANKS").is_some()
 }
 
+pub fn is_first_on_host() -> bool {
+    env::var_os("MPI_LOCALRANKID").is_some_and(|position| position == "0")
+}
+
 /// Ends the job with this status. Hydra would leave the other ranks waiting for one that has
 /// failed before it started the library.
 pub fn abort(status: i32) {

@@ -9,7 +9,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
-use super::options::{Options, Program};
+use super::options::{OPTION_VARIABLES, Options, Program};
 use super::source;
 
 pub struct Jvm<'a> {
@@ -35,6 +35,7 @@ impl<'a> Jvm<'a> {
             );
         }
         let java = find_tool("java")?;
+        let version = feature_version(&java);
         let mut environment = Vec::from_iter(unicode_locale());
         if let Some(home) = &options.mpj_home {
             environment.push(("MPJ_HOME", path::absolute(home)?.into()));
@@ -52,14 +53,18 @@ impl<'a> Jvm<'a> {
                 javac.envs(environment.clone());
                 javac.current_dir(options.working_folder.as_deref().unwrap_or(".".as_ref()));
                 javac.arg("-cp").arg(join([&ours, &users]));
+                javac.args(source::shared_options(&options.jvm_options, version));
                 let (classes, name) = source::compile(javac, &find_file(file, options)?)?;
                 (name, classes.path().into(), Some(classes))
             }
         };
 
-        let version = feature_version(&java);
         let mut flags = version_flags(version);
         flags.extend(initial_heap_flag(version, options));
+        if options.debug_port.is_some() {
+            // A breakpoint can stop the thread that answers other hosts.
+            flags.push("-Dsysvdev.hostTimeout=0".into());
+        }
         flags.extend(options.jvm_options.iter().cloned());
         add_library_folder(&mut flags, &mut environment)?;
         flags.extend(["-cp".into(), join([&ours, &first, &users])]);
@@ -215,7 +220,10 @@ fn initial_heap_flag(version: Option<u32>, options: &Options) -> Option<OsString
     const DEFAULT_PERCENT: f64 = 100.0 / 64.0;
     const MOST_SHARES: usize = 4;
     let percent = DEFAULT_PERCENT / options.ranks.min(MOST_SHARES) as f64;
-    let applies = version? <= 25 && options.ranks > 1 && !options.multicore;
+    let variables = OPTION_VARIABLES.iter().flat_map(env::var_os);
+    let mut settings = variables.chain(options.jvm_options.iter().cloned());
+    let is_chosen = settings.any(|it| it.to_string_lossy().contains("InitialRAM"));
+    let applies = version? <= 25 && options.ranks > 1 && !options.multicore && !is_chosen;
     applies.then(|| format!("-XX:InitialRAMPercentage={percent}").into())
 }
 

@@ -44,7 +44,10 @@ impl Machines {
             let host = parse_line(line).with_context(|| format!("line {number}, {line:?}"))?;
             let has_room = hosts.len() < MAX_RANKS;
             match (hosts.iter_mut()).find(|it| it.name.eq_ignore_ascii_case(&host.name)) {
-                Some(same) => same.slots = same.slots.into_iter().chain(host.slots).reduce(add),
+                Some(same) if same.slots.or(host.slots).is_some() => {
+                    same.slots = Some(add(same.slots.unwrap_or(1), host.slots.unwrap_or(1)))
+                }
+                Some(_) => {}
                 None if has_room => hosts.push(host),
                 None => {}
             }
@@ -97,6 +100,7 @@ fn parse_line(line: &str) -> Result<Host> {
         None if rest.is_empty() => None,
         None => bail!("{FORMS}"),
         Some(Ok(slots @ 1..=MAX_RANKS)) => Some(slots),
+        Some(Err(_)) if rest.split_whitespace().count() > 1 => bail!("{FORMS}"),
         Some(_) => bail!("the count must be from 1 to {MAX_RANKS}; {FORMS}"),
     };
     let name = name.to_owned();
@@ -125,6 +129,7 @@ mod tests {
     fn counts_are_filled_in_order() {
         assert_eq!(deal("a:4\nb slots=4\n", 6), "a:4 b:2");
         assert_eq!(deal("a:1\nb\na:2\n", 4), "a:3 b:1");
+        assert_eq!(deal("a\na:2\nb\n", 4), "a:3 b:1");
         assert_eq!(deal("a:3\nb:1\n", 7), "a:5 b:2");
         assert_eq!(Machines::parse("a:3\nb\n").unwrap().slots(), Some(4));
         assert_eq!(Machines::parse("a\nb\n").unwrap().slots(), None);
@@ -144,6 +149,7 @@ mod tests {
             ("$(id)", "starts with a letter or digit"),
             ("a,b", "starts with a letter or digit"),
             ("a b", "one host on a line"),
+            ("a slots=2 max_slots=4", "one host on a line"),
             ("a:0", "from 1 to 1024"),
             ("a slots=many", "from 1 to 1024"),
         ] {

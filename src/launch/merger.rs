@@ -17,6 +17,7 @@ struct Source {
     tag: String,
     unfinished: Vec<u8>,
     unfinished_since: Instant,
+    is_closed: bool,
 }
 
 pub struct Merger {
@@ -37,6 +38,7 @@ impl Merger {
             tag,
             unfinished: Vec::new(),
             unfinished_since: now,
+            is_closed: false,
         };
         Merger {
             sources: tags.into_iter().map(source).collect(),
@@ -80,9 +82,17 @@ impl Merger {
         }
     }
 
+    /// Nothing more will come from this source, so nobody need wait for the end of its line.
+    pub fn close(&mut self, index: usize) {
+        self.sources[index].is_closed = true;
+    }
+
     /// Does what has become due. Returns whether more may, without further input.
     pub fn tick(&mut self, now: Instant) -> bool {
-        if !self.queued.is_empty() && now - self.queued_since >= self.patience {
+        let is_abandoned = self.floor.is_some_and(|it| self.sources[it].is_closed);
+        let has_rival = self.sources.iter().any(|it| !it.unfinished.is_empty());
+        let is_overdue = is_abandoned || now - self.queued_since >= self.patience;
+        if !self.queued.is_empty() && is_overdue || is_abandoned && has_rival {
             self.break_line();
         }
         let is_prompt =
@@ -159,6 +169,17 @@ mod tests {
         assert_eq!(merger.take(), b"\n1:\n1:hello\n1:bye");
         merger.finish("done\n");
         assert_eq!(merger.take(), b"\ndone\n");
+    }
+
+    #[test]
+    fn the_unfinished_line_of_an_ended_rank_holds_nothing_back() {
+        let (mut merger, start) = (merger(Duration::MAX), Instant::now());
+        merger.push(1, b"done", start);
+        merger.close(1);
+        merger.tick(start + PROMPT_DELAY);
+        merger.push(0, b"step\n", start + PROMPT_DELAY);
+        merger.tick(start + PROMPT_DELAY);
+        assert_eq!(merger.take(), b"1:done\n0:step\n");
     }
 
     proptest! {

@@ -12,12 +12,15 @@ mod rank;
 mod recording;
 mod source;
 mod supervisor;
+mod witness;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::process::Command;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::{mem, ptr, thread};
 
 use anyhow::{Context, Result};
@@ -30,6 +33,7 @@ use self::output::Pipes;
 use self::rank::Place;
 use self::recording::Recording;
 use self::supervisor::{Event, Supervisor, inherit};
+use self::witness::Witness;
 use crate::job::Board;
 use crate::sysv;
 
@@ -38,7 +42,13 @@ const REFUSED: i32 = 2;
 
 /// Carries out a command line, given without the command's name, and returns the exit status.
 pub fn sysvrun(words: impl IntoIterator<Item = OsString>) -> i32 {
-    let words = mpirun::unmark(words.into_iter().collect());
+    let words: Vec<_> = words.into_iter().collect();
+    if words.first().is_some_and(|first| first == witness::WORD) {
+        return Witness::run(&words[1..]).map_or(REFUSED, |()| 0);
+    }
+    keep_children_for_reaping();
+    let is_watched = mpirun::is_marked(&words);
+    let words = mpirun::unmark(words);
     let launched = Place::find();
     let place = launched.filter(|place| place.size > 1);
     let outcome = options::parse(words.clone()).and_then(|request| match request {
@@ -46,7 +56,7 @@ pub fn sysvrun(words: impl IntoIterator<Item = OsString>) -> i32 {
         Request::Version => print(concat!("sysvrun ", env!("CARGO_PKG_VERSION")).as_bytes()),
         Request::ClassPath(options) => print(jvm::library_class_path(&options)?.as_bytes()),
         Request::Run(options) => match place {
-            Some(place) => place.run(&options),
+            Some(place) => place.run(&options, is_watched),
             None => start(options, &words, launched.is_some()),
         },
     });
@@ -90,13 +100,18 @@ fn print(line: &[u8]) -> Result<i32> {
 }
 
 fn run(options: &Options) -> Result<i32> {
-    let jvm = Jvm::prepare(options)?;
+    let mut signals = catch_signals()?;
+    let jvm = Jvm::prepare(options);
+    if let Some(signal) = signals.pending().next() {
+        return Ok(128 + signal);
+    }
+    let jvm = jvm?;
     let recording = Recording::prepare(options)?;
     raise_descriptor_limit();
     sysv::reclaim_orphans();
     let board = Board::create(options.ranks)?;
     let (mut supervisor, pipes) = Supervisor::new(board.clone(), options.tag_output)?;
-    forward_signals(&supervisor)?;
+    forward_signals(signals, &supervisor);
 
     let command = |index: usize| {
         let mut command = jvm.command(index);
@@ -149,22 +164,38 @@ fn pass_pipes(command: &mut Command, pipes: &[Pipes]) {
     inherit(command, ends);
 }
 
-fn ending_signals() -> impl Iterator<Item = i32> {
+fn is_ignored(signal: i32) -> bool {
     // SAFETY: this only reads the current action, into a value for which zeros are valid.
-    let is_under_nohup = unsafe {
+    unsafe {
         let mut action: libc::sigaction = mem::zeroed();
-        libc::sigaction(libc::SIGHUP, ptr::null(), &mut action);
+        libc::sigaction(signal, ptr::null(), &mut action);
         action.sa_sigaction == libc::SIG_IGN
-    };
-    let hangup = (!is_under_nohup).then_some(libc::SIGHUP);
+    }
+}
+
+/// A parent that ignores SIGCHLD passes that on, and the kernel would then discard every status.
+fn keep_children_for_reaping() {
+    if is_ignored(libc::SIGCHLD) {
+        // SAFETY: the default action runs no code of ours.
+        unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
+    }
+}
+
+fn ending_signals() -> impl Iterator<Item = i32> {
+    let hangup = (!is_ignored(libc::SIGHUP)).then_some(libc::SIGHUP);
     [libc::SIGINT, libc::SIGTERM].into_iter().chain(hangup)
 }
 
-fn forward_signals(supervisor: &Supervisor) -> Result<()> {
-    let mut signals = Signals::new(ending_signals()).context("cannot handle signals")?;
+/// Call it before making anything that needs removing.
+fn catch_signals() -> Result<Signals> {
+    // Ctrl-\ reaches the JVMs too, which print their threads' stacks and go on.
+    let quit = signal_hook::flag::register(libc::SIGQUIT, Arc::<AtomicBool>::default());
+    (quit.and_then(|_| Signals::new(ending_signals()))).context("cannot handle signals")
+}
+
+fn forward_signals(mut signals: Signals, supervisor: &Supervisor) {
     let events = supervisor.events();
     thread::spawn(move || (signals.forever()).try_for_each(|it| events.send(Event::Signal(it))));
-    Ok(())
 }
 
 /// Each rank takes four descriptors here, and the usual soft limit is 1024.

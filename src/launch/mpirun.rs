@@ -16,6 +16,7 @@ use super::jvm::Jvm;
 use super::options::Options;
 use super::rank::find_shim;
 use super::supervisor::{await_end, end_with_parent};
+use super::witness;
 use crate::transport::host_name;
 
 /// A process that a rank has started may stay for good.
@@ -36,15 +37,20 @@ const PASSED_ON: [&str; 6] = [
     "LC_ALL",
 ];
 
+/// Whether the command line is one that [`run`] has made.
+pub fn is_marked(words: &[OsString]) -> bool {
+    words.first().is_some_and(|first| first == MARKED)
+}
+
 /// The words of a command line as its user typed them.
 pub fn unmark(words: Vec<OsString>) -> Vec<OsString> {
     let unmarked = |word: &OsString| {
         let bytes = word.as_bytes();
         OsStr::from_bytes(bytes.strip_prefix(MARK.as_bytes()).unwrap_or(bytes)).to_owned()
     };
-    match words.split_first() {
-        Some((first, rest)) if first == MARKED => rest.iter().map(unmarked).collect(),
-        _ => words,
+    match is_marked(&words) {
+        true => words[1..].iter().map(unmarked).collect(),
+        false => words,
     }
 }
 
@@ -69,6 +75,7 @@ pub fn run(options: &Options, words: &[OsString], shares: &[(&str, usize)]) -> R
     let mut mpirun = Command::new(name);
     let version = (Command::new(name).arg("--version").stdin(Stdio::null())).output();
     let version = String::from_utf8_lossy(&version.with_context(missing)?.stdout).into_owned();
+    let mut unreported_hosts = Vec::new();
     let slots = |(host, count): &(&str, usize)| format!("{host}:{count}");
     if version.contains("open-mpi") || version.contains("Open MPI") {
         mpirun.args(["--bind-to", "none"]);
@@ -89,6 +96,7 @@ pub fn run(options: &Options, words: &[OsString], shares: &[(&str, usize)]) -> R
         }
     } else if version.contains("HYDRA") {
         let hosts: Vec<_> = shares.iter().map(slots).collect();
+        unreported_hosts.extend(shares.iter().map(|share| share.0));
         let ranks: usize = shares.iter().map(|share| share.1).sum();
         mpirun.args(["-hosts", &hosts.join(","), "-np", &ranks.to_string()]);
         mpirun.args(&rank);
@@ -98,12 +106,13 @@ pub fn run(options: &Options, words: &[OsString], shares: &[(&str, usize)]) -> R
             name.display()
         );
     }
-    see_through(mpirun).with_context(missing)
+    see_through(mpirun, &unreported_hosts).with_context(missing)
 }
 
 /// MPICH's `mpirun` returns while the ranks that it has killed still hold their segments, so this
-/// process adopts those of this host and waits for them.
-fn see_through(mut mpirun: Command) -> io::Result<i32> {
+/// process adopts those of this host and waits for them. `unreported_hosts` are those whose loss
+/// `mpirun` would not name.
+fn see_through(mut mpirun: Command, unreported_hosts: &[&str]) -> io::Result<i32> {
     // SAFETY: the call takes no pointers.
     unsafe { libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1 as libc::c_ulong) };
     end_with_parent(&mut mpirun, libc::SIGTERM);
@@ -118,11 +127,16 @@ fn see_through(mut mpirun: Command) -> io::Result<i32> {
             unsafe { libc::kill(pid as i32, signal.si_signo) };
         }
     });
+    let is_stuck = !unreported_hosts.is_empty() && witness::watch(pid, unreported_hosts, true);
+    if is_stuck {
+        child.kill()?;
+    }
     await_end(pid);
     closer.close();
     let _ = forwarder.join();
     let ending = child.wait()?;
     let status = (ending.code()).unwrap_or_else(|| 128 + ending.signal().unwrap_or_default());
+    let status = if is_stuck { 1 } else { status };
     let deadline = Instant::now() + ORPHAN_TIME;
     // SAFETY: the call accepts a null pointer. It fails once there are no children.
     let has_orphans = || unsafe { libc::waitpid(-1, ptr::null_mut(), libc::WNOHANG) >= 0 };

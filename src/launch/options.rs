@@ -29,8 +29,11 @@ pub const JAVA_OPTIONS_WITH_VALUE: &[&str] = &[
     "--source",
 ];
 
+/// Where a JVM finds further options.
+pub const OPTION_VARIABLES: [&str; 3] = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"];
+
 /// How its other options begin. Anything else would fail once in every rank.
-const JAVA_OPTION_PREFIXES: &str = "@ -D -X -ea -da -esa -dsa -enable -disable -agentlib: \
+const JAVA_OPTION_PREFIXES: &str = "@ -D -X -ea: -da: -enable -disable -agentlib: \
     -agentpath: -javaagent: -verbose -server -client -splash: -showversion -noverify -ms -mx -ss \
     --enable- --illegal- --sun-misc- --finalization= --show-";
 
@@ -126,7 +129,11 @@ impl Options {
                 let fits = |ranks| (1..=MAX_RANKS).contains(&ranks).then_some(ranks);
                 self.ranks = convert(flag, &value()?, &wanted, fits)?;
             }
-            "-cp" | "-classpath" | "--class-path" => self.class_path = Some(value()?),
+            "-cp" | "-classpath" | "--class-path" | "-Djava.class.path" => {
+                self.class_path = Some(value()?)
+            }
+            "-ea" | "-da" | "-esa" | "-dsa" => self.jvm_options.push(word.to_owned()),
+            "--stats" | "--tag-output" | "--print-classpath" => bail!("{flag} takes no value"),
             "-jar" => self.program = Some(Program::Jar(value()?.into())),
             "-wdir" => self.working_folder = Some(value()?.into()),
             "--mpj-home" => self.mpj_home = Some(value()?.into()),
@@ -175,7 +182,12 @@ impl Options {
     fn set_size(&mut self, property: &str, flag: &str, value: &OsStr) -> Result<()> {
         let checked = |size: String| {
             let digits = size.strip_suffix(['k', 'm', 'g', 'K', 'M', 'G']);
-            digits.unwrap_or(&size).parse::<u64>().ok()?;
+            let unit = size[digits.unwrap_or(&size).len()..].to_ascii_lowercase();
+            let power = ["", "k", "m", "g"].iter().position(|it| *it == unit)?;
+            let number = digits.unwrap_or(&size).parse::<i64>().ok();
+            number
+                .filter(|it| *it >= 0)?
+                .checked_mul(1 << (10 * power))?;
             Some(format!("-Dsysvdev.{property}={size}"))
         };
         let wanted = "a number of bytes such as 65536, 512k, 64m or 2g";
@@ -245,6 +257,9 @@ mod tests {
             ("--oversubscribe Main", "--oversubscribe is not supported"),
             ("-dev mxdev Main", "-dev mxdev is not supported"),
             ("--buffer-cap lots Main", "--buffer-cap takes"),
+            ("--buffer-cap 99999999999g Main", "--buffer-cap takes"),
+            ("-eager Main", "-eager is not supported"),
+            ("--stats=1 Main", "--stats takes no value"),
             ("--timeout -1 Main", "--timeout takes"),
             ("-np 2 -debug 65535 Main", "no port for the last rank"),
         ] {

@@ -131,7 +131,10 @@ impl Relay {
         match self.pipes[index].as_mut().map(|pipe| pipe.read(buffer)) {
             Some(Ok(count @ 1..)) => self.merger.push(index, &buffer[..count], Instant::now()),
             Some(Err(error)) if error.kind() == io::ErrorKind::Interrupted => {}
-            _ => self.pipes[index] = None,
+            _ => {
+                self.pipes[index] = None;
+                self.merger.close(index);
+            }
         }
     }
 
@@ -156,7 +159,11 @@ impl Relay {
 }
 
 /// Which of `fds` are ready or closed. Negative ones never are.
-fn poll(fds: impl IntoIterator<Item = RawFd>, events: i16, limit: Option<Duration>) -> Vec<bool> {
+pub fn poll(
+    fds: impl IntoIterator<Item = RawFd>,
+    events: i16,
+    limit: Option<Duration>,
+) -> Vec<bool> {
     let entry = |fd| libc::pollfd {
         fd,
         events,

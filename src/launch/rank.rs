@@ -1,8 +1,10 @@
 //! `sysvrun` under `mpirun`, `mpiexec` or `srun`: it runs one rank, and tells how that ended.
 
+use std::os::fd::AsRawFd;
 use std::os::unix::process::parent_id;
 use std::path::{self, PathBuf};
 use std::process::Command;
+use std::sync::mpsc::Sender;
 use std::time::Duration;
 use std::{env, thread};
 
@@ -10,9 +12,11 @@ use anyhow::{Context, Result, ensure};
 
 use super::jvm::{Jvm, library_folder};
 use super::options::Options;
+use super::output::poll;
 use super::supervisor::{Event, Supervisor};
-use super::{forward_signals, hydra, job_properties, rank_property};
-use crate::job::{Board, REPORTER};
+use super::witness::Witness;
+use super::{catch_signals, forward_signals, hydra, job_properties, rank_property};
+use crate::job::{Board, REPORTER, open_pidfd};
 use crate::sysv;
 use crate::transport::{Cpus, host_name};
 
@@ -61,20 +65,23 @@ impl Place {
         format!("rank {} on {}", self.rank, host_name())
     }
 
-    pub fn run(self, options: &Options) -> Result<i32> {
+    /// `is_watched` if a `sysvrun` has started the launcher, and will name a lost host.
+    pub fn run(self, options: &Options, is_watched: bool) -> Result<i32> {
         let Place { rank, size } = self;
         ensure!(
             !options.has_ranks || options.ranks == size,
             "-np {} contradicts the launcher, which started {size} ranks; leave it out",
             options.ranks
         );
+        let launcher = parent_id();
         let shim = find_shim(options)?;
         undo_default_binding();
+        let signals = catch_signals()?;
         let jvm = Jvm::prepare(options)?;
         sysv::reclaim_orphans();
         let board = Board::create(size)?;
         let (mut supervisor, pipes) = Supervisor::of_rank(board.clone(), self, options.tag_output)?;
-        forward_signals(&supervisor)?;
+        forward_signals(signals, &supervisor);
 
         let mut command = jvm.command(rank);
         command
@@ -85,9 +92,24 @@ impl Place {
         jvm.add_program(&mut command, "sysvdev.launch.Entry");
         supervisor.spawn(command, rank..rank + 1, pipes)?;
         let events = supervisor.events();
-        thread::spawn(move || board.follow(|host| drop(events.send(Event::Moved(host)))));
+        // The thread's result keeps the witness alive.
+        let follower = thread::spawn(move || {
+            let mut witness = None;
+            board.follow(|host| {
+                if let Ok(host) = &host
+                    && !is_watched
+                    && hydra::is_first_on_host()
+                {
+                    witness = Witness::start(&host_names(host));
+                }
+                let _ = events.send(Event::Moved(host));
+            });
+            witness
+        });
+        end_with_launcher(launcher, supervisor.events());
 
         let outcome = supervisor.wait(options.timeout.filter(|_| rank == REPORTER));
+        drop(follower);
         // After Abort(0) the status alone would pass for a success.
         let has_last_words = !outcome.lines.is_empty();
         let status = supervisor.close(outcome);
@@ -97,6 +119,28 @@ impl Place {
             hydra::finalize();
         }
         Ok(status)
+    }
+}
+
+/// Each host's name once, in the order of their first ranks.
+fn host_names(board: &Board) -> Vec<String> {
+    let mut names = Vec::new();
+    for name in (0..board.size()).map(|rank| board.host_name(rank)) {
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    names
+}
+
+/// Nobody else would end a rank whose launcher's daemon has died. `PR_SET_PDEATHSIG` does not
+/// serve, since Open MPI starts ranks from threads that end early.
+fn end_with_launcher(launcher: u32, events: Sender<Event>) {
+    if let Ok(pidfd) = open_pidfd(launcher) {
+        thread::spawn(move || {
+            while !poll([pidfd.as_raw_fd()], libc::POLLIN, None)[0] {}
+            events.send(Event::Signal(libc::SIGHUP))
+        });
     }
 }
 

@@ -25,6 +25,19 @@ pub fn compile(mut javac: Command, file: &Path) -> Result<(TempDir, OsString)> {
     Ok((classes, name.into()))
 }
 
+/// Those of the JVM's options that the compiler needs too. `version` is the JDK's.
+pub fn shared_options(jvm_options: &[OsString], version: Option<u32>) -> Vec<OsString> {
+    const WITH_VALUE: [&str; 4] = ["-p", "--module-path", "--add-modules", "--add-exports"];
+    let is_shared = |pair: &&[OsString]| WITH_VALUE.iter().any(|name| pair[0] == *name);
+    let mut shared = Vec::from_iter(jvm_options.windows(2).filter(is_shared).flatten().cloned());
+    if let Some(version) = version
+        && jvm_options.iter().any(|it| it == "--enable-preview")
+    {
+        shared.extend(["--enable-preview", "-source", &version.to_string()].map(OsString::from));
+    }
+    shared
+}
+
 /// Where the file's other classes may be: beside it, and under the root of its package.
 fn source_path(file: &Path) -> Result<OsString> {
     let name = file.display();

@@ -24,7 +24,7 @@ use crate::job::MAX_RANKS;
 use crate::sysv::Segment;
 
 const MAGIC: u64 = u64::from_le_bytes(*b"sysvINBX");
-const LAYOUT_VERSION: u64 = 1;
+const LAYOUT_VERSION: u64 = 2;
 /// Processors fetch cache lines in pairs, so words with different writers lie this far apart.
 const SPACING: usize = 128;
 const HEAD_BYTES: usize = 512;

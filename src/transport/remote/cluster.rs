@@ -6,7 +6,7 @@ use std::ops::{Deref, DerefMut};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
-use std::{fs, io};
+use std::{fs, io, iter};
 
 use uuid::Uuid;
 
@@ -19,6 +19,9 @@ use crate::transport::Error;
 
 /// In place of a rank's UUID: its process is exiting.
 const EXITING: Uuid = Uuid::nil();
+
+/// The kernel's limit on a host's name.
+const NAME_BYTES: usize = 64;
 
 /// Empty while a cycle has the library, and for good after a cycle that ended badly.
 type Home = Arc<Mutex<Option<Library>>>;
@@ -56,6 +59,13 @@ impl Cluster {
         let local_cpus =
             all_cpus.filter_map(|(it, host)| (*host == hosts[rank]).then_some(Cpus(it)));
         let further_cpus = local_cpus.fold(own_cpus, Cpus::union).count() - own_cpus.count();
+        let mut own_name = [0; NAME_BYTES];
+        iter::zip(&mut own_name, host_name().bytes()).for_each(|(to, byte)| *to = byte);
+        let names = library.allgather(own_name)?;
+        if hosts[rank] == rank {
+            let text = |name: &[_; _]| String::from_utf8_lossy(name).replace('\0', "");
+            board.name_hosts(names.iter().map(text));
+        }
         board.place(hosts);
         own.move_to(&board);
         let home = Arc::new(Mutex::new(Some(library)));

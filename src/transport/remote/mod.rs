@@ -8,6 +8,7 @@ mod cpus;
 mod library;
 mod network;
 mod packet;
+mod silence;
 
 pub use cluster::{Cluster, host_name};
 pub use cpus::Cpus;

@@ -13,6 +13,7 @@ use super::cluster::Loan;
 use super::library::Transfer;
 use super::nap;
 use super::packet::{FRAGMENT_BYTES, Packet, Spares, Topic, cost, garbled};
+use super::silence::Silence;
 use crate::job::{Member, monotonic_nanos};
 use crate::transport::header::Place;
 use crate::transport::{Error, Fragment, Header, Kind};
@@ -38,6 +39,7 @@ struct Peer {
     told: u64,
     /// When the question went out that the peer has yet to answer.
     asked_at: Option<u64>,
+    silence: Silence,
     has_left: bool,
 }
 
@@ -200,12 +202,15 @@ impl Network {
     }
 
     /// Asks a rank what it waits for, unless it owes an answer. [`Member::stall_of`] will tell.
-    pub fn ask(&mut self, rank: usize) -> Result<(), Error> {
-        if !self.member.is_remote(rank) || self.peers[rank].asked_at.is_some() {
-            return Ok(());
+    pub fn ask(&mut self, rank: usize) -> Result<Silence, Error> {
+        let peer = &mut self.peers[rank];
+        if peer.asked_at.is_some() && !peer.has_left {
+            peer.silence.extend(Instant::now());
+        } else if self.member.is_remote(rank) && !peer.has_left {
+            peer.asked_at = Some(monotonic_nanos());
+            self.notify(rank, Topic::Question, &[])?;
         }
-        self.peers[rank].asked_at = Some(monotonic_nanos());
-        self.notify(rank, Topic::Question, &[])
+        Ok(self.peers[rank].silence)
     }
 
     /// Tells the other hosts that this rank is in Finalize. The news follows its messages.
@@ -231,6 +236,7 @@ impl Network {
         let (topic, header, credit) = packet.read_head().map_err(garbled)?;
         let peer = &mut self.peers[from];
         peer.repaid = credit;
+        peer.silence = Silence::default();
         match topic {
             Topic::Fragment => {
                 peer.arrived.push_back((header, packet));

@@ -47,6 +47,7 @@ public final class Endpoint {
   private final Inboxes inboxes;
   private final int rank;
   private final Mailbox openersMailbox = Mailbox.get();
+  private final Attendant attendant = new Attendant(this);
   private int lastContext;
 
   private Endpoint(Member member, Inboxes inboxes, long handle) {
@@ -69,8 +70,10 @@ public final class Endpoint {
     try {
       long bufferCap = Settings.bufferCap();
       long eagerLimit = Settings.eagerLimit();
+      int hostTimeout = Settings.hostTimeout();
       inboxes.connect(member);
-      long handle = create(member.handle(), inboxes.addresses(), bufferCap, eagerLimit);
+      long handle =
+          create(member.handle(), inboxes.addresses(), bufferCap, eagerLimit, hostTimeout);
       endpoint = new Endpoint(member, inboxes, handle);
     } catch (RuntimeException e) {
       member.abandon(String.valueOf(e.getMessage()));
@@ -78,7 +81,7 @@ public final class Endpoint {
       throw e;
     }
     CLEANER.register(endpoint, new Disposal(endpoint.handle));
-    new Attendant(endpoint).start();
+    endpoint.attendant.start();
     return endpoint;
   }
 
@@ -89,6 +92,7 @@ public final class Endpoint {
   public void close() {
     try {
       finish(handle);
+      attendant.awaitEnd();
     } finally {
       inboxes.close();
     }
@@ -357,6 +361,15 @@ public final class Endpoint {
     public void run() {
       endpoint.attend(endpoint.handle);
     }
+
+    /** It keeps the inbox attached while it sleeps. Only a debugger can delay it for long. */
+    void awaitEnd() {
+      try {
+        join(1000);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      }
+    }
   }
 
   private static final class Disposal implements Runnable {
@@ -372,7 +385,8 @@ public final class Endpoint {
     }
   }
 
-  private static native long create(long member, long[] inboxes, long bufferCap, long eagerLimit);
+  private static native long create(
+      long member, long[] inboxes, long bufferCap, long eagerLimit, int hostTimeout);
 
   private static native void dispose(long handle);
 

@@ -173,7 +173,7 @@ public final class Seat {
     return number("-D".concat(name), System.getProperty(name));
   }
 
-  private static int number(String what, String text) {
+  static int number(String what, String text) {
     try {
       int number = Integer.parseInt(String.valueOf(text).strip());
       if (number >= 0) {

@@ -16,6 +16,11 @@ final class Settings {
     return bytes("sysvdev.eagerLimit", 128 << 10);
   }
 
+  /** How many seconds a rank on another host may be silent; 0 for ever. */
+  static int hostTimeout() {
+    return Seat.number("-Dsysvdev.hostTimeout", System.getProperty("sysvdev.hostTimeout", "300"));
+  }
+
   private static long bytes(String property, long fallback) {
     String text = System.getProperty(property);
     if (text == null) {

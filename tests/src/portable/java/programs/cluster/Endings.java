@@ -1,5 +1,7 @@
 package programs.cluster;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import mpi.MPI;
 
 /** The last rank ends as the argument says, while the others wait for it or finalize. */
@@ -14,6 +16,11 @@ public final class Endings {
     }
     MPI.Init(args);
     int size = MPI.COMM_WORLD.Size();
+    if (how.equals("is cut off")) {
+      // Open MPI's mpirun stays until the test host's kernel gives its connection up.
+      Files.writeString(Path.of("/proc/sys/net/ipv4/tcp_retries2"), "3");
+      MPI.COMM_WORLD.Barrier();
+    }
     if (how.equals("exits later")) {
       MPI.Finalize();
       Thread.sleep(isLast ? 0 : 500);
@@ -32,7 +39,23 @@ public final class Endings {
       System.exit(0);
     } else if (how.equals("is killed")) {
       new ProcessBuilder("sh", "-c", "kill -9 $PPID").start().waitFor();
+    } else if (how.equals("is cut off")) {
+      Thread.sleep(200);
+      new ProcessBuilder("ip", "link", "set", "eth0", "down").start().waitFor();
+      MPI.COMM_WORLD.Recv(new int[1], 0, 1, MPI.INT, 0, 0);
+    } else if (how.startsWith("loses")) {
+      killDaemon(how.equals("loses its host"));
     }
     MPI.Finalize();
+  }
+
+  /** Kills the MPI launcher's daemon that started this rank's sysvrun, and perhaps the rank too. */
+  private static void killDaemon(boolean withRank) throws InterruptedException {
+    ProcessHandle sysvrun = ProcessHandle.current().parent().orElseThrow();
+    sysvrun.parent().orElseThrow().destroyForcibly();
+    if (withRank) {
+      sysvrun.destroyForcibly();
+    }
+    Thread.sleep(60_000);
   }
 }

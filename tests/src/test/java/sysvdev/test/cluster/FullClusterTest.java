@@ -1,6 +1,8 @@
 package sysvdev.test.cluster;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import conformance.Conformance;
 import conformance.LifeCycle;
@@ -98,8 +100,38 @@ class FullClusterTest {
     "MPICH   | skips Init  | 1   | because rank 2 exited without calling MPI.Init",
     "OPENMPI | exits later | 5   | rank 2 on host2 exited with status 5 after MPI.Finalize"})
   void endingIsNamed(Mpi mpi, String how, int status, String message) {
-    mpi.machines(quick(Endings.class, 3).args(how), "host1:1", "host2:2").run()
-        .assertStatus(status).assertErr(message);
+    Result result = mpi.machines(quick(Endings.class, 3).args(how), "host1:1", "host2:2").run();
+    assertFalse(result.assertStatus(status).assertErr(message).err().contains("the host"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "OPENMPI, loses its host,   on node host3",
+    "MPICH,   loses its host,   the host host3 was lost",
+    "MPICH,   loses its daemon, the host host3 was lost"})
+  void lostHostIsNamed(Mpi mpi, String how, String message) {
+    Job job = quick(Endings.class, 3).args(how);
+    assertNamedOnce(mpi.machines(job, "host1", "host2", "host3").run(), message);
+    assertNamedOnce(mpi.roundRobin(3, job).run(), message);
+  }
+
+  private static void assertNamedOnce(Result result, String message) {
+    String err = result.assertFailure().assertErr(message).err();
+    assertTrue(err.lines().filter(it -> it.contains("was lost")).count() <= 1, result::toString);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"OPENMPI", "MPICH"})
+  void hostThatIsCutOffIsNamed(Mpi mpi) {
+    Job job = Job.of(Endings.class).ranks(2).flags("-Dsysvdev.hostTimeout=2").args("is cut off");
+    mpi.roundRobin(2, job).run().assertFailure()
+        .assertErr("rank 1 on host2 has not answered for 2 s");
+  }
+
+  @Test
+  void hostThatMpichCannotReachIsNamed() {
+    Mpi.MPICH.machines(quick(Hosts.class, 3), "host1", "nowhere", "host2").run().assertStatus(1)
+        .assertErr("the host nowhere cannot be reached");
   }
 
   @ParameterizedTest
@@ -118,8 +150,9 @@ class FullClusterTest {
   }
 
   @Test
-  void slowRankOnAnotherHostIsNoDeadlock() {
-    Result result = Mpi.MPICH.roundRobin(2, quick(Endings.class, 2).args("dawdles")).run();
+  void slowRankOnAnotherHostIsNeitherDeadlockedNorLost() {
+    Job job = Job.of(Endings.class).ranks(2).flags("-Dsysvdev.hostTimeout=4").args("dawdles");
+    Result result = Mpi.MPICH.roundRobin(2, job).run();
     assertEquals("", result.assertSuccess().err());
   }
 
