@@ -1,5 +1,6 @@
 package conformance;
 
+import java.util.Arrays;
 import conformance.TypeMap.Constructor;
 import java.util.List;
 import mpi.Datatype;
@@ -60,6 +61,22 @@ final class Datatypes extends Suite {
   }
 
   /** The standard's example of explicit bounds, with an element in place of four bytes. */
+  /** Long enough to travel in pieces, also with a row of a power of two. */
+  public void longColumns() {
+    for (int width : ints(3, 32)) {
+      int rows = 9000 + random.nextInt(100);
+      Datatype column = Datatype.Vector(rows, 1, width, MPI.LONG);
+      column.Commit();
+      long[] from = new long[rows * width];
+      long[] to = new long[from.length];
+      long[] expected = new long[from.length];
+      Arrays.setAll(from, i -> i + rank);
+      Arrays.setAll(expected, i -> i % width == 2 ? i - 1 + previous : 0);
+      world.Sendrecv(from, 1, 1, column, next, 0, to, 2, 1, column, previous, 0);
+      expect(Arrays.equals(expected, to), "a column of " + width + " differs");
+    }
+  }
+
   public void markersAreSticky() {
     Datatype marked = Datatype.Struct(
         ints(1, 1, 1), ints(-3, 0, 6), new Datatype[] {MPI.LB, MPI.INT, MPI.UB});

@@ -27,6 +27,35 @@ final class Requests extends Suite {
     }
   }
 
+  /** Mostly short receives, whose messages come early, late, and out of turn. */
+  public void waitallEndsLongMixedArrays() {
+    int[][] got = new int[150][];
+    Request[] requests = new Request[got.length + 2];
+    for (int tag = 0; tag < got.length; tag++) {
+      got[tag] = new int[random.nextInt(10) == 0 ? drawLength(Kind.INT) : random.nextInt(18)];
+      requests[tag] = world.Irecv(got[tag], 0, got[tag].length, MPI.INT, previous, tag);
+    }
+    requests[got.length] = requests[got.length - 1];
+    for (int turn = 0; turn < got.length; turn++) {
+      int tag = turn < 100 ? turn : turn ^ 1;
+      int[] data = new int[got[tag].length];
+      Arrays.setAll(data, i -> 1000 * i + tag);
+      world.Isend(data, 0, data.length, MPI.INT, next, tag);
+      if (turn == 40) {
+        world.Barrier();
+      }
+    }
+    Status[] statuses = Request.Waitall(requests);
+    for (int tag = 0; tag < got.length; tag++) {
+      expectStatus(statuses[tag], previous, tag, got[tag].length);
+      for (int i = 0; i < got[tag].length; i++) {
+        equal(1000 * i + tag, got[tag][i], "an element");
+      }
+    }
+    expectEmpty(statuses[got.length]);
+    expectEmpty(statuses[got.length + 1]);
+  }
+
   public void waitany() {
     takeOneByOne(Request::Waitany);
   }

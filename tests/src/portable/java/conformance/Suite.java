@@ -14,7 +14,9 @@ import mpi.Status;
 /** Checks that every rank runs together: the public methods of a subclass. */
 abstract class Suite {
   /** Message sizes in bytes, at and around which a transport is likely to change its method. */
-  private static final int[] THRESHOLDS = {0, 8, 32, 56, 64, 256, 1024, 4096, 32 << 10, 128 << 10};
+  private static final int[] THRESHOLDS = {
+    0, 8, 32, 56, 64, 256, 512, 1024, 4096, 32 << 10, 128 << 10
+  };
 
   /** Past every threshold, and more than a rank's share of shared memory. */
   static final int LARGE_BYTES = 3 << 20;
@@ -33,7 +35,7 @@ abstract class Suite {
 
   /** Draws a number of elements that lies near a threshold, small ones more often. */
   int drawLength(Kind kind) {
-    int among = kind == Kind.OBJECT || random.nextInt(3) > 0 ? 7 : THRESHOLDS.length;
+    int among = kind == Kind.OBJECT || random.nextInt(3) > 0 ? 8 : THRESHOLDS.length;
     return Math.max(0, THRESHOLDS[random.nextInt(among)] / kind.bytes + random.nextInt(3) - 1);
   }
 

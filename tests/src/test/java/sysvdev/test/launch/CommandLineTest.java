@@ -107,6 +107,42 @@ class CommandLineTest {
   }
 
   @Test
+  void aSourceFileIsCompiledWithTheJvmsModules() throws IOException {
+    Path source = Files.writeString(folder.resolve("Lanes.java"), """
+        class Lanes {
+          public static void main(String[] args) {
+            System.out.println(jdk.incubator.vector.IntVector.SPECIES_128.length());
+          }
+        }
+        """);
+    Command.sysvrun("-np", 1, "--add-modules", "jdk.incubator.vector", "--enable-preview", source)
+        .run().assertSuccess().assertOut("4");
+  }
+
+  @Test
+  void aSignalDuringCompilationLeavesNothing() throws IOException {
+    Path source = Files.writeString(folder.resolve("Empty.java"), "class Empty {}");
+    try (Running job = Command.sysvrun(source).env("TMPDIR", folder.toString()).start()) {
+      job.await("a folder for classes", () -> folder.toFile().list().length > 1);
+      job.signal(job.pid(), "TERM");
+      job.finish().assertFailure();
+    }
+    assertEquals(List.of("Empty.java"), List.of(folder.toFile().list()));
+  }
+
+  @Test
+  void aParentThatIgnoresSigchldChangesNothing() {
+    Job.of(REPORTER).command().under("env", "--ignore-signal=CHLD").run().assertSuccess();
+  }
+
+  @Test
+  void theUsersInitialHeapIsKept() {
+    Job.of(REPORTER).flags("-XX:+PrintCommandLineFlags")
+        .env("JAVA_TOOL_OPTIONS", "-XX:InitialRAMPercentage=2").run().assertSuccess()
+        .assertOut("-XX:InitialRAMPercentage=2.0");
+  }
+
+  @Test
   void whatCannotStartIsReportedOnce() {
     assertOneLine(Job.of("Absent").ranks(3), "the class Absent is not on the class path");
     assertOneLine(Job.of("Absent").on(Front.MULTICORE), "the class Absent is not on");

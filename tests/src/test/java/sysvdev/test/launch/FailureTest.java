@@ -86,6 +86,16 @@ class FailureTest {
     }
   }
 
+  @Test
+  void aThreadDumpDoesNotEndTheJob() {
+    try (Running job = gate().command().under("env", "--default-signal=QUIT").start()) {
+      job.signal(pidOf(job, 0), "QUIT");
+      job.signal(job.pid(), "QUIT");
+      job.awaitOut("Full thread dump").signal(job.pid(), "TERM");
+      job.finish().assertStatus(143);
+    }
+  }
+
   private Job gate() {
     return Job.of(Gate.class).args(folder.resolve("never"));
   }
