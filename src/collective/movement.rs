@@ -62,11 +62,11 @@ pub(super) fn broadcast(
     receive: &mut impl Blocks,
 ) -> Result<(), Error> {
     if round.rank() == root {
-        for piece in pieces(send) {
+        for piece in pieces(send, PIECE_BYTES) {
             round.send(round.others(), &piece, &Part::of(send, 0, piece.at))?;
         }
     } else {
-        for piece in pieces(receive) {
+        for piece in pieces(receive, PIECE_BYTES) {
             round.receive(
                 root,
                 &piece,
@@ -99,32 +99,36 @@ pub(super) fn exchange(
     receive: &mut impl Blocks,
 ) -> Result<(), Error> {
     let rank = round.rank();
+    let most = match call {
+        Call::Allgather | Call::Alltoall => round.exchange_piece_bytes(),
+        _ => PIECE_BYTES,
+    };
     let mut at = 0;
     loop {
         let mut finished = true;
         let mut note = |piece: Option<Piece>| piece.inspect(|it| finished &= it.is_last());
         if call == Call::Allgather {
-            if let Some(piece) = note(Piece::of(send, 0, at, PIECE_BYTES)) {
+            if let Some(piece) = note(Piece::of(send, 0, at, most)) {
                 round.send(round.others(), &piece, &Part::of(send, 0, at))?;
             }
         } else {
             for member in round.others() {
                 if let Some((block, _)) = route(call, root, rank, member)
-                    && let Some(piece) = note(Piece::of(send, block, at, PIECE_BYTES))
+                    && let Some(piece) = note(Piece::of(send, block, at, most))
                 {
                     round.send(once(member), &piece, &Part::of(send, block, at))?;
                 }
             }
         }
         if let Some((from, to)) = route(call, root, rank, rank)
-            && let Some(piece) = note(Piece::of(send, from, at, PIECE_BYTES))
+            && let Some(piece) = note(Piece::of(send, from, at, most))
         {
             check_own_block(round, &piece, receive, to)?;
             send.inspect(from, at, piece.len, |bytes| receive.write(to, at, bytes));
         }
         for member in round.others().rev() {
             if let Some((_, block)) = route(call, root, member, rank)
-                && let Some(piece) = note(Piece::of(receive, block, at, PIECE_BYTES))
+                && let Some(piece) = note(Piece::of(receive, block, at, most))
             {
                 round.receive(member, &piece, |bytes| receive.write(block, at, bytes))?;
             }
@@ -132,7 +136,7 @@ pub(super) fn exchange(
         if finished {
             return Ok(());
         }
-        at += PIECE_BYTES;
+        at += most;
     }
 }
 

@@ -118,7 +118,7 @@ impl<S: Blocks, R: Blocks> Reducer<'_, '_, '_, S, R> {
 
     /// Every member sends to all and folds all: one step.
     fn everywhere(&mut self) -> Result<(), Error> {
-        for piece in pieces(self.send) {
+        for piece in pieces(self.send, self.round.exchange_piece_bytes()) {
             self.contribute(self.round.others(), 0, &piece)?;
             self.fold(0..self.round.size(), (0, &piece), empty(), true)?;
         }
@@ -127,7 +127,7 @@ impl<S: Blocks, R: Blocks> Reducer<'_, '_, '_, S, R> {
 
     /// The root folds all.
     fn at(&mut self, root: usize) -> Result<(), Error> {
-        for piece in pieces(self.send) {
+        for piece in pieces(self.send, PIECE_BYTES) {
             if self.round.rank() == root {
                 self.fold(0..self.round.size(), (0, &piece), empty(), true)?;
             } else {
@@ -195,7 +195,7 @@ impl<S: Blocks, R: Blocks> Reducer<'_, '_, '_, S, R> {
     /// Each member adds to its predecessor's result and passes that on.
     fn along_the_ranks(&mut self) -> Result<(), Error> {
         let (rank, size) = (self.round.rank(), self.round.size());
-        for piece in pieces(self.send) {
+        for piece in pieces(self.send, PIECE_BYTES) {
             let successor = rank + 1..size.min(rank + 2);
             self.fold(
                 rank.saturating_sub(1)..rank + 1,

@@ -11,9 +11,12 @@ use crate::endpoint::{
     Source, Team,
 };
 use crate::job::Collective;
+use crate::transport::LONGEST_PIECE_BYTES;
 
-/// The most that one message carries. It is the same on all ranks, and fits a chunk of the pool.
+/// The most that one message carries, short enough for its two copies to overlap with others'.
 pub(super) const PIECE_BYTES: usize = 32 << 10;
+/// The most that a member sends to all others together in one step of an exchange.
+const STEP_BYTES: usize = 512 << 10;
 /// Beside [`FAILURE`] in a note: the cause is a dead rank.
 const LOSS: u64 = 1 << 62;
 const SAME_CALLS: &str = "all ranks of a communicator must make the same collective calls in the \
@@ -48,10 +51,10 @@ impl Piece {
 
 /// The pieces of a buffer's first block.
 #[inline(always)]
-pub(super) fn pieces<B: Blocks>(blocks: &B) -> impl Iterator<Item = Piece> + use<B> {
-    successors(Piece::of(blocks, 0, 0, PIECE_BYTES), |piece| {
+pub(super) fn pieces<B: Blocks>(blocks: &B, most: usize) -> impl Iterator<Item = Piece> + use<B> {
+    successors(Piece::of(blocks, 0, 0, most), move |piece| {
         let at = piece.at + piece.len;
-        let len = PIECE_BYTES.min(piece.block_bytes - at);
+        let len = most.min(piece.block_bytes - at);
         (len > 0).then_some(Piece { at, len, ..*piece })
     })
 }
@@ -125,6 +128,17 @@ impl<'a, 'b> Round<'a, 'b> {
 
     pub fn size(&self) -> usize {
         self.seats.len()
+    }
+
+    /// When every member both sends and receives, there is nothing to overlap, and longer pieces
+    /// spare waits for the other cores' caches. All members get the same answer.
+    #[inline(always)]
+    pub fn exchange_piece_bytes(&self) -> usize {
+        match self.team.is_on_one_host {
+            true => (STEP_BYTES >> self.size().next_power_of_two().ilog2())
+                .clamp(PIECE_BYTES, LONGEST_PIECE_BYTES),
+            false => PIECE_BYTES,
+        }
     }
 
     /// The other members, starting after this one so that they do not all turn to the same.

@@ -26,6 +26,8 @@ pub struct Team {
     pub own: Option<usize>,
     /// The seats on each host, if there are several hosts and one has several seats.
     pub hosts: Option<Vec<Vec<usize>>>,
+    /// Whether the job has only one host.
+    pub is_on_one_host: bool,
     /// The number of the last collective begun, and of the last known to have failed. They wrap,
     /// and change only under the endpoint's lock.
     sequence: AtomicI32,
@@ -77,6 +79,7 @@ impl Session<'_> {
             context,
             own: seats.iter().position(|seat| seat.rank == state.rank),
             hosts: (state.member.hosts()).and_then(|hosts| group_by_host(&seats, hosts)),
+            is_on_one_host: state.member.hosts().is_none(),
             seats,
             sequence: AtomicI32::new(0),
             last_failure: AtomicI32::new(0),

@@ -5,11 +5,11 @@ use std::time::Duration;
 use super::atomic::Ordering::{Relaxed, SeqCst};
 use super::atomic::fence;
 use super::bell::{Alarm, Bell};
-use super::header::{Fragment, Header};
+use super::header::{Fragment, Header, Kind};
 use super::inbox::{CHUNK_BYTES, Inbox, Signals};
 use super::inlet::Inlet;
 use super::outlet::Outlet;
-use super::pool::Pool;
+use super::pool::{Pool, Run};
 use super::remote::Network;
 use super::ring::INLINE_BYTES;
 use super::{Damage, Error};
@@ -17,6 +17,9 @@ use super::{Damage, Error};
 /// Polling this many rings costs less than keeping track of which are in use.
 const ALWAYS_POLLED: usize = 8;
 const MISSES_BEFORE_RETIRING: u32 = 64;
+
+/// A collective's message of up to this length stays in one fragment, if the pool has room.
+pub const LONGEST_PIECE_BYTES: usize = 4 * CHUNK_BYTES;
 
 /// What came of offering one payload to several ranks.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -145,10 +148,15 @@ impl Links {
         self.outlets[to].prepare_slot();
         let lane_limit = self.outlets[to].lane_limit();
         if wanted > lane_limit {
-            if self.has_chunk_for(to)? {
-                let len = wanted.min(CHUNK_BYTES);
-                let offset = self.pool.lend(1, len, fill);
-                self.outlets[to].push_chunk(header, len, offset);
+            let is_piece = header.kind == Kind::Collective && wanted <= LONGEST_PIECE_BYTES;
+            let mut run = self.run_for(to, if is_piece { wanted } else { 1 })?;
+            if is_piece && run.is_none() && self.outlets[to].chunks_held == 0 {
+                run = self.pool.offer(1, 0);
+            }
+            if let Some(run) = run {
+                let len = wanted.min(run.bytes());
+                self.pool.lend(run, 1, len, fill);
+                self.outlets[to].push_run(header, len, run);
                 return Ok(Some(len));
             }
             // With the pool in others' hands, the lane keeps this pair moving.
@@ -161,15 +169,17 @@ impl Links {
         Ok(pushed.map_err(damaged(self.ranks[to]))?.then_some(len))
     }
 
-    fn has_chunk_for(&mut self, to: usize) -> Result<bool, Error> {
-        if !self.pool.would_lend(self.outlets[to].chunks_held) {
+    fn run_for(&mut self, to: usize, bytes: usize) -> Result<Option<Run>, Error> {
+        let chunks = bytes.div_ceil(CHUNK_BYTES);
+        // Long runs would otherwise go through more of the pool than the cache holds.
+        if chunks > 1 || self.pool.offer(1, self.outlets[to].chunks_held).is_none() {
             for (&rank, outlet) in self.ranks.iter().zip(&mut self.outlets) {
                 if outlet.chunks_held > 0 {
                     outlet.reclaim(&mut self.pool).map_err(damaged(rank))?;
                 }
             }
         }
-        Ok(self.pool.would_lend(self.outlets[to].chunks_held))
+        Ok(self.pool.offer(chunks, self.outlets[to].chunks_held))
     }
 
     /// Writes a whole message once, for several ranks to read. `to` gives each one's context.
@@ -179,9 +189,10 @@ impl Links {
         header: &Header,
         fill: impl FnOnce(&mut [u8]),
     ) -> Result<Shared, Error> {
-        if !(INLINE_BYTES + 1..=CHUNK_BYTES).contains(&header.bytes) {
+        if !(INLINE_BYTES + 1..=LONGEST_PIECE_BYTES).contains(&header.bytes) {
             return Ok(Shared::Unsuitable);
         }
+        let mut run = None;
         for (rank, _) in to.clone() {
             let Some(position) = self.position(rank) else {
                 return Ok(Shared::Unsuitable);
@@ -189,7 +200,8 @@ impl Links {
             if !(self.outlets[position].has_slot(&mut self.pool)).map_err(damaged(rank))? {
                 return Ok(Shared::Full);
             }
-            if !self.has_chunk_for(position)? {
+            run = self.run_for(position, header.bytes)?;
+            if run.is_none() {
                 let holds_some = self.outlets[position].chunks_held > 0;
                 return Ok(if holds_some {
                     Shared::Full
@@ -198,10 +210,13 @@ impl Links {
                 });
             }
         }
-        let offset = self.pool.lend(to.clone().count(), header.bytes, fill);
+        let Some(run) = run else {
+            return Ok(Shared::Sent);
+        };
+        self.pool.lend(run, to.clone().count(), header.bytes, fill);
         for (rank, context) in to {
             let position = self.position(rank).expect("checked above");
-            self.outlets[position].push_chunk(&Header { context, ..*header }, header.bytes, offset);
+            self.outlets[position].push_run(&Header { context, ..*header }, header.bytes, run);
         }
         Ok(Shared::Sent)
     }

@@ -18,7 +18,7 @@ mod ring;
 pub use bell::Alarm;
 pub use header::{Fragment, Header, Kind, MAX_MESSAGE_BYTES};
 pub use inbox::{Geometry, Inbox};
-pub use links::{Links, Shared, Sleeper};
+pub use links::{LONGEST_PIECE_BYTES, Links, Shared, Sleeper};
 pub use remote::{Cluster, Cpus, Network, host_name, nap};
 pub use ring::INLINE_BYTES;
 

@@ -7,7 +7,7 @@ use super::Damage;
 use super::copy::claim_lines;
 use super::header::{Fragment, Header, Place};
 use super::inbox::{Area, Inbox, RingMemory};
-use super::pool::Pool;
+use super::pool::{Pool, Run};
 use super::ring::{Memory, Producer};
 
 /// How far ahead of the next slot a stream of messages takes ownership of cache lines.
@@ -15,12 +15,11 @@ const SLOTS_AHEAD: u64 = 4;
 /// `memcpy` writes longer payloads without reading their lines first.
 const LONGEST_PREPARED: usize = 2048;
 
-/// Memory that comes back when the receiver has passed the slot at `position`.
-struct Loan {
-    position: u64,
-    place: Place,
-    /// A chunk's offset, or the lane's position after the payload.
-    mark: usize,
+/// Memory that comes back when the receiver has passed its slot.
+enum Loan {
+    /// Up to this position in the lane's stream.
+    Lane(usize),
+    Pool(Run),
 }
 
 pub(super) struct Outlet {
@@ -31,7 +30,8 @@ pub(super) struct Outlet {
     /// Positions in the lane's endless stream; the bytes between them are on loan.
     lane_head: usize,
     lane_tail: usize,
-    loans: VecDeque<Loan>,
+    /// With the positions of their slots.
+    loans: VecDeque<(u64, Loan)>,
     pub chunks_held: usize,
     written_at_last_receipt: u64,
 }
@@ -54,12 +54,13 @@ impl Outlet {
     /// Takes back what the receiver has finished with.
     pub fn reclaim(&mut self, pool: &mut Pool) -> Result<(), Damage> {
         let consumed = self.ring.refresh()?;
-        while let Some(loan) = self.loans.front().filter(|loan| loan.position < consumed) {
-            if loan.place == Place::Pool {
-                pool.give_back(loan.mark);
-                self.chunks_held -= 1;
-            } else {
-                self.lane_tail = loan.mark;
+        while let Some((_, loan)) = self.loans.front().filter(|(slot, _)| *slot < consumed) {
+            match *loan {
+                Loan::Lane(end) => self.lane_tail = end,
+                Loan::Pool(run) => {
+                    pool.give_back(run);
+                    self.chunks_held -= run.chunks;
+                }
             }
             self.loans.pop_front();
         }
@@ -105,13 +106,16 @@ impl Outlet {
         let offset = start & (self.lane.len() - 1);
         fill(self.lane.get_mut(offset, len));
         self.lane_head = end;
-        self.push_loan(header, Place::Lane, len, offset, end);
+        self.push_loan(header.encode(Place::Lane, offset, len), Loan::Lane(end));
         Ok(true)
     }
 
-    pub fn push_chunk(&mut self, header: &Header, len: usize, offset: usize) {
-        self.chunks_held += 1;
-        self.push_loan(header, Place::Pool, len, offset, offset);
+    pub fn push_run(&mut self, header: &Header, len: usize, run: Run) {
+        self.chunks_held += run.chunks;
+        self.push_loan(
+            header.encode(Place::Pool, run.offset(), len),
+            Loan::Pool(run),
+        );
     }
 
     /// Payloads start on a cache line and never wrap.
@@ -159,14 +163,10 @@ impl Outlet {
     }
 
     #[inline]
-    fn push_loan(&mut self, header: &Header, place: Place, len: usize, offset: usize, mark: usize) {
+    fn push_loan(&mut self, fragment: Fragment, loan: Loan) {
         let position = self.ring.written();
-        self.publish(header.encode(place, offset, len));
-        self.loans.push_back(Loan {
-            position,
-            place,
-            mark,
-        });
+        self.publish(fragment);
+        self.loans.push_back((position, loan));
     }
 
     #[inline(always)]
