@@ -1,6 +1,10 @@
 //! Copies into and out of shared memory, and hints for the cache.
 
-const LONG: usize = 2048;
+/// Up to here `memcpy` moves vectors, which gain from lines fetched ahead. Beyond, it uses a string
+/// instruction that takes longer to start, and that writes whole lines without reading them.
+const VECTOR_BYTES: usize = 2048;
+/// Copies of up to this length are made with vectors.
+pub(super) const SHORT_BYTES: usize = 2 * VECTOR_BYTES;
 const BEYOND_CACHE: usize = 8 << 20;
 #[cfg(target_arch = "x86_64")]
 const LINES_AHEAD: usize = 32;
@@ -13,8 +17,8 @@ pub fn copy(to: &mut [u8], from: &[u8]) {
         4..8 => copy_ends::<4>(to, from),
         8..=16 => copy_ends::<8>(to, from),
         17..=32 => copy_ends::<16>(to, from),
-        LONG.. => copy_long(to, from, false),
-        _ => to.copy_from_slice(from),
+        ..=VECTOR_BYTES => to.copy_from_slice(from),
+        _ => copy_long(to, from, false),
     }
 }
 
@@ -22,7 +26,7 @@ pub fn copy(to: &mut [u8], from: &[u8]) {
 #[inline(always)]
 pub fn copy_into(to: &mut [u8], from: &[u8], total: usize) {
     match from.len() {
-        ..LONG => copy(to, from),
+        ..=VECTOR_BYTES => copy(to, from),
         _ => copy_long(to, from, total >= BEYOND_CACHE),
     }
 }
@@ -31,6 +35,10 @@ pub fn copy_into(to: &mut [u8], from: &[u8], total: usize) {
 /// on some AMD processors it crawls when the destination lies just above the source modulo the
 /// page size, as a large Java array does above a chunk.
 fn copy_long(to: &mut [u8], from: &[u8], is_cold: bool) {
+    if from.len() <= SHORT_BYTES {
+        to[..VECTOR_BYTES].copy_from_slice(&from[..VECTOR_BYTES]);
+        return to[VECTOR_BYTES..].copy_from_slice(&from[VECTOR_BYTES..]);
+    }
     let distance = to.as_ptr().addr().wrapping_sub(from.as_ptr().addr()) % 4096;
     let wants_loop = is_cold || (1..32).contains(&distance);
     #[cfg(target_arch = "x86_64")]
@@ -112,7 +120,13 @@ mod tests {
     #[test]
     fn every_way_of_copying_moves_exactly_its_bytes() {
         let from = Vec::from_iter((0..5000).map(|n| (n % 251) as u8 + 1));
-        for len in (0..70).chain([LONG - 1, LONG, LONG + 63, 4999]) {
+        for len in (0..70).chain([
+            VECTOR_BYTES,
+            VECTOR_BYTES + 1,
+            SHORT_BYTES,
+            SHORT_BYTES + 1,
+            4999,
+        ]) {
             for (start, total) in (0..65).flat_map(|start| [(start, len), (start, BEYOND_CACHE)]) {
                 let mut to = vec![0; start + len + 64];
                 copy_into(&mut to[start..start + len], &from[1..=len], total);

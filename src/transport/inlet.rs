@@ -3,14 +3,13 @@
 use std::hint;
 
 use super::Damage;
-use super::copy::fetch_lines;
+use super::copy::{SHORT_BYTES, fetch_lines};
 use super::header::{Fragment, Place};
 use super::inbox::{Area, Inbox, RingMemory};
 use super::ring::{Consumer, Memory};
 
 /// Twice the sender's lead, or the two would fight over the same lines in a stream.
 const SLOTS_AHEAD: u64 = 8;
-const PAYLOAD_BYTES_AHEAD: usize = 2048;
 
 pub(super) struct Inlet {
     ring: Consumer<RingMemory>,
@@ -66,7 +65,7 @@ impl Inlet {
     pub fn fetch(&self, fragment: &Fragment) -> Option<&[u8]> {
         let payload = self.payload(fragment)?;
         if fragment.place() != Place::Slot {
-            fetch_lines(&payload[..payload.len().min(PAYLOAD_BYTES_AHEAD)]);
+            fetch_lines(&payload[..payload.len().min(SHORT_BYTES)]);
         }
         Some(payload)
     }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::mem::replace;
 
 use super::Damage;
-use super::copy::claim_lines;
+use super::copy::{SHORT_BYTES, claim_lines};
 use super::header::{Fragment, Header, Place};
 use super::inbox::{Area, Inbox, RingMemory};
 use super::pool::{Pool, Run};
@@ -12,8 +12,6 @@ use super::ring::{Memory, Producer};
 
 /// How far ahead of the next slot a stream of messages takes ownership of cache lines.
 const SLOTS_AHEAD: u64 = 4;
-/// `memcpy` writes longer payloads without reading their lines first.
-const LONGEST_PREPARED: usize = 2048;
 
 /// Memory that comes back when the receiver has passed its slot.
 enum Loan {
@@ -155,7 +153,7 @@ impl Outlet {
     #[inline]
     fn prepare_lane(&self, len: usize) {
         let (start, _) = self.next_in_lane(len);
-        if len <= LONGEST_PREPARED
+        if len <= SHORT_BYTES
             && let Some(next) = self.lane.get(start & (self.lane.len() - 1), len)
         {
             claim_lines(next);

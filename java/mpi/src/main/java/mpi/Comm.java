@@ -1,7 +1,5 @@
 package mpi;
 
-import java.util.HashMap;
-import java.util.Map;
 import java.util.function.Supplier;
 import mpjbuf.Buffer;
 import sysvdev.Endpoint;
@@ -25,8 +23,7 @@ public class Comm {
   /** Null to follow {@link MPI#Errorhandler_set}. */
   private Errhandler errhandler;
 
-  /** Made at first use. */
-  private Map<Integer, Object> attributes;
+  private final Attributes attributes = new Attributes();
 
   private enum Mode { STANDARD, SYNCHRONOUS, BUFFERED }
 
@@ -131,9 +128,7 @@ public class Comm {
   @Override
   public Object clone() throws MPIException {
     Comm copy = recorded("clone", this::duplicate);
-    synchronized (this) {
-      copy.attributes = attributes == null ? null : new HashMap<>(attributes);
-    }
+    attributes.copyTo(copy.attributes);
     return copy;
   }
 
@@ -210,37 +205,18 @@ public class Comm {
   }
 
   /** Returns an attribute, such as the {@code Integer} under {@link MPI#TAG_UB}. It must exist. */
-  public synchronized Object Attr_get(int keyval) throws MPIException {
-    Object value = attributes("Attr_get").get(keyval);
-    if (value == null) {
-      throw failure(
-          "Attr_get",
-          new MessagingException(
-              "there is no attribute with key " + keyval
-                  + "; pass MPI.TAG_UB, MPI.HOST, MPI.IO or a key given to Attr_put"));
-    }
-    return value;
+  public Object Attr_get(int keyval) throws MPIException {
+    return local("Attr_get", () -> attributes.get(keyval));
   }
 
   /** Stores an attribute on this rank, under any key. */
-  public synchronized void Attr_put(int keyval, Object value) throws MPIException {
-    attributes("Attr_put").put(keyval, Calls.given("Attr_put", "the value", value));
+  public void Attr_put(int keyval, Object value) throws MPIException {
+    local("Attr_put", () -> attributes.put(keyval, Calls.given("Attr_put", "the value", value)));
   }
 
   /** Removes an attribute, if it exists. */
-  public synchronized void Attr_delete(int keyval) throws MPIException {
-    attributes("Attr_delete").remove(keyval);
-  }
-
-  private Map<Integer, Object> attributes(String call) {
-    channel(call);
-    if (attributes == null) {
-      attributes = new HashMap<>();
-      attributes.put(MPI.TAG_UB, Integer.MAX_VALUE);
-      attributes.put(MPI.HOST, Channel.PROC_NULL);
-      attributes.put(MPI.IO, Endpoint.ANY);
-    }
-    return attributes;
+  public void Attr_delete(int keyval) throws MPIException {
+    local("Attr_delete", () -> attributes.remove(keyval));
   }
 
   /** Sends a message. It returns once the buffer may be reused, without waiting for a receive. */
