@@ -12,6 +12,8 @@ use super::ring::{Memory, Producer};
 
 /// How far ahead of the next slot a stream of messages takes ownership of cache lines.
 const SLOTS_AHEAD: u64 = 4;
+/// A reply of up to this length is written before the polling peer takes its slot back.
+const QUICK_BYTES: usize = 512;
 
 /// Memory that comes back when the receiver has passed its slot.
 enum Loan {
@@ -134,18 +136,21 @@ impl Outlet {
     /// early overlaps that with other work. Call this before reading a fragment from the peer.
     #[inline(always)]
     pub fn expect_reply(&self, to: &Fragment) {
-        if to.place() == Place::Lane && self.ring.written() != self.written_at_last_receipt {
+        if to.bytes() > QUICK_BYTES && self.ring.written() != self.written_at_last_receipt {
             self.prepare_lane(to.bytes());
         }
     }
 
-    /// Call this after reading it. The peer polls the slot, and would take it back if given time.
+    /// Call this after reading it, for a short reply.
     #[inline(always)]
     pub fn prepare_reply(&mut self, to: &Fragment) {
         let written = self.ring.written();
         if replace(&mut self.written_at_last_receipt, written) != written
-            && to.place() == Place::Slot
+            && to.bytes() <= QUICK_BYTES
         {
+            if to.place() == Place::Lane {
+                self.prepare_lane(to.bytes());
+            }
             self.prepare_slot();
         }
     }
