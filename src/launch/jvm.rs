@@ -214,17 +214,16 @@ fn version_flags(version: Option<u32>) -> Vec<OsString> {
     flags
 }
 
-/// Up to JDK 25 each JVM starts with 1/64 of the memory, and garbage alone soon makes it touch most
-/// of that, a page fault at a time. The ranks share that amount instead. Heaps still grow on demand.
+/// Up to JDK 25 a JVM starts with 1/64 of the memory, and garbage alone soon makes each rank touch
+/// most of that, a page fault at a time. Half as much ends that phase sooner. Less would slow the
+/// programs whose heap has to grow.
 fn initial_heap_flag(version: Option<u32>, options: &Options) -> Option<OsString> {
-    const DEFAULT_PERCENT: f64 = 100.0 / 64.0;
-    const MOST_SHARES: usize = 4;
-    let percent = DEFAULT_PERCENT / options.ranks.min(MOST_SHARES) as f64;
+    const PERCENT: f64 = 100.0 / 128.0;
     let variables = OPTION_VARIABLES.iter().flat_map(env::var_os);
     let mut settings = variables.chain(options.jvm_options.iter().cloned());
     let is_chosen = settings.any(|it| it.to_string_lossy().contains("InitialRAM"));
     let applies = version? <= 25 && options.ranks > 1 && !options.multicore && !is_chosen;
-    applies.then(|| format!("-XX:InitialRAMPercentage={percent}").into())
+    applies.then(|| format!("-XX:InitialRAMPercentage={PERCENT}").into())
 }
 
 /// Setting `java.library.path` would replace the JVM's default, which `LD_LIBRARY_PATH` extends.
