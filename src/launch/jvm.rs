@@ -4,7 +4,7 @@ use std::ffi::{CStr, OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
+use std::{env, fs, thread};
 
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
@@ -215,15 +215,21 @@ fn version_flags(version: Option<u32>) -> Vec<OsString> {
 }
 
 /// Up to JDK 25 a JVM starts with 1/64 of the memory, and garbage alone soon makes each rank touch
-/// most of that, a page fault at a time. Half as much ends that phase sooner. Less would slow the
-/// programs whose heap has to grow.
+/// most of that, a page fault at a time. A share of it ends that phase sooner, but slows a program
+/// whose heap has to grow. So it is a half, or less where more ranks share a core.
 fn initial_heap_flag(version: Option<u32>, options: &Options) -> Option<OsString> {
-    const PERCENT: f64 = 100.0 / 128.0;
+    const DEFAULT_PERCENT: f64 = 100.0 / 64.0;
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let per_core = options
+        .machines
+        .as_ref()
+        .map_or(options.ranks / cores, |_| 1);
+    let percent = DEFAULT_PERCENT / per_core.clamp(2, 16) as f64;
     let variables = OPTION_VARIABLES.iter().flat_map(env::var_os);
     let mut settings = variables.chain(options.jvm_options.iter().cloned());
     let is_chosen = settings.any(|it| it.to_string_lossy().contains("InitialRAM"));
     let applies = version? <= 25 && options.ranks > 1 && !options.multicore && !is_chosen;
-    applies.then(|| format!("-XX:InitialRAMPercentage={PERCENT}").into())
+    applies.then(|| format!("-XX:InitialRAMPercentage={percent}").into())
 }
 
 /// Setting `java.library.path` would replace the JVM's default, which `LD_LIBRARY_PATH` extends.
