@@ -17,7 +17,7 @@ pub fn copy(to: &mut [u8], from: &[u8]) {
         4..8 => copy_ends::<4>(to, from),
         8..=16 => copy_ends::<8>(to, from),
         17..=32 => copy_ends::<16>(to, from),
-        ..=VECTOR_BYTES => to.copy_from_slice(from),
+        1..4 | 33..=VECTOR_BYTES => to.copy_from_slice(from),
         _ => copy_long(to, from, false),
     }
 }
