@@ -1,8 +1,10 @@
-//! Two words to Hydra, MPICH's launcher, for when a rank's MPI library has not said them.
+//! What a rank tells Hydra, MPICH's launcher, when its MPI library has not.
 
 use std::env;
+use std::fs::File;
 use std::io::{Read, Write};
 use std::os::fd::BorrowedFd;
+use std::os::unix::fs::OpenOptionsExt;
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
@@ -25,6 +27,15 @@ pub fn abort(status: i32) {
 /// Makes this rank's exit a proper one. If the library has done so, Hydra has hung up.
 pub fn finalize() {
     say("cmd=finalize\n");
+}
+
+/// The standard error of `mpiexec` or of a proxy, which stays open when that process dies.
+pub fn stderr_of(pid: u32) -> Option<File> {
+    let mut options = File::options();
+    options
+        .append(true)
+        .custom_flags(libc::O_NOCTTY | libc::O_NONBLOCK);
+    options.open(format!("/proc/{pid}/fd/2")).ok()
 }
 
 fn say(line: &str) -> Option<usize> {

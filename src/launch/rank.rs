@@ -1,21 +1,24 @@
 //! `sysvrun` under `mpirun`, `mpiexec` or `srun`: it runs one rank, and tells how that ended.
 
+use std::io::Write;
 use std::os::fd::AsRawFd;
 use std::os::unix::process::parent_id;
 use std::path::{self, PathBuf};
 use std::process::Command;
-use std::sync::mpsc::Sender;
+use std::sync::mpsc::{self, Sender};
 use std::time::Duration;
 use std::{env, thread};
 
 use anyhow::{Context, Result, ensure};
+use signal_hook::iterator::SignalsInfo;
+use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
 use super::jvm::{Jvm, library_folder};
 use super::options::Options;
 use super::output::poll;
 use super::supervisor::{Event, Supervisor};
 use super::witness::Witness;
-use super::{catch_signals, forward_signals, hydra, job_properties, rank_property};
+use super::{catch_signals, ending_signals, forward_signals, hydra, job_properties, rank_property};
 use crate::job::{Board, REPORTER, open_pidfd};
 use crate::sysv;
 use crate::transport::{Cpus, host_name};
@@ -77,6 +80,7 @@ impl Place {
         let shim = find_shim(options)?;
         undo_default_binding();
         let signals = catch_signals()?;
+        let mut senders = SignalsInfo::<WithRawSiginfo>::new(ending_signals())?;
         let jvm = Jvm::prepare(options)?;
         sysv::reclaim_orphans();
         let board = Board::create(size)?;
@@ -92,24 +96,28 @@ impl Place {
         jvm.add_program(&mut command, "sysvdev.launch.Entry");
         supervisor.spawn(command, rank..rank + 1, pipes)?;
         let events = supervisor.events();
-        // The thread's result keeps the witness alive.
-        let follower = thread::spawn(move || {
-            let mut witness = None;
+        let (keep_witness, witness) = mpsc::channel();
+        thread::spawn(move || {
             board.follow(|host| {
                 if let Ok(host) = &host
                     && !is_watched
                     && hydra::is_first_on_host()
                 {
-                    witness = Witness::start(&host_names(host));
+                    let _ = keep_witness.send(Witness::start(&host_names(host)));
                 }
                 let _ = events.send(Event::Moved(host));
             });
-            witness
         });
         end_with_launcher(launcher, supervisor.events());
 
-        let outcome = supervisor.wait(options.timeout.filter(|_| rank == REPORTER));
-        drop(follower);
+        let mut outcome = supervisor.wait(options.timeout.filter(|_| rank == REPORTER));
+        drop(witness);
+        if outcome.lines.is_empty()
+            && let Some(info) = senders.pending().find(|it| is_news(it, launcher))
+        {
+            let (name, signal) = (self.name(), info.si_signo);
+            (outcome.lines).push(format!("sysvrun: {name} was ended by signal {signal}"));
+        }
         // After Abort(0) the status alone would pass for a success.
         let has_last_words = !outcome.lines.is_empty();
         let status = supervisor.close(outcome);
@@ -120,6 +128,13 @@ impl Place {
         }
         Ok(status)
     }
+}
+
+/// Whether a signal may be this host's alone, as when it shuts down. Those of a launcher or a
+/// terminal go to the whole job.
+fn is_news(signal: &libc::siginfo_t, launcher: u32) -> bool {
+    // SAFETY: the field is a plain number, whatever the signal.
+    signal.si_code != libc::SI_KERNEL && unsafe { signal.si_pid() } as u32 != launcher
 }
 
 /// Each host's name once, in the order of their first ranks.
@@ -137,8 +152,14 @@ fn host_names(board: &Board) -> Vec<String> {
 /// serve, since Open MPI starts ranks from threads that end early.
 fn end_with_launcher(launcher: u32, events: Sender<Event>) {
     if let Ok(pidfd) = open_pidfd(launcher) {
+        // Hydra's `mpiexec` reads this until the ranks, which inherit their proxy's socket, are gone.
+        let report = hydra::is_first_on_host().then(|| hydra::stderr_of(launcher));
         thread::spawn(move || {
             while !poll([pidfd.as_raw_fd()], libc::POLLIN, None)[0] {}
+            if let Some(mut report) = report.flatten() {
+                let line = format!("sysvrun: MPICH's daemon on {} has died\n", host_name());
+                let _ = report.write_all(line.as_bytes());
+            }
             events.send(Event::Signal(libc::SIGHUP))
         });
     }

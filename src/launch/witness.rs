@@ -2,7 +2,10 @@
 //!
 //! Its `mpiexec` has a child for each host, in order: that host's proxy, or the `ssh` that runs it.
 //! When a proxy hangs up, `mpiexec` exits at once. Each other proxy then kills its ranks and
-//! complains on its standard error, a pipe that nobody else reads any more. The lost are silent.
+//! complains on its standard error, a pipe that nobody else reads any more. The lost one is silent.
+//!
+//! Hydra could spawn a witness where `mpiexec` runs no rank. That is not done, since it would hang
+//! or end a healthy job under Hydra 4.2, or where that host cannot resolve its own name.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -15,6 +18,7 @@ use std::process::{self, Child, Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, iter};
 
+use super::hydra::stderr_of;
 use super::output::poll;
 use crate::job::{open_pidfd, stat_field};
 
@@ -116,10 +120,13 @@ pub fn watch(mpiexec: u32, hosts: &[&str], may_give_up: bool) -> bool {
     }
     let deadline = Instant::now() + PATIENCE;
     let complaints: Vec<_> = agents.iter().map(|it| it.complains(deadline)).collect();
-    // At an orderly end all are silent.
-    if complaints.contains(&Some(true)) {
-        let lost = iter::zip(&agents, complaints).filter(|(_, it)| *it == Some(false));
-        lost.for_each(|(agent, _)| report(agent.host, "was lost"));
+    let mut silent = iter::zip(&agents, &complaints).filter(|(_, it)| **it == Some(false));
+    // At an orderly end all are silent. If `mpiexec` has ended the job over a killed process, which
+    // it names itself, so are that one's proxy and those whose complaints `mpiexec` has read.
+    if let (Some((agent, _)), None) = (silent.next(), silent.next())
+        && complaints.contains(&Some(true))
+    {
+        report(agent.host, "was lost");
     }
     false
 }
@@ -145,14 +152,10 @@ impl Witness {
         let mpiexec = iter::successors(Some(process::id()), parent)
             .find(|pid| link(*pid, "exe").is_some_and(is_mpiexec))
             .filter(|pid| link(*pid, "ns/ipc") == link(process::id(), "ns/ipc"))?;
-        let mut options = File::options();
-        options
-            .append(true)
-            .custom_flags(libc::O_NOCTTY | libc::O_NONBLOCK);
         let mut command = Command::new(env::current_exe().ok()?);
         command.arg(WORD).arg(mpiexec.to_string()).args(hosts);
         command.stdin(Stdio::null()).stdout(Stdio::null());
-        command.stderr(options.open(format!("/proc/{mpiexec}/fd/2")).ok()?);
+        command.stderr(stderr_of(mpiexec)?);
         command.process_group(0).spawn().ok().map(Witness)
     }
 
