@@ -166,8 +166,12 @@ impl State {
         let eager =
             envelope.bytes <= self.settings.eager_limit && self.buffered_bytes < EAGER_BYTES;
         let cap = self.settings.buffer_cap;
-        let held =
-            self.inbound[envelope.source].buffered_bytes + envelope.bytes + BOOKKEEPING_BYTES;
+        // All members of an exchange send a piece before they receive, so one must always fit.
+        let cost = match envelope.context.collective {
+            true => 0,
+            false => envelope.bytes + BOOKKEEPING_BYTES,
+        };
+        let held = self.inbound[envelope.source].buffered_bytes + cost;
         let has_room = self.buffered_bytes < cap || held <= cap / self.size();
         self.leftovers.is_some() || has_room && (pressure == Pressure::All || eager)
     }

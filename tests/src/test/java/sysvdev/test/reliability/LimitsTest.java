@@ -17,6 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import reliability.Flood;
+import reliability.Gathering;
 import reliability.LastWords;
 import reliability.Payload;
 import reliability.Unreceived;
@@ -65,6 +66,12 @@ class LimitsTest {
   @Test
   void fastSenderWaitsAtTheCap() {
     flood("slow-receiver").run().assertSuccess().assertOut("rank 0 passed", "rank 1 passed");
+  }
+
+  @Test
+  void collectiveNeedsNeitherPoolNorBuffer() {
+    Job.of(Gathering.class).ranks(3).flags("--buffer-cap", "64k").command()
+        .inIpcNamespace("shmmax=120000").run().assertSuccess();
   }
 
   @Test
