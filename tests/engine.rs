@@ -150,7 +150,7 @@ fn a_sender_that_fills_the_cap_does_not_shut_out_another() {
         _ => {
             let message = Message::of_bytes(0, 0, 0, 2 << 20);
             rank.enter()
-                .isend(&message, &payload(0, 2 << 20)[..])
+                .start_send(&message, &payload(0, 2 << 20)[..], false)
                 .unwrap();
             rank.barrier.wait();
         }
@@ -162,8 +162,11 @@ fn polling_completes_a_send_to_a_receiver_that_makes_no_call() {
     job(2, ROOMY, 1 << 30, |rank| {
         let bytes = 8 << 20;
         let ticket = if rank.number == 0 {
-            rank.enter()
-                .isend(&Message::of_bytes(1, 0, 0, bytes), &payload(0, bytes)[..])
+            rank.enter().start_send(
+                &Message::of_bytes(1, 0, 0, bytes),
+                &payload(0, bytes)[..],
+                false,
+            )
         } else {
             rank.enter().post(
                 &pattern(0, 0),
@@ -193,7 +196,7 @@ fn an_isend_arrives_while_its_sender_makes_no_call() {
             let bytes = if tag % 200 == 0 { 4 << 20 } else { 8 };
             let message = Message::of_bytes(1, tag, 0, bytes);
             rank.enter()
-                .isend(&message, &payload(tag, bytes)[..])
+                .start_send(&message, &payload(tag, bytes)[..], false)
                 .unwrap();
         }
         rank.barrier.wait();
@@ -239,7 +242,7 @@ fn stalled_receivers_do_not_starve_another_of_the_pool() {
             for to in 2..10 {
                 let message = Message::of_bytes(to, 0, 0, 2 << 20);
                 rank.enter()
-                    .isend(&message, &payload(0, 2 << 20)[..])
+                    .start_send(&message, &payload(0, 2 << 20)[..], false)
                     .unwrap();
             }
             rank.send(1, 0, 2 << 20);
@@ -280,7 +283,7 @@ fn an_unmatched_synchronous_send_can_be_cancelled() {
                 ..Message::of_bytes(1, 1, 0, 3)
             };
             let mut session = rank.enter();
-            let ticket = session.isend(&message, &[9; 3][..]).unwrap();
+            let ticket = session.start_send(&message, &[9; 3][..], false).unwrap();
             session.cancel(ticket).unwrap();
             assert_eq!(
                 session.collect(ticket, |_| {}, result).unwrap().1,
@@ -309,7 +312,7 @@ fn a_wait_for_a_finalized_rank_fails() {
                 ..Message::of_bytes(1, 1, 0, 0)
             };
             let mut session = rank.enter();
-            let ticket = session.isend(&message, &[][..]).unwrap();
+            let ticket = session.start_send(&message, &[][..], false).unwrap();
             assert!(is_finalized(session.send(&message, &[][..]).unwrap_err()));
             session.cancel(ticket).unwrap();
             assert_eq!(
@@ -380,7 +383,7 @@ proptest! {
             let sink = Some(Bytes::new(bytes).share());
             let ticket = session.post(&Pattern::default(), capacity(bytes), sink).unwrap();
             errors.push(session.select(&[Some(ticket)], Some(Duration::ZERO)).err());
-            errors.push(session.isend(&Message::of_bytes(0, 0, 0, bytes), &vec![1; bytes][..]).err());
+            errors.push(session.start_send(&Message::of_bytes(0, 0, 0, bytes), &vec![1; bytes][..], false).err());
         }
         for error in errors.into_iter().flatten() {
             let is_explained = matches!(error.fault(), Fault::Transport(_) | Fault::OutOfMemory { .. });

@@ -1,4 +1,4 @@
-//! Background progress, for when the program is outside all calls: it sends what `isend` copied,
+//! Background progress, for when the program is outside all calls: it sends what Isend copied,
 //! and takes in short or expected messages when their sender asks.
 
 use std::thread;

@@ -100,16 +100,7 @@ impl Session<'_> {
         self.start_send(message, source, true).map(drop)
     }
 
-    /// Returns when the message has left this process or been copied.
-    pub fn isend(
-        &mut self,
-        message: &Message,
-        source: &(impl Source + ?Sized),
-    ) -> Result<Ticket, Error> {
-        self.start_send(message, source, false)
-    }
-
-    /// As [`Self::send`], or without `block` as [`Self::isend`].
+    /// As [`Self::send`]. Without `block` it returns when the message has left or been copied.
     #[inline(always)]
     pub fn start_send(
         &mut self,
