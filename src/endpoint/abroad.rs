@@ -1,42 +1,53 @@
 //! A blocked thread's questions to ranks on other hosts, and what follows if they do not answer.
 
-use std::time::Duration;
-
-use super::error::{Error, Fault};
-use super::review::{CallSite, Goal, INTERVAL, print};
+use super::error::Error;
+use super::review::{CallSite, Goal, INTERVAL};
 use super::state::State;
-use crate::job::REPORTER;
-
-const SILENCE_WORTH_NOTICE: Duration = Duration::from_secs(10);
+use crate::job::{REPORTER, print};
+use crate::transport::{self, Network};
 
 impl State {
     /// The board does not show what ranks on other hosts wait for, so the next review needs
-    /// their answers.
-    pub fn ask_abroad(&mut self, goals: &[Goal], site: &CallSite) -> Result<(), Error> {
-        let ranks = self.worth_asking(goals, site);
+    /// their answers. If nothing moves, rank 0 asks all, for the ranks that a wildcard leaves out.
+    pub fn ask_abroad(
+        &mut self,
+        goals: &[Goal],
+        site: &CallSite,
+        is_idle: bool,
+    ) -> Result<(), Error> {
+        match self.rank == REPORTER && is_idle {
+            true => self.ask(0..self.size()),
+            false => self.ask(self.worth_asking(goals, site)),
+        }
+    }
+
+    /// Once all ranks are in Finalize, waits for the last packet from each other host.
+    pub fn leave_network(&mut self) -> Result<(), Error> {
+        (self.links.network()).map_or(Ok(()), Network::say_goodbye)?;
+        while let Some(network) = self.links.network()
+            && !network.drain(INTERVAL)?
+        {
+            self.ask(0..self.size())?;
+        }
+        Ok(())
+    }
+
+    fn ask(&mut self, ranks: impl IntoIterator<Item = usize>) -> Result<(), Error> {
         let Some(network) = self.links.network() else {
             return Ok(());
         };
-        let mut newly_silent = None;
+        let mut first_notice = None;
         for rank in ranks {
-            let silence = network.ask(rank)?;
-            if (self.settings.host_timeout).is_some_and(|limit| silence.length >= limit) {
+            let notice = network.ask(rank);
+            // With nothing to drop, the link can serve again should the rank return.
+            if matches!(notice, Err(transport::Error::Silent { .. }))
+                && self.outbox.busy.contains(&rank)
+            {
                 self.outbox.sever(rank);
-                let (host, seconds) = (self.member.host_name(rank), silence.length.as_secs());
-                return Err(Fault::Silent {
-                    rank,
-                    host,
-                    seconds,
-                }
-                .into());
             }
-            if silence.has_just_reached(SILENCE_WORTH_NOTICE) {
-                newly_silent.get_or_insert(rank);
-            }
+            first_notice = first_notice.or(notice?);
         }
-        if let Some(rank) = newly_silent {
-            print(&self.notice_of_silence(rank));
-        }
+        first_notice.iter().for_each(|notice| print(notice));
         Ok(())
     }
 
@@ -44,10 +55,6 @@ impl State {
     fn worth_asking(&self, goals: &[Goal], site: &CallSite) -> Vec<usize> {
         let is_open =
             |rank: &usize| self.member.is_remote(*rank) && !self.has_finalized(*rank, false, site);
-        let is_idle = (self.stalls.idle_since).is_some_and(|since| since.elapsed() >= INTERVAL);
-        if self.rank == REPORTER && is_idle {
-            return (0..self.size()).collect();
-        }
         let first_open = |goal: &Goal| match goal {
             Goal::Send { to, .. } => Some(*to),
             Goal::Finalize => Some(REPORTER),
@@ -57,19 +64,5 @@ impl State {
         ranks.sort_unstable();
         ranks.dedup();
         ranks
-    }
-
-    fn notice_of_silence(&self, rank: usize) -> String {
-        let end = match self.settings.host_timeout {
-            Some(limit) => format!("The call fails after {} s", limit.as_secs()),
-            None => "The call keeps waiting".into(),
-        };
-        format!(
-            "sysvdev: rank {} has had no answer from rank {rank} on {} for {} s. That rank is \
-             paused, or its host is down or cut off. {end}.",
-            self.rank,
-            self.member.host_name(rank),
-            SILENCE_WORTH_NOTICE.as_secs()
-        )
     }
 }

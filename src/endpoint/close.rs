@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use super::error::{Error, Fault};
 use super::intake::Pressure;
 use super::message::Envelope;
-use super::review::{Goal, print};
+use super::review::Goal;
 use super::session::Session;
 use super::state::State;
 use super::team::FAILURE;
-use crate::job::Fate;
+use crate::job::{Fate, print};
 use crate::transport::{Kind, Network, Sleeper};
 
 const MESSAGES_SHOWN: usize = 5;
@@ -129,7 +129,7 @@ impl Session<'_> {
             Fate::Lost(how) => Err(Fault::Lost { rank, how }),
             _ => Ok(()),
         })?;
-        Ok(state.links.network().map_or(Ok(()), Network::leave)?)
+        state.leave_network()
     }
 
     fn send_the_rest(&mut self) -> Result<(), Error> {

@@ -20,15 +20,6 @@ pub enum Fault {
     #[error("rank {rank}, which this call needs, {how}")]
     Lost { rank: usize, how: String },
     #[error(
-        "rank {rank} on {host} has not answered for {seconds} s; check that host and the network, \
-         or allow longer with -Dsysvdev.hostTimeout=SECONDS"
-    )]
-    Silent {
-        rank: usize,
-        host: String,
-        seconds: u64,
-    },
-    #[error(
         "rank {rank}, which this call needs, has called MPI.Finalize; \
          check that every send has its receive and that all ranks make the same collective calls"
     )]
@@ -70,7 +61,9 @@ impl Error {
     pub fn is_loss(&self) -> bool {
         matches!(
             *self.0,
-            Fault::Lost { .. } | Fault::Silent { .. } | Fault::Relayed { loss: true, .. }
+            Fault::Lost { .. }
+                | Fault::Transport(transport::Error::Silent { .. })
+                | Fault::Relayed { loss: true, .. }
         )
     }
 }

@@ -1,7 +1,6 @@
 //! Five times a second, a blocked thread asks whether its wait can still end, and says on the
 //! job's board what it waits for.
 
-use std::io::Write;
 use std::time::{Duration, Instant};
 
 use super::error::{Error, Fault};
@@ -9,7 +8,7 @@ use super::message::{Message, Mode, Pattern};
 use super::session::Session;
 use super::state::State;
 use super::team::Seat;
-use crate::job::{Collective, Fate, Member, Stall, Unmatched, Wait};
+use crate::job::{Collective, Fate, Member, Stall, Unmatched, Wait, print};
 
 pub(super) const INTERVAL: Duration = Duration::from_millis(200);
 const UNMATCHED_SHOWN: usize = 4;
@@ -136,7 +135,7 @@ pub(super) struct Stalls {
     keys: u64,
     /// The state's counts of moves and calls at `idle_since`.
     activity: (u64, u64),
-    pub idle_since: Option<Instant>,
+    idle_since: Option<Instant>,
 }
 
 impl Session<'_> {
@@ -173,7 +172,8 @@ impl Session<'_> {
         }
         let state = self.state()?;
         review.verdict = state.judge_all(&goals, &site);
-        state.ask_abroad(&goals, &site)
+        let is_idle = (state.stalls.idle_since).is_some_and(|since| since.elapsed() >= INTERVAL);
+        state.ask_abroad(&goals, &site, is_idle)
     }
 }
 
@@ -183,11 +183,6 @@ fn is_finalizing(member: &Member, rank: usize) -> bool {
         .into_iter()
         .flat_map(|stall| stall.waits);
     member.fate(rank) != Fate::Running || waits.into_iter().any(|wait| wait.in_finalize)
-}
-
-/// Writes to standard error in one piece. A closed pipe is no reason to fail a call.
-pub(super) fn print(text: &str) {
-    let _ = std::io::stderr().write_all(format!("{}\n", text.trim_end()).as_bytes());
 }
 
 impl State {

@@ -1,7 +1,6 @@
 //! The endpoint, and one thread's hold on it.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::error::{Error, Fault};
 use super::lock::{Guard, Lock};
@@ -18,8 +17,6 @@ pub struct Settings {
     pub eager_limit: usize,
     /// Whether the ranks outnumber the CPUs, so that spinning would keep a sender from running.
     pub crowded: bool,
-    /// How long a rank on another host may be silent before it counts as lost; None for ever.
-    pub host_timeout: Option<Duration>,
 }
 
 impl Settings {
@@ -29,7 +26,6 @@ impl Settings {
             buffer_cap,
             eager_limit,
             crowded: ranks > cpus,
-            host_timeout: None,
         }
     }
 }

@@ -161,7 +161,7 @@ impl Session<'_> {
         attempt: &mut dyn FnMut(&mut State) -> Result<bool, Error>,
     ) -> Result<(), Error> {
         let state = self.state()?;
-        let loss = state.review_poll(goals);
+        let loss = state.review_poll(goals)?;
         state.listen()?;
         for _ in 0..PASSES_WITHOUT_WAITING {
             let before = state.moves;

@@ -1,9 +1,8 @@
 //! The native methods that size, mark and open the inboxes, and that create an endpoint on them.
 
 use std::ptr;
-use std::time::Duration;
 
-use jni::sys::{JNIEnv, jclass, jint, jlong, jlongArray};
+use jni::sys::{JNIEnv, jclass, jlong, jlongArray};
 
 use super::arrays::longs;
 use super::boundary::{Throw, guard};
@@ -50,7 +49,6 @@ extern "system" fn Java_sysvdev_Endpoint_create(
     addresses: jlongArray,
     buffer_cap: jlong,
     eager_limit: jlong,
-    host_timeout: jint,
 ) -> jlong {
     guard(env, || {
         // SAFETY: Java passes an array.
@@ -62,10 +60,7 @@ extern "system" fn Java_sysvdev_Endpoint_create(
         let inboxes = inboxes?;
         // Ranks that a cluster's launcher has bound to other CPUs do not crowd this one.
         let rivals = ranks.saturating_sub(cluster().map_or(0, |it| it.further_cpus));
-        let settings = Settings {
-            host_timeout: (host_timeout > 0).then(|| Duration::from_secs(host_timeout as u64)),
-            ..Settings::new(buffer_cap as usize, eager_limit as usize, rivals)
-        };
+        let settings = Settings::new(buffer_cap as usize, eager_limit as usize, rivals);
         let member = take_member(member)?;
         let endpoint = Endpoint::new(member.clone(), &inboxes, settings);
         if let Some(network) = cluster().map_or(Ok(None), |it| it.network(&member))? {

@@ -102,10 +102,12 @@ extern "system" fn Java_sysvdev_Seat_joinCluster(
     _: jclass,
     handle: jlong,
     shim: jstring,
+    host_timeout: jint,
 ) {
     guard(env, || {
         let Seat { board, rank, .. } = seat(handle)?;
-        let board = cluster::join(read_string(env, shim).as_ref(), &board, rank)?;
+        let limit = (host_timeout > 0).then(|| Duration::from_secs(host_timeout as u64));
+        let board = cluster::join(read_string(env, shim).as_ref(), &board, rank, limit)?;
         lock(&SEATS)[handle as usize].board = board;
         Ok(())
     })

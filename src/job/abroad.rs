@@ -22,10 +22,21 @@ pub const REPORTER: usize = 0;
 #[derive(Clone, Default)]
 pub(super) struct Heard {
     is_finalizing: bool,
-    pub stall: Option<Stall>,
+    /// With the time of its question.
+    stall: Option<(Stall, u64)>,
 }
 
 impl Heard {
+    /// An old collective is left out: its number wraps, and would in time seem to lie ahead.
+    pub fn stall(&self, now: u64) -> Option<Stall> {
+        const OLD_NANOS: u64 = 60_000_000_000;
+        let (mut stall, asked_at) = self.stall.clone()?;
+        if now.saturating_sub(asked_at) > OLD_NANOS {
+            stall.waits.iter_mut().for_each(|it| it.collective = None);
+        }
+        Some(stall)
+    }
+
     pub fn fate(&self) -> Fate {
         match self.is_finalizing {
             true => Fate::Finalizing,
@@ -163,6 +174,29 @@ impl Member {
                 }
             }
         }
-        lock(&self.heard).entry(rank).or_default().stall = answer.stall;
+        lock(&self.heard).entry(rank).or_default().stall = answer.stall.map(|it| (it, asked_at));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::job::{Collective, Wait};
+
+    #[test]
+    fn an_old_answer_keeps_finalize_and_loses_its_collective() {
+        let mut stall = Stall::default();
+        stall.waits.push(Wait {
+            collective: Some(Collective::default()),
+            in_finalize: true,
+            ..Wait::default()
+        });
+        let heard = Heard {
+            is_finalizing: false,
+            stall: Some((stall.clone(), 5)),
+        };
+        assert_eq!(heard.stall(1_000_000_000), Some(stall.clone()));
+        stall.waits[0].collective = None;
+        assert_eq!(heard.stall(3_600_000_000_000), Some(stall));
     }
 }

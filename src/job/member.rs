@@ -8,7 +8,7 @@ use uuid::Uuid;
 
 use super::abroad::Heard;
 use super::board::{Phase, Progress, Seat};
-use super::pulse::{Beat, Meter};
+use super::pulse::{Beat, Meter, monotonic_nanos};
 use super::watch::{Process, Watch};
 use super::{Board, Error, Stall, lock};
 use crate::sysv::SegmentId;
@@ -150,7 +150,7 @@ impl Member {
 
     pub fn stall_of(&self, rank: usize) -> Option<Stall> {
         if self.is_remote(rank) {
-            return lock(&self.heard).get(&rank)?.stall.clone();
+            return lock(&self.heard).get(&rank)?.stall(monotonic_nanos());
         }
         let is_current = self.board.seats().get(rank)?.progress().cycle() == self.cycle;
         self.board.stall_of(rank).filter(|_| is_current)

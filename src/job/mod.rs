@@ -27,6 +27,7 @@ mod stall;
 mod tests;
 mod watch;
 
+use std::io::{self, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use abroad::REPORTER;
@@ -70,4 +71,9 @@ fn name_ranks(ranks: &[usize]) -> String {
     });
     let noun = if ranks.len() == 1 { "rank" } else { "ranks" };
     format!("{noun} {}", runs.collect::<Vec<_>>().join(", "))
+}
+
+/// Writes to standard error in one piece. A closed pipe is no reason to fail a call.
+pub(crate) fn print(text: &str) {
+    let _ = io::stderr().write_all(format!("{}\n", text.trim_end()).as_bytes());
 }

@@ -43,6 +43,15 @@ pub enum Error {
         found: u64,
         wanted: u64,
     },
+    #[error(
+        "rank {rank} on {host} has not answered for {seconds} s; check that host and the network, \
+         or allow longer with -Dsysvdev.hostTimeout=SECONDS"
+    )]
+    Silent {
+        rank: usize,
+        host: String,
+        seconds: u64,
+    },
     #[error("{0}")]
     Cluster(String),
     #[error(transparent)]

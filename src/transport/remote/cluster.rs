@@ -6,12 +6,14 @@ use std::ops::{Deref, DerefMut};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
-use std::{fs, io, iter};
+use std::time::Duration;
+use std::{fs, io, iter, thread};
 
 use uuid::Uuid;
 
 use super::cpus::Cpus;
 use super::library::Library;
+use super::lookout::{self, Lookout};
 use super::network::Network;
 use crate::job::{Board, Member, lock};
 use crate::sysv::SegmentId;
@@ -24,7 +26,7 @@ const EXITING: Uuid = Uuid::nil();
 const NAME_BYTES: usize = 64;
 
 /// Empty while a cycle has the library, and for good after a cycle that ended badly.
-type Home = Arc<Mutex<Option<Library>>>;
+type Home = Arc<Mutex<Option<(Library, Lookout)>>>;
 
 pub struct Cluster {
     home: Home,
@@ -35,7 +37,13 @@ pub struct Cluster {
 impl Cluster {
     /// Starts the MPI library and finds the ranks that can share segments with this one. Each has
     /// a board from its own launcher; this gives that of the first, which serves them all.
-    pub fn join(shim: &Path, own: &Board, rank: usize) -> Result<(Cluster, Arc<Board>), Error> {
+    /// A rank that is silent for `host_timeout` counts as lost.
+    pub fn join(
+        shim: &Path,
+        own: &Board,
+        rank: usize,
+        host_timeout: Option<Duration>,
+    ) -> Result<(Cluster, Arc<Board>), Error> {
         let mut library = Library::start(shim)?;
         if (library.rank, library.size) != (rank, own.size()) {
             return Err(Error::Cluster(format!(
@@ -66,16 +74,27 @@ impl Cluster {
             let text = |name: &[_; _]| String::from_utf8_lossy(name).replace('\0', "");
             board.name_hosts(names.iter().map(text));
         }
+        let size = hosts.len();
+        let if_remote = |other: usize| (hosts[other] != hosts[rank]).then_some(other);
+        let (next, asker) = (
+            if_remote((rank + 1) % size),
+            if_remote((rank + size - 1) % size),
+        );
         board.place(hosts);
         own.move_to(&board);
-        let home = Arc::new(Mutex::new(Some(library)));
+        let lookout = Lookout::new(board.clone(), next, host_timeout);
+        let home = Arc::new(Mutex::new(Some((library, lookout))));
+        if asker.is_some() {
+            keep_answering(home.clone());
+        }
         Ok((Cluster { home, further_cpus }, board))
     }
 
     /// Waits until every rank is in `MPI.Init`, and tells `member` the UUIDs of the remote ones.
     pub fn introduce(&self, member: &Member) -> Result<(), Error> {
         let mut home = lock(&self.home);
-        let library = home.as_mut().ok_or_else(in_use)?;
+        let (library, lookout) = home.as_mut().ok_or_else(in_use)?;
+        lookout.await_all(library)?;
         let uuids = library.allgather(member.uuid().into_bytes())?;
         let uuids: Vec<Uuid> = uuids.into_iter().map(Uuid::from_bytes).collect();
         if let Some(lost) = uuids.iter().position(|uuid| *uuid == EXITING) {
@@ -92,7 +111,7 @@ impl Cluster {
             return Ok(None);
         }
         let loan = Loan {
-            library: Some(lock(&self.home).take().ok_or_else(in_use)?),
+            held: Some(lock(&self.home).take().ok_or_else(in_use)?),
             home: self.home.clone(),
             is_drained: false,
         };
@@ -102,12 +121,30 @@ impl Cluster {
     /// Waits until every rank is exiting, and finalizes the MPI library. A process that exits
     /// without this fails the job.
     pub fn leave(&self, status: i32) -> Result<(), Error> {
-        let mut library = lock(&self.home).take().ok_or_else(in_use)?;
+        let (mut library, mut lookout) = lock(&self.home).take().ok_or_else(in_use)?;
         let exiting = EXITING.into_bytes();
-        while library.allgather(exiting)?.iter().any(|it| *it != exiting) {}
-        library.finalize(status);
-        Ok(())
+        loop {
+            lookout.await_all(&mut library)?;
+            if library.allgather(exiting)?.iter().all(|it| *it == exiting) {
+                library.finalize(status);
+                return Ok(());
+            }
+        }
     }
+}
+
+/// Answers for this rank while its program works outside a cycle. A failure of the library ends
+/// that, and shows again at the next meeting.
+fn keep_answering(home: Home) {
+    let look = move || match lock(&home).as_mut() {
+        Some((library, lookout)) if lookout.is_on_duty => lookout.answer(library),
+        _ => Ok(()),
+    };
+    thread::spawn(move || {
+        while look().is_ok() {
+            thread::sleep(lookout::INTERVAL);
+        }
+    });
 }
 
 fn in_use() -> Error {
@@ -131,27 +168,36 @@ pub fn host_name() -> String {
 
 /// The library, for one cycle. It goes home only if that cycle has left nothing in it.
 pub(super) struct Loan {
-    library: Option<Library>,
+    held: Option<(Library, Lookout)>,
     home: Home,
     pub is_drained: bool,
+}
+
+impl Loan {
+    pub fn host_timeout(&self) -> Option<Duration> {
+        self.held.as_ref()?.1.host_timeout
+    }
 }
 
 impl Deref for Loan {
     type Target = Library;
 
     fn deref(&self) -> &Library {
-        self.library.as_ref().expect("only drop takes it")
+        &self.held.as_ref().expect("only drop takes it").0
     }
 }
 
 impl DerefMut for Loan {
     fn deref_mut(&mut self) -> &mut Library {
-        self.library.as_mut().expect("only drop takes it")
+        &mut self.held.as_mut().expect("only drop takes it").0
     }
 }
 
 impl Drop for Loan {
     fn drop(&mut self) {
-        *lock(&self.home) = self.library.take().filter(|_| self.is_drained);
+        if let Some((library, mut lookout)) = self.held.take().filter(|_| self.is_drained) {
+            lookout.is_on_duty = true;
+            *lock(&self.home) = Some((library, lookout));
+        }
     }
 }

@@ -176,8 +176,36 @@ impl Library {
         let _ = self.finalized.recv();
     }
 
-    /// Gives every rank's value, in order. It uses little CPU while it waits.
+    /// Gives every rank's value, in order.
     pub fn allgather<const N: usize>(&mut self, own: [u8; N]) -> Result<Vec<[u8; N]>, Error> {
+        self.allgather_with(own, |_| Ok(()))
+    }
+
+    /// Waits for every rank, and keeps calling `meanwhile`.
+    pub fn barrier(
+        &mut self,
+        meanwhile: impl FnMut(&mut Library) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.allgather_with([0], meanwhile).map(drop)
+    }
+
+    /// It uses little CPU.
+    pub fn idle_until(
+        &mut self,
+        mut is_done: impl FnMut(&mut Library) -> Result<bool, Error>,
+    ) -> Result<(), Error> {
+        let began = Instant::now();
+        while !is_done(self)? {
+            thread::sleep(nap(began.elapsed()));
+        }
+        Ok(())
+    }
+
+    fn allgather_with<const N: usize>(
+        &mut self,
+        own: [u8; N],
+        mut meanwhile: impl FnMut(&mut Library) -> Result<(), Error>,
+    ) -> Result<Vec<[u8; N]>, Error> {
         // The last entry is the one sent. After an error the library may still use them all.
         let mut all = ManuallyDrop::new(vec![own; self.size + 1]);
         let (start, mut request) = (all.as_mut_ptr().cast::<u8>(), 0);
@@ -185,10 +213,7 @@ impl Library {
         self.shim.check(unsafe {
             (self.shim.allgather)(start.add(self.size * N), start, N as c_int, &mut request)
         })?;
-        let began = Instant::now();
-        while !self.test(&mut request)? {
-            thread::sleep(nap(began.elapsed()));
-        }
+        self.idle_until(|library| meanwhile(library).and_then(|()| library.test(&mut request)))?;
         all.pop();
         Ok(ManuallyDrop::into_inner(all))
     }

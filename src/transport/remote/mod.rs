@@ -6,6 +6,7 @@
 mod cluster;
 mod cpus;
 mod library;
+mod lookout;
 mod network;
 mod packet;
 mod silence;

@@ -7,7 +7,7 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::thread;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::cluster::Loan;
 use super::library::Transfer;
@@ -202,15 +202,23 @@ impl Network {
     }
 
     /// Asks a rank what it waits for, unless it owes an answer. [`Member::stall_of`] will tell.
-    pub fn ask(&mut self, rank: usize) -> Result<Silence, Error> {
-        let peer = &mut self.peers[rank];
-        if peer.asked_at.is_some() && !peer.has_left {
-            peer.silence.extend(Instant::now());
-        } else if self.member.is_remote(rank) && !peer.has_left {
-            peer.asked_at = Some(monotonic_nanos());
-            self.notify(rank, Topic::Question, &[])?;
+    /// Fails, or gives a notice for the user, if the rank has long been silent.
+    pub fn ask(&mut self, rank: usize) -> Result<Option<String>, Error> {
+        if !self.member.is_remote(rank) || self.is_done_with(rank) {
+            return Ok(None);
         }
-        Ok(self.peers[rank].silence)
+        let peer = &mut self.peers[rank];
+        if peer.asked_at.is_none() && !peer.has_left {
+            peer.asked_at = Some(monotonic_nanos());
+            return self.notify(rank, Topic::Question, &[]).map(|()| None);
+        }
+        peer.silence.extend(Instant::now());
+        let host = || self.member.host_name(rank);
+        (peer.silence).judge(self.library.host_timeout(), self.member.rank(), rank, host)
+    }
+
+    fn is_done_with(&self, rank: usize) -> bool {
+        self.peers[rank].has_left && !self.busy.contains(&rank)
     }
 
     /// Tells the other hosts that this rank is in Finalize. The news follows its messages.
@@ -218,17 +226,25 @@ impl Network {
         self.notify_all(Topic::Finalizing)
     }
 
-    /// Once all ranks are in Finalize, drains the network and hands the library back.
-    pub fn leave(&mut self) -> Result<(), Error> {
+    /// Call it once all ranks are in Finalize, and then [`Network::drain`].
+    pub fn say_goodbye(&mut self) -> Result<(), Error> {
         self.notify_all(Topic::Goodbye)?;
         self.has_left = true;
+        Ok(())
+    }
+
+    /// Returns true, and lets the library go home, if the last packet has moved within `time`.
+    pub fn drain(&mut self, time: Duration) -> Result<bool, Error> {
         let began = Instant::now();
-        while self.is_busy() || !self.remote.iter().all(|rank| self.peers[*rank].has_left) {
+        while !self.remote.iter().all(|rank| self.is_done_with(*rank)) {
+            if began.elapsed() >= time {
+                return Ok(false);
+            }
             self.listen()?;
             thread::sleep(nap(began.elapsed()));
         }
         self.library.is_drained = true;
-        Ok(())
+        Ok(true)
     }
 
     /// Returns whether the packet held a fragment.
@@ -275,10 +291,11 @@ impl Network {
         header: &Header,
         mut packet: Packet,
     ) -> Result<(), Error> {
-        if self.has_left {
+        let peer = &mut self.peers[to];
+        // A question that follows a goodbye is a lookout's, which waits for its answer.
+        if self.has_left && !peer.has_left {
             return Ok(());
         }
-        let peer = &mut self.peers[to];
         peer.told = peer.taken;
         packet.write_head(topic, header, peer.told);
         let mut transfer = self.library.send(to, packet)?;

@@ -70,10 +70,8 @@ public final class Endpoint {
     try {
       long bufferCap = Settings.bufferCap();
       long eagerLimit = Settings.eagerLimit();
-      int hostTimeout = Settings.hostTimeout();
       inboxes.connect(member);
-      long handle =
-          create(member.handle(), inboxes.addresses(), bufferCap, eagerLimit, hostTimeout);
+      long handle = create(member.handle(), inboxes.addresses(), bufferCap, eagerLimit);
       endpoint = new Endpoint(member, inboxes, handle);
     } catch (RuntimeException e) {
       member.abandon(String.valueOf(e.getMessage()));
@@ -385,8 +383,7 @@ public final class Endpoint {
     }
   }
 
-  private static native long create(
-      long member, long[] inboxes, long bufferCap, long eagerLimit, int hostTimeout);
+  private static native long create(long member, long[] inboxes, long bufferCap, long eagerLimit);
 
   private static native void dispose(long handle);
 

@@ -42,7 +42,7 @@ public final class Seat {
     String shim = System.getProperty("sysvdev.shim");
     if (shim != null) {
       try {
-        joinCluster(seat.handle, shim);
+        joinCluster(seat.handle, shim, Settings.hostTimeout());
       } catch (MessagingException e) {
         seat.unstartable(e.getMessage());
         Runtime.getRuntime().halt(1);
@@ -187,7 +187,7 @@ public final class Seat {
 
   private static native long attach(int board, int rank);
 
-  private static native void joinCluster(long seat, String shim);
+  private static native void joinCluster(long seat, String shim, int hostTimeout);
 
   private static native long meet(String name, int rank, int size, double seconds);
 

@@ -1,7 +1,5 @@
 package programs.cluster;
 
-import java.nio.file.Files;
-import java.nio.file.Path;
 import mpi.MPI;
 
 /** The last rank ends as the argument says, while the others wait for it or finalize. */
@@ -14,18 +12,20 @@ public final class Endings {
     if (isLast && how.equals("skips Init")) {
       return;
     }
+    if (isLast && how.equals("dawdles outside")) {
+      Thread.sleep(3500);
+    }
     MPI.Init(args);
     int size = MPI.COMM_WORLD.Size();
-    if (how.equals("is cut off")) {
-      // Open MPI's mpirun stays until the test host's kernel gives its connection up.
-      Files.writeString(Path.of("/proc/sys/net/ipv4/tcp_retries2"), "3");
-      MPI.COMM_WORLD.Barrier();
-    }
     if (how.equals("exits later")) {
       MPI.Finalize();
       Thread.sleep(isLast ? 0 : 500);
       System.out.println("rank " + args[0] + " is done");
       System.exit(isLast ? 5 : 0);
+    } else if (how.equals("dawdles outside")) {
+      MPI.Finalize();
+      Thread.sleep(isLast ? 3500 : 0);
+      return;
     } else if (how.equals("deadlocks")) {
       MPI.COMM_WORLD.Recv(new int[1], 0, 1, MPI.INT, (MPI.COMM_WORLD.Rank() + 1) % size, 7);
     } else if (!isLast) {
@@ -39,10 +39,12 @@ public final class Endings {
       System.exit(0);
     } else if (how.equals("is killed")) {
       new ProcessBuilder("sh", "-c", "kill -9 $PPID").start().waitFor();
-    } else if (how.equals("is cut off")) {
-      Thread.sleep(200);
-      new ProcessBuilder("ip", "link", "set", "eth0", "down").start().waitFor();
-      MPI.COMM_WORLD.Recv(new int[1], 0, 1, MPI.INT, 0, 0);
+    } else if (how.equals("shuts down")) {
+      ProcessHandle.current().parent().orElseThrow().destroy();
+      Thread.sleep(60_000);
+    } else if (how.equals("loses its sysvrun")) {
+      ProcessHandle.current().parent().orElseThrow().destroyForcibly();
+      Thread.sleep(60_000);
     } else if (how.startsWith("loses")) {
       killDaemon(how.equals("loses its host"));
     }

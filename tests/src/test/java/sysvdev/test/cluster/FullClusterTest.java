@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import programs.cluster.CutOff;
 import programs.cluster.Endings;
 import programs.cluster.Endurance;
 import programs.cluster.Hosts;
@@ -98,6 +99,8 @@ class FullClusterTest {
     "MPICH   | is killed   | 137 | rank 2 on host2 was killed by signal 9",
     "MPICH   | exits       | 1   | rank 2 on host2 exited without calling MPI.Finalize",
     "MPICH   | skips Init  | 1   | because rank 2 exited without calling MPI.Init",
+    "MPICH   | shuts down  | 143 | rank 2 on host2 was ended by signal 15",
+    "OPENMPI | shuts down  | 143 | rank 2 on host2 was ended by signal 15",
     "OPENMPI | exits later | 5   | rank 2 on host2 exited with status 5 after MPI.Finalize"})
   void endingIsNamed(Mpi mpi, String how, int status, String message) {
     Result result = mpi.machines(quick(Endings.class, 3).args(how), "host1:1", "host2:2").run();
@@ -120,12 +123,28 @@ class FullClusterTest {
     assertTrue(err.lines().filter(it -> it.contains("was lost")).count() <= 1, result::toString);
   }
 
+  @Test
+  void killedSysvrunIsNotTakenForLostHosts() {
+    Job job = quick(Endings.class, 3).args("loses its sysvrun");
+    Result result = Mpi.MPICH.roundRobin(3, job).run();
+    assertFalse(result.assertFailure().assertOut("RUNNING AT host3").err().contains("was lost"));
+  }
+
+  @Test
+  void lostDaemonIsNamedOnLoginNode() {
+    Mpi.onHosts(3, Mpi.MPICH.tool("mpirun"), "-hosts", "host2,host3", "-np", 2,
+        Installation.SYSVRUN, "--shim", Mpi.MPICH.shim(), "-cp", Installation.PROGRAMS,
+        Endings.class.getName(), "loses its daemon")
+        .run().assertFailure().assertErr("MPICH's daemon on host3 has died");
+  }
+
   @ParameterizedTest
-  @EnumSource(names = {"OPENMPI", "MPICH"})
-  void hostThatIsCutOffIsNamed(Mpi mpi) {
-    Job job = Job.of(Endings.class).ranks(2).flags("-Dsysvdev.hostTimeout=2").args("is cut off");
-    mpi.roundRobin(2, job).run().assertFailure()
-        .assertErr("rank 1 on host2 has not answered for 2 s");
+  @CsvSource({"OPENMPI, 2, in Recv", "MPICH, 2, in Recv", "MPICH, 3, in Test",
+    "MPICH, 2, in Finalize", "MPICH, 2, before Init", "MPICH, 2, after Finalize"})
+  void hostThatIsCutOffIsNamed(Mpi mpi, int hosts, String when) {
+    Job job = quick(CutOff.class, hosts).flags("-Dsysvdev.hostTimeout=2").args(when);
+    mpi.roundRobin(hosts, job).run().assertFailure()
+        .assertErr("rank " + (hosts - 1) + " on host" + hosts + " has not answered for 2 s");
   }
 
   @Test
@@ -154,6 +173,12 @@ class FullClusterTest {
     Job job = Job.of(Endings.class).ranks(2).flags("-Dsysvdev.hostTimeout=4").args("dawdles");
     Result result = Mpi.MPICH.roundRobin(2, job).run();
     assertEquals("", result.assertSuccess().err());
+  }
+
+  @Test
+  void rankAtWorkBeforeInitOrAfterFinalizeIsNotLost() {
+    Job job = quick(Endings.class, 2).flags("-Dsysvdev.hostTimeout=2").args("dawdles outside");
+    assertEquals("", Mpi.OPENMPI.roundRobin(2, job).run().assertSuccess().err());
   }
 
   @Test
