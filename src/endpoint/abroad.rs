@@ -1,4 +1,4 @@
-//! A blocked thread's questions to ranks on other hosts, and what follows if they do not answer.
+//! A waiting or polling thread's questions to ranks on other hosts, and their silence.
 
 use super::error::Error;
 use super::review::{CallSite, Goal, INTERVAL};

@@ -219,17 +219,19 @@ fn version_flags(version: Option<u32>) -> Vec<OsString> {
 /// whose heap has to grow. So it is a half, or less where more ranks share a core.
 fn initial_heap_flag(version: Option<u32>, options: &Options) -> Option<OsString> {
     const DEFAULT_PERCENT: f64 = 100.0 / 64.0;
+    let variables = OPTION_VARIABLES.iter().flat_map(env::var_os);
+    let mut settings = variables.chain(options.jvm_options.iter().cloned());
+    let is_chosen = settings.any(|it| it.to_string_lossy().contains("InitialRAM"));
+    if version? > 25 || options.ranks <= 1 || options.multicore || is_chosen {
+        return None;
+    }
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let per_core = options
         .machines
         .as_ref()
         .map_or(options.ranks / cores, |_| 1);
     let percent = DEFAULT_PERCENT / per_core.clamp(2, 16) as f64;
-    let variables = OPTION_VARIABLES.iter().flat_map(env::var_os);
-    let mut settings = variables.chain(options.jvm_options.iter().cloned());
-    let is_chosen = settings.any(|it| it.to_string_lossy().contains("InitialRAM"));
-    let applies = version? <= 25 && options.ranks > 1 && !options.multicore && !is_chosen;
-    applies.then(|| format!("-XX:InitialRAMPercentage={percent}").into())
+    Some(format!("-XX:InitialRAMPercentage={percent}").into())
 }
 
 /// Setting `java.library.path` would replace the JVM's default, which `LD_LIBRARY_PATH` extends.

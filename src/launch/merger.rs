@@ -90,9 +90,9 @@ impl Merger {
     /// Does what has become due. Returns whether more may, without further input.
     pub fn tick(&mut self, now: Instant) -> bool {
         let is_abandoned = self.floor.is_some_and(|it| self.sources[it].is_closed);
-        let has_rival = self.sources.iter().any(|it| !it.unfinished.is_empty());
+        let has_rival = || self.sources.iter().any(|it| !it.unfinished.is_empty());
         let is_overdue = is_abandoned || now - self.queued_since >= self.patience;
-        if !self.queued.is_empty() && is_overdue || is_abandoned && has_rival {
+        if !self.queued.is_empty() && is_overdue || is_abandoned && has_rival() {
             self.break_line();
         }
         let is_prompt =

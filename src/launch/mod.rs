@@ -34,7 +34,7 @@ use self::rank::Place;
 use self::recording::Recording;
 use self::supervisor::{Event, Supervisor, inherit};
 use self::witness::Witness;
-use crate::job::Board;
+use crate::job::{self, Board};
 use crate::sysv;
 
 /// The status when the job never started.
@@ -62,8 +62,7 @@ pub fn sysvrun(words: impl IntoIterator<Item = OsString>) -> i32 {
     });
     outcome.unwrap_or_else(|error| {
         let who = place.map_or(String::new(), |place| place.name() + ": ");
-        let line = format!("sysvrun: {who}{error:#}\n");
-        let _ = io::stderr().write_all(line.as_bytes());
+        job::print(&format!("sysvrun: {who}{error:#}"));
         if place.is_some() {
             rank::abort_job(REFUSED);
         }

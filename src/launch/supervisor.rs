@@ -230,9 +230,7 @@ impl Supervisor {
                 Ok(Event::CannotWrite(error)) if status == 0 => {
                     let late = Outcome::unwritable(&error);
                     status = late.status;
-                    let _ = late.lines.iter().try_for_each(|line| {
-                        io::Write::write_all(&mut io::stderr(), format!("{line}\n").as_bytes())
-                    });
+                    late.lines.iter().for_each(|line| job::print(line));
                 }
                 Err(_) if self.is_hurried => break,
                 _ => {}

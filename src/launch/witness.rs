@@ -9,7 +9,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::Read;
 use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::fs::{FileTypeExt, OpenOptionsExt};
 use std::os::unix::process::CommandExt;
@@ -20,7 +20,7 @@ use std::{env, iter};
 
 use super::hydra::stderr_of;
 use super::output::poll;
-use crate::job::{open_pidfd, stat_field};
+use crate::job::{open_pidfd, print, stat_field};
 
 /// The first word of the command line of a [`Witness`].
 pub const WORD: &str = "--witness-of";
@@ -132,8 +132,9 @@ pub fn watch(mpiexec: u32, hosts: &[&str], may_give_up: bool) -> bool {
 }
 
 fn report(host: &str, what: &str) {
-    let line = format!("sysvrun: the host {host} {what}; check that it is up, or leave it out\n");
-    let _ = io::stderr().write_all(line.as_bytes());
+    print(&format!(
+        "sysvrun: the host {host} {what}; check that it is up, or leave it out"
+    ));
 }
 
 /// A process that runs [`watch`] for a rank whose `mpiexec` the user has started. It is outside the

@@ -75,16 +75,14 @@ impl Cluster {
             board.name_hosts(names.iter().map(text));
         }
         let size = hosts.len();
-        let if_remote = |other: usize| (hosts[other] != hosts[rank]).then_some(other);
-        let (next, asker) = (
-            if_remote((rank + 1) % size),
-            if_remote((rank + size - 1) % size),
-        );
+        let is_remote = |other: &usize| hosts[*other] != hosts[rank];
+        let next = Some((rank + 1) % size).filter(is_remote);
+        let is_questioned = is_remote(&((rank + size - 1) % size));
         board.place(hosts);
         own.move_to(&board);
         let lookout = Lookout::new(board.clone(), next, host_timeout);
         let home = Arc::new(Mutex::new(Some((library, lookout))));
-        if asker.is_some() {
+        if is_questioned {
             keep_answering(home.clone());
         }
         Ok((Cluster { home, further_cpus }, board))

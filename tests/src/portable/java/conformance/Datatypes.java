@@ -1,7 +1,7 @@
 package conformance;
 
-import java.util.Arrays;
 import conformance.TypeMap.Constructor;
+import java.util.Arrays;
 import java.util.List;
 import mpi.Datatype;
 import mpi.MPI;
@@ -60,7 +60,6 @@ final class Datatypes extends Suite {
     }
   }
 
-  /** The standard's example of explicit bounds, with an element in place of four bytes. */
   /** Long enough to travel in pieces, also with a row of a power of two. */
   public void longColumns() {
     for (int width : ints(3, 32)) {
@@ -77,6 +76,7 @@ final class Datatypes extends Suite {
     }
   }
 
+  /** The standard's example of explicit bounds, with an element in place of four bytes. */
   public void markersAreSticky() {
     Datatype marked = Datatype.Struct(
         ints(1, 1, 1), ints(-3, 0, 6), new Datatype[] {MPI.LB, MPI.INT, MPI.UB});

@@ -253,7 +253,7 @@ public class Intracomm extends Comm {
             call, root, op.reduction,
             from, fromOffset, count, type.layout, to, toOffset, count, type.layout);
       } else {
-        boolean receives = call != Collective.REDUCE || team.rank() == root;
+        boolean receives = call.blocksReceived(team.rank() == root, team.size()) > 0;
         UserReduction.run(
             team, call, root, op, Items.of(from, fromOffset, count, type),
             receives ? Items.writable(to, toOffset, count, type) : null);
