@@ -16,8 +16,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::options::{JAVA_OPTIONS_WITH_VALUE, OPTION_VARIABLES, has_prefix};
 use super::output::Pipes;
+use super::signals::keep_children_for_reaping;
 use super::supervisor::{Event, Supervisor};
-use super::{REFUSED, job_properties, keep_children_for_reaping, rank_property};
+use super::{REFUSED, job_properties, rank_property};
 use crate::job::{Board, lock};
 use crate::sysv;
 

@@ -135,6 +135,11 @@ fn mpj_jars(home: &Path) -> Result<Vec<PathBuf>> {
     Ok(vec![mpj, log4j])
 }
 
+/// The words that start this launcher again.
+pub fn launcher_command() -> Result<Vec<OsString>> {
+    Ok(vec![env::current_exe()?.into()])
+}
+
 pub fn library_folder() -> Result<PathBuf> {
     let launcher = env::current_exe().context("cannot tell where sysvrun is installed")?;
     let prefix = launcher.ancestors().nth(2).unwrap_or("/".as_ref());

@@ -10,29 +10,27 @@ mod options;
 mod output;
 mod rank;
 mod recording;
+mod signals;
 mod source;
 mod supervisor;
+mod verdict;
 mod witness;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::os::fd::AsRawFd;
+use std::mem;
 use std::os::unix::ffi::OsStrExt;
-use std::process::Command;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::{mem, ptr, thread};
 
-use anyhow::{Context, Result};
-use signal_hook::iterator::Signals;
+use anyhow::Result;
 
 use self::jvm::Jvm;
 use self::machines::Machines;
 use self::options::{Options, Request};
-use self::output::Pipes;
+use self::output::pass_pipes;
 use self::rank::Place;
 use self::recording::Recording;
-use self::supervisor::{Event, Supervisor, inherit};
+use self::signals::{catch_signals, forward_signals, keep_children_for_reaping};
+use self::supervisor::Supervisor;
 use self::witness::Witness;
 use crate::job::{self, Board};
 use crate::sysv;
@@ -49,7 +47,13 @@ pub fn sysvrun(words: impl IntoIterator<Item = OsString>) -> i32 {
     keep_children_for_reaping();
     let is_watched = mpirun::is_marked(&words);
     let words = mpirun::unmark(words);
-    let launched = Place::find();
+    let launched = match Place::find() {
+        Ok(launched) => launched,
+        Err(error) => {
+            job::print(&format!("sysvrun: {error:#}"));
+            return REFUSED;
+        }
+    };
     let place = launched.filter(|place| place.size > 1);
     let outcome = options::parse(words.clone()).and_then(|request| match request {
         Request::Help => print(include_str!("help.txt").trim_end().as_bytes()),
@@ -152,49 +156,6 @@ fn job_properties(board: &Board) -> [String; 2] {
 
 fn rank_property(rank: usize) -> String {
     format!("-Dsysvdev.rank={rank}")
-}
-
-/// Gives one JVM the pipes of all its ranks, so that their lines are kept apart as usual.
-fn pass_pipes(command: &mut Command, pipes: &[Pipes]) {
-    let ends = pipes.iter().flat_map(|it| [&it.stdout, &it.stderr]);
-    let ends: Vec<_> = ends.map(AsRawFd::as_raw_fd).collect();
-    let numbers: Vec<_> = ends.iter().map(i32::to_string).collect();
-    command.arg(format!("-Dsysvdev.pipes={}", numbers.join(",")));
-    inherit(command, ends);
-}
-
-fn is_ignored(signal: i32) -> bool {
-    // SAFETY: this only reads the current action, into a value for which zeros are valid.
-    unsafe {
-        let mut action: libc::sigaction = mem::zeroed();
-        libc::sigaction(signal, ptr::null(), &mut action);
-        action.sa_sigaction == libc::SIG_IGN
-    }
-}
-
-/// A parent that ignores SIGCHLD passes that on, and the kernel would then discard every status.
-fn keep_children_for_reaping() {
-    if is_ignored(libc::SIGCHLD) {
-        // SAFETY: the default action runs no code of ours.
-        unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
-    }
-}
-
-fn ending_signals() -> impl Iterator<Item = i32> {
-    let hangup = (!is_ignored(libc::SIGHUP)).then_some(libc::SIGHUP);
-    [libc::SIGINT, libc::SIGTERM].into_iter().chain(hangup)
-}
-
-/// Call it before making anything that needs removing.
-fn catch_signals() -> Result<Signals> {
-    // Ctrl-\ reaches the JVMs too, which print their threads' stacks and go on.
-    let quit = signal_hook::flag::register(libc::SIGQUIT, Arc::<AtomicBool>::default());
-    (quit.and_then(|_| Signals::new(ending_signals()))).context("cannot handle signals")
-}
-
-fn forward_signals(mut signals: Signals, supervisor: &Supervisor) {
-    let events = supervisor.events();
-    thread::spawn(move || (signals.forever()).try_for_each(|it| events.send(Event::Signal(it))));
 }
 
 /// Each rank takes four descriptors here, and the usual soft limit is 1024.

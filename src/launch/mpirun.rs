@@ -11,10 +11,10 @@ use anyhow::{Context, Result, bail};
 use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
-use super::ending_signals;
-use super::jvm::Jvm;
+use super::jvm::{Jvm, launcher_command};
 use super::options::Options;
 use super::rank::find_shim;
+use super::signals::ending_signals;
 use super::supervisor::{await_end, end_with_parent};
 use super::witness;
 use crate::transport::host_name;
@@ -64,7 +64,8 @@ pub fn run(options: &Options, words: &[OsString], shares: &[(&str, usize)]) -> R
     // What is wrong here is wrong for every rank, and is best said once.
     find_shim(options)?;
     drop(Jvm::prepare(options)?);
-    let mut rank = vec![env::current_exe()?.into_os_string(), MARKED.into()];
+    let mut rank = launcher_command()?;
+    rank.push(MARKED.into());
     rank.extend((words.iter()).map(|word| OsString::from_iter([MARK.as_ref(), &**word])));
 
     let name = options.mpirun.as_deref().unwrap_or("mpirun".as_ref());

@@ -4,12 +4,13 @@ use std::fs::File;
 use std::io::{self, IsTerminal, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::{AsFd, AsRawFd, RawFd};
 use std::os::unix::fs::MetadataExt;
+use std::process::Command;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use super::merger::{Merger, PROMPT_DELAY};
-use super::supervisor::Event;
+use super::supervisor::{Event, inherit};
 
 /// How long lines queue behind an unfinished one. A file values whole lines over prompt ones.
 const TERMINAL_PATIENCE: Duration = Duration::from_secs(1);
@@ -22,6 +23,21 @@ const READ_BYTES: usize = 1 << 16;
 pub struct Pipes {
     pub stdout: PipeWriter,
     pub stderr: PipeWriter,
+}
+
+impl Pipes {
+    pub fn connect(self, command: &mut Command) {
+        command.stdout(self.stdout).stderr(self.stderr);
+    }
+}
+
+/// Gives one JVM the pipes of all its ranks, so that their lines are kept apart as usual.
+pub fn pass_pipes(command: &mut Command, pipes: &[Pipes]) {
+    let ends = pipes.iter().flat_map(|it| [&it.stdout, &it.stderr]);
+    let ends: Vec<_> = ends.map(AsRawFd::as_raw_fd).collect();
+    let numbers: Vec<_> = ends.iter().map(i32::to_string).collect();
+    command.arg(format!("-Dsysvdev.pipes={}", numbers.join(",")));
+    inherit(command, ends);
 }
 
 pub struct Output {

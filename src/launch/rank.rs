@@ -16,9 +16,10 @@ use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 use super::jvm::{Jvm, library_folder};
 use super::options::Options;
 use super::output::poll;
+use super::signals::{catch_signals, ending_signals, forward_signals};
 use super::supervisor::{Event, Supervisor};
 use super::witness::Witness;
-use super::{catch_signals, ending_signals, forward_signals, hydra, job_properties, rank_property};
+use super::{hydra, job_properties, rank_property};
 use crate::job::{Board, REPORTER, open_pidfd};
 use crate::sysv;
 use crate::transport::{Cpus, host_name};
@@ -52,15 +53,15 @@ pub struct Place {
 }
 
 impl Place {
-    pub fn find() -> Option<Place> {
+    pub fn find() -> Result<Option<Place>> {
         let number = |name| env::var(name).ok()?.parse().ok();
         // The shell of `srun --pty` has a step's variables, and is no rank.
         let is_shell = is_set("SLURM_PTY_PORT");
         let mut launchers = RANK_AND_SIZE[..RANK_AND_SIZE.len() - usize::from(is_shell)].iter();
-        launchers.find_map(|[rank, size]| {
+        Ok(launchers.find_map(|[rank, size]| {
             let (rank, size) = (number(rank)?, number(size)?);
             (rank < size).then_some(Place { rank, size })
-        })
+        }))
     }
 
     /// How messages name this rank.

@@ -8,7 +8,8 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 use super::options::Options;
-use super::supervisor::{Outcome, inherit};
+use super::supervisor::inherit;
+use super::verdict::Outcome;
 use crate::job::monotonic_nanos;
 use crate::observe::{batches, table, write_trace};
 

@@ -13,6 +13,7 @@ use anyhow::{Context, Result};
 
 use super::output::{Output, Pipes};
 use super::rank::Place;
+use super::verdict::Outcome;
 use crate::job::{self, Board, Ending};
 use crate::sysv;
 
@@ -36,29 +37,6 @@ pub enum Event {
     Relayed,
     /// The one rank of a cluster job has found its host's board.
     Moved(Result<Arc<Board>, job::Error>),
-}
-
-#[derive(Default)]
-pub struct Outcome {
-    pub status: i32,
-    /// For stderr, after all of the ranks' output.
-    pub lines: Vec<String>,
-}
-
-impl Outcome {
-    fn new(status: i32, message: impl Into<Option<String>>) -> Outcome {
-        let lines = message.into().map(|message| format!("sysvrun: {message}"));
-        let lines = lines.into_iter().collect();
-        Outcome { status, lines }
-    }
-
-    fn unwritable(error: &io::Error) -> Outcome {
-        match error.kind() {
-            // The reader, such as head, has seen enough.
-            io::ErrorKind::BrokenPipe => Outcome::new(128 + libc::SIGPIPE, None),
-            _ => Outcome::new(1, format!("cannot write the job's output: {error}")),
-        }
-    }
 }
 
 /// It is killed when dropped.
@@ -155,7 +133,7 @@ impl Supervisor {
         if ranks.start != 0 {
             command.stdin(Stdio::null());
         }
-        command.stdout(pipes.stdout).stderr(pipes.stderr);
+        pipes.connect(&mut command);
         end_with_parent(&mut command, libc::SIGKILL);
         let child = command.spawn().with_context(|| {
             let program = command.get_program().display();
@@ -261,34 +239,14 @@ impl Supervisor {
     }
 
     fn verdict(&self) -> Outcome {
-        let is_ours = |rank: &usize| self.place.is_none_or(|place| place.rank == *rank);
-        let name = |rank| {
-            self.place
-                .map_or_else(|| format!("rank {rank}"), Place::name)
-        };
-        if let Some(failure) = self.board.failure() {
-            if !is_ours(&failure.rank) {
-                // The first exit ends a cluster job, and the culprit's launcher has yet to speak.
-                while let Ok(event) = self.events.recv_timeout(2 * GRACE)
-                    && !matches!(event, Event::Signal(_))
-                {}
-                return Outcome::new(failure.ending.job_status(), None);
-            }
-            let message = match &failure.ending {
-                Ending::Unstartable(why) if self.place.is_none() => why.clone(),
-                _ => format!("{} {}", name(failure.rank), failure.why),
-            };
-            return Outcome::new(failure.ending.job_status(), message);
+        let is_ours = |rank| self.place.is_none_or(|place| place.rank == rank);
+        if self.board.failure().is_some_and(|it| !is_ours(it.rank)) {
+            // The first exit ends a cluster job, and the culprit's launcher has yet to speak.
+            while let Ok(event) = self.events.recv_timeout(2 * GRACE)
+                && !matches!(event, Event::Signal(_))
+            {}
         }
-        let complaint = |rank| {
-            let ending = self.board.ending(rank)?;
-            let message = format!("{} {ending} after MPI.Finalize", name(rank));
-            (ending != Ending::Exited(0)).then(|| Outcome::new(ending.job_status(), message))
-        };
-        (0..self.board.size())
-            .filter(is_ours)
-            .find_map(complaint)
-            .unwrap_or_default()
+        Outcome::of_job(&self.board, self.place)
     }
 }
 

@@ -45,6 +45,7 @@ public final class Member {
       words[0] = Integer.toString(seat.rank());
       words[1] = Integer.toString(seat.size());
     }
+    RankStreams.install(seat);
     Recorder.prepare();
     beginCycle(seat.handle());
     seat.watchMain();

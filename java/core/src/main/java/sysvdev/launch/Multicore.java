@@ -1,12 +1,10 @@
 package sysvdev.launch;
 
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.lang.reflect.InvocationTargetException;
-import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -14,6 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntConsumer;
+import sysvdev.RankStreams;
 import sysvdev.Seat;
 import sysvdev.Uncaught;
 
@@ -34,20 +33,19 @@ final class Multicore {
   public static void main(String[] words) throws IOException {
     Thread.currentThread().setName("sysvdev-multicore");
     Thread.setDefaultUncaughtExceptionHandler(new Uncaught());
-    new Multicore().run(words, System.getProperty("sysvdev.pipes").split(","));
+    new Multicore().run(words, Integer.getInteger("sysvdev.np"));
     System.exit(0);
   }
 
-  /** {@code pipes} holds the descriptors of stdout and stderr for each rank in turn. */
-  private void run(String[] words, String[] pipes) throws IOException {
+  private void run(String[] words, int size) throws IOException {
     ThreadGroup ranks = new ThreadGroup("ranks");
     List<Rank> running = new ArrayList<>();
-    for (int rank = 0; rank < pipes.length / 2; rank++) {
-      running.add(new Rank(Seat.of(rank), words, ranks, pipes[2 * rank], pipes[2 * rank + 1]));
+    for (int rank = 0; rank < size; rank++) {
+      running.add(new Rank(Seat.of(rank), words, ranks));
     }
     // For what the JDK prints on a rank's behalf, such as stack traces.
-    System.setOut(printer(new ByThread(System.out, false), "stdout.encoding"));
-    System.setErr(printer(new ByThread(System.err, true), "stderr.encoding"));
+    System.setOut(RankStreams.printer(new ByThread(System.out, false), false));
+    System.setErr(RankStreams.printer(new ByThread(System.err, true), true));
     for (Rank rank : running) {
       rank.thread.start();
     }
@@ -63,11 +61,6 @@ final class Multicore {
     over = true;
   }
 
-  private static PrintStream printer(OutputStream sink, String encodingProperty) {
-    String encoding = System.getProperty(encodingProperty, Charset.defaultCharset().name());
-    return new PrintStream(sink, true, Charset.forName(encoding));
-  }
-
   private final class Rank implements Runnable, IntConsumer {
     private final Seat seat;
     private final Program program;
@@ -77,14 +70,13 @@ final class Multicore {
     private volatile boolean returned;
     private volatile boolean ended;
 
-    Rank(Seat seat, String[] words, ThreadGroup ranks, String outPipe, String errPipe)
-        throws IOException {
+    Rank(Seat seat, String[] words, ThreadGroup ranks) throws IOException {
       this.seat = seat;
       program = new Program(words, seat);
       String name = "rank-" + seat.rank();
       thread = new Thread(new ThreadGroup(ranks, name), this, name);
-      out = printer(new FileOutputStream("/proc/self/fd/" + outPipe), "stdout.encoding");
-      err = printer(new FileOutputStream("/proc/self/fd/" + errPipe), "stderr.encoding");
+      out = RankStreams.output(seat, false);
+      err = RankStreams.output(seat, true);
     }
 
     @Override
@@ -92,7 +84,7 @@ final class Multicore {
       try {
         seat.adoptThread();
         rankOfThread.set(this);
-        InputStream in = seat.rank() == 0 ? System.in : InputStream.nullInputStream();
+        InputStream in = RankStreams.input(seat);
         ClassLoader loader = RankLoader.create(in, out, err, this);
         thread.setContextClassLoader(loader);
         returned = program.run(loader);
