@@ -18,6 +18,8 @@ public final class Seat {
   private static final int GAVE_UP = 3;
   private static final int UNSTARTABLE = 4;
   private static final String DEFAULT_START_TIMEOUT = "30";
+  /** Set in every JVM that holds one rank. It assigns the seat only beside the board's id. */
+  private static final String RANK_PROPERTY = "sysvdev.rank";
 
   /** Set where ranks are threads. */
   private static final InheritableThreadLocal<Seat> OF_THREAD = new InheritableThreadLocal<>();
@@ -61,16 +63,17 @@ public final class Seat {
       return OF_THREAD.get();
     }
     if (ofProcess == null && System.getProperty("sysvdev.board") != null) {
-      if (System.getProperty("sysvdev.rank") == null) {
+      if (System.getProperty(RANK_PROPERTY) == null) {
         throw new MessagingException("the thread " + Thread.currentThread().getName()
             + " belongs to no rank; under -dev multicore, call MPI.Init from main");
       }
-      ofProcess = of(property("sysvdev.rank"));
+      ofProcess = of(property(RANK_PROPERTY));
     }
     if (ofProcess == null && mayStartRanks && System.getProperty("sysvdev.np") != null) {
       int size = property("sysvdev.np");
       NativeLibrary.load();
       ofProcess = new Seat(startRanks(size), 0, size);
+      System.setProperty(RANK_PROPERTY, "0");
     }
     return ofProcess;
   }
@@ -92,6 +95,12 @@ public final class Seat {
     Seat seat = new Seat(meet(jobName(userArguments), rank, size, seconds), rank, size);
     synchronized (BY_HAND) {
       BY_HAND.add(seat);
+      if (BY_HAND.size() == 1) {
+        System.setProperty(RANK_PROPERTY, Integer.toString(rank));
+      } else {
+        // The program runs several ranks as threads.
+        System.clearProperty(RANK_PROPERTY);
+      }
     }
     return seat;
   }
@@ -161,11 +170,11 @@ public final class Seat {
   private static String jobName(String[] userArguments) {
     String given = System.getProperty("sysvdev.job");
     if (given != null) {
-      return given;
+      return "named\0".concat(given);
     }
     String command = System.getProperty("sun.java.command", "").concat(" ");
     String program = command.substring(0, command.indexOf(' '));
-    return String.join("\0", System.getProperty("user.dir"), program,
+    return String.join("\0", "default", System.getProperty("user.dir"), program,
         Arrays.toString(userArguments));
   }
 
