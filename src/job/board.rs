@@ -7,7 +7,7 @@
 //! +-----------------+----------------+----------------+-- --+
 //!
 //! Header  magic | version | ranks | name | pid namespace | reported at | supervised | culprit | bell
-//!         | successor
+//!         | successor | noticed
 //! Seat    progress | ending | process | card | blocked and lingering pulses | reason | stall
 //!         | host
 //! ```
@@ -50,6 +50,8 @@ pub(super) struct Header {
     bell: AtomicU32,
     /// In a cluster job, one more than the id of the board that the launcher must move to, or 0.
     pub successor: AtomicU64,
+    /// Not 0 once a rank has said that it ended without Finalize.
+    pub noticed: AtomicU32,
 }
 
 #[repr(C, align(128))]
