@@ -10,23 +10,22 @@ final class Inboxes {
   /** In place of the inbox of a rank on another host. */
   private static final int REMOTE = -1;
 
-  private final Map<UUID, Integer> ranks = new HashMap<>();
-  private UUID[] ids = {};
+  /** What {@link Member#exchange} gave. */
+  private long[] cards = {};
   private Segment[] segments = {};
+  /** Made at the first use, since only the device needs it. */
+  private volatile Map<UUID, Integer> ranks;
 
   /** Creates this rank's inbox, exchanges UUIDs and segment ids with all, and attaches theirs. */
   void connect(Member member) {
     int size = member.size();
-    ids = new UUID[size];
     segments = new Segment[size];
     try {
       Segment own = create(member.handle());
       segments[member.rank()] = own;
       format(own.address(), member.handle());
-      long[] cards = member.exchange(own.id());
+      cards = member.exchange(own.id());
       for (int rank = 0; rank < size; rank++) {
-        ids[rank] = new UUID(cards[3 * rank], cards[3 * rank + 1]);
-        ranks.put(ids[rank], rank);
         int inbox = (int) cards[3 * rank + 2];
         if (segments[rank] == null && inbox != REMOTE) {
           segments[rank] = attach(rank, inbox);
@@ -43,7 +42,7 @@ final class Inboxes {
     long bytes = plan(member, Long.MAX_VALUE);
     while (true) {
       try {
-        return Segment.createTransient(bytes);
+        return Attachments.create(bytes);
       } catch (SysVException e) {
         long smaller = plan(member, bytes - 1);
         if (!e.isLimit() || smaller == bytes) {
@@ -56,7 +55,7 @@ final class Inboxes {
 
   private static Segment attach(int rank, int id) {
     try {
-      return Segment.attach(id);
+      return Attachments.attach(id);
     } catch (SysVException e) {
       throw new PeerLostException(
           "the segment of rank " + rank + " is gone or not usable: " + e.getMessage());
@@ -76,22 +75,30 @@ final class Inboxes {
   }
 
   int size() {
-    return ids.length;
+    return cards.length / 3;
   }
 
   UUID id(int rank) {
-    return ids[rank];
+    return new UUID(cards[3 * rank], cards[3 * rank + 1]);
   }
 
   int rankOf(UUID id) {
-    return ranks.getOrDefault(id, -1);
+    Map<UUID, Integer> table = ranks;
+    if (table == null) {
+      table = new HashMap<>();
+      for (int rank = 0; rank < size(); rank++) {
+        table.put(id(rank), rank);
+      }
+      ranks = table;
+    }
+    return table.getOrDefault(id, -1);
   }
 
   /** Detaches all. Each segment is marked for removal, so the last rank to detach frees it. */
   synchronized void close() {
     for (Segment segment : segments) {
       if (segment != null) {
-        segment.close();
+        Attachments.release(segment);
       }
     }
     segments = new Segment[0];
