@@ -98,7 +98,16 @@ extern "system" fn Java_sysvdev_Seat_attach(
     board: jint,
     rank: jint,
 ) -> jlong {
-    guard(env, || Ok(add_seat(Board::attach(SegmentId(board))?, rank)))
+    guard(env, || {
+        // Ranks that are threads share one attachment.
+        let id = SegmentId(board);
+        let latest = lock(&SEATS).last().map(|seat| seat.board.clone());
+        let shared = latest.filter(|board| board.id() == id);
+        Ok(add_seat(
+            shared.map_or_else(|| Board::attach(id), Ok)?,
+            rank,
+        ))
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -174,6 +183,24 @@ extern "system" fn Java_sysvdev_Seat_end(
 #[unsafe(no_mangle)]
 extern "system" fn Java_sysvdev_Seat_linger(env: *mut JNIEnv, _: jclass, handle: jlong) {
     guard(env, || take_member(handle).map(|member| member.linger()))
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_Seat_skipFinalize(env: *mut JNIEnv, _: jclass, handle: jlong) {
+    guard(env, || {
+        if let Some(notice) = take_member(handle)?.skip_finalize() {
+            job::print(&notice);
+        }
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_Seat_print(env: *mut JNIEnv, _: jclass, line: jstring) {
+    guard(env, || {
+        job::print(&read_string(env, line));
+        Ok(())
+    })
 }
 
 #[unsafe(no_mangle)]

@@ -9,6 +9,7 @@ mod caller;
 mod cluster;
 mod collective;
 mod endpoint;
+mod exit;
 mod inboxes;
 mod job;
 mod launch;

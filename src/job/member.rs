@@ -144,8 +144,24 @@ impl Member {
     /// The heartbeat of a rank whose `main` has returned while its other threads live on. If they
     /// only idle, the ranks that wait for this one are deadlocked.
     pub fn linger(&self) {
-        let beat = self.beat(&mut lock(&self.meter), u64::MAX);
-        self.seat().lingering.write(beat);
+        let mut meter = lock(&self.meter);
+        if !self.seat().lingering.is_retired() {
+            self.seat().lingering.write(self.beat(&mut meter, u64::MAX));
+        }
+    }
+
+    /// Says that the program has ended without Finalize, which is about to be called for it.
+    /// Returns the notice, for the first such rank of this host. It has no final newline.
+    pub fn skip_finalize(&self) -> Option<String> {
+        let _meter = lock(&self.meter);
+        self.seat().lingering.retire();
+        (self.board.header().noticed.swap(1, SeqCst) == 0).then(|| {
+            format!(
+                "sysvdev: rank {} ended without calling MPI.Finalize; it is called for every \
+                 rank that ends so, and waits for the other ranks",
+                self.rank
+            )
+        })
     }
 
     pub fn stall_of(&self, rank: usize) -> Option<Stall> {

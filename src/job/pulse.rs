@@ -13,6 +13,9 @@ pub(super) const DEADLOCK_NANOS: u64 = 5 * SECOND;
 /// A longer silence means that the process was paused, and proves no stall.
 pub(super) const MAX_GAP_NANOS: u64 = 2 * SECOND;
 
+/// No clock reads this.
+const NEVER: u64 = u64::MAX;
+
 /// The clock that all processes of a host share, and that `System.nanoTime` reads.
 pub fn monotonic_nanos() -> u64 {
     read_clock(libc::CLOCK_MONOTONIC)
@@ -66,6 +69,16 @@ impl Pulse {
 
     pub fn stop(&self) {
         self.at.store(0, SeqCst);
+    }
+
+    /// Stops it for good: what it stood for is over.
+    pub fn retire(&self) {
+        self.stop();
+        self.moved_at.store(NEVER, SeqCst);
+    }
+
+    pub fn is_retired(&self) -> bool {
+        self.moved_at.load(SeqCst) == NEVER
     }
 }
 

@@ -61,6 +61,9 @@ impl Board {
                 self.host_name(rank)
             )];
         }
+        if seat.lingering.is_retired() && stall.is_some() {
+            return vec!["ended without calling MPI.Finalize, and waits for the others".into()];
+        }
         if let Some(stall) = stall.filter(|stall| !stall.waits.is_empty()) {
             let prefix = if is_paused { "paused in " } else { "" };
             let waits = stall.waits.iter();

@@ -21,7 +21,13 @@ public final class LifeCycle {
     Suite.equal(rank + " " + world.Size(), args[0] + " " + args[1], "the first arguments");
     Suite.fails(() -> MPI.Init(args), "Init", "rank " + rank);
     Intracomm stale = (Intracomm) world.clone();
+    String host = MPI.Get_processor_name();
+    double before = MPI.Wtime();
     MPI.Finalize();
+    Suite.expect(MPI.isMainThread() && !MPI.Initialized(), "the state after Finalize");
+    Suite.expect(MPI.Wtime() >= before && MPI.Wtick() > 0, "the clock after Finalize");
+    Suite.equal(host, MPI.Get_processor_name(), "the host after Finalize");
+    Suite.expect(MPI.Errorhandler_get() == MPI.ERRORS_RETURN, "the handler after Finalize");
     Suite.fails(world::Barrier, "Barrier", "Finalize", "rank " + rank);
     Suite.fails(() -> world.Recv(new int[1], 0, 1, MPI.INT, 0, 0), "Recv", "Finalize");
 

@@ -65,30 +65,40 @@ final class MainThread implements Runnable, Thread.UncaughtExceptionHandler {
 
   @Override
   public void run() {
-    while (true) {
+    while (!seat.hasEnded()) {
       try {
         thread.join();
         Thread.sleep(HEARTBEAT_MILLIS);
       } catch (InterruptedException byTheProgram) {
         continue;
       }
-      if (isOnlyKeptAlive()) {
+      if (seat.owesFinalize() && isOnlyKeptAlive()) {
         seat.idle();
       }
     }
   }
 
-  /** A pool's worker may serve any rank, whichever one started it. */
+  /** Whether the rank's threads are among those of other ranks. */
+  boolean isAdopted() {
+    return group != null;
+  }
+
+  /** The live threads that the rank's program may have started, less the caller. */
   List<Thread> programThreads() {
     List<Thread> found = new ArrayList<>();
     for (Thread other : liveThreads()) {
-      ThreadGroup its = other.getThreadGroup();
-      if (its != null && other != Thread.currentThread() && !isHousekeeper(other, its)
-          && (!isOfAnotherRank(its) || other instanceof ForkJoinWorkerThread)) {
+      if (other != Thread.currentThread() && mayOwn(other)) {
         found.add(other);
       }
     }
     return found;
+  }
+
+  /** A pool's worker may serve any rank, whichever one started it. */
+  boolean mayOwn(Thread other) {
+    ThreadGroup its = other.getThreadGroup();
+    return its != null && (!isOfAnotherRank(its) || other instanceof ForkJoinWorkerThread)
+        && !isHousekeeper(other, its);
   }
 
   /** Whether all threads wait without a time limit, and none of them for the user. */
@@ -112,12 +122,12 @@ final class MainThread implements Runnable, Thread.UncaughtExceptionHandler {
     return group != null && group.getParent().parentOf(its) && !group.parentOf(its);
   }
 
-  private static List<Thread> liveThreads() {
+  static List<Thread> liveThreads() {
     ThreadGroup root = Thread.currentThread().getThreadGroup();
     while (root.getParent() != null) {
       root = root.getParent();
     }
-    for (int room = 64; ; room *= 4) {
+    for (int room = 2 * root.activeCount(); ; room *= 2) {
       Thread[] threads = new Thread[room];
       int count = root.enumerate(threads);
       if (count < room) {

@@ -72,6 +72,16 @@ public final class Member {
     seat.abort(status);
   }
 
+  /** Gives the front's Finalize, to be called if the program ends well and has not called it. */
+  public void oweFinalize(Runnable finalizer) {
+    seat.finalizeWith(finalizer);
+  }
+
+  /** Says that Finalize has been called. */
+  public void beginFinalize() {
+    seat.finalizeWith(null);
+  }
+
   /** Returns whether another thread of this rank's program could still send. */
   public boolean hasOtherThreads() {
     return !seat.otherThreads().isEmpty();

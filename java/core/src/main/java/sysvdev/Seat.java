@@ -30,6 +30,9 @@ public final class Seat {
   private final int rank;
   private final int size;
   private final MainThread main = new MainThread(this);
+  /** The front's Finalize, from a successful Init until it is called. */
+  private volatile Runnable finalizer;
+  private volatile boolean ended;
 
   private Seat(long handle, int rank, int size) {
     this.handle = handle;
@@ -121,36 +124,89 @@ public final class Seat {
     main.adopt(Thread.currentThread());
   }
 
-  /** Returns the live threads that the rank's program may have started, less the caller. */
-  public List<Thread> otherThreads() {
-    return main.programThreads();
+  /** Returns the live threads that would keep a JVM from ending. */
+  public static List<Thread> nonDaemonThreads() {
+    List<Thread> found = new ArrayList<>();
+    for (Thread thread : MainThread.liveThreads()) {
+      if (!thread.isDaemon()) {
+        found.add(thread);
+      }
+    }
+    return found;
+  }
+
+  /** Returns whether the rank's program may have started this thread. */
+  public boolean mayOwn(Thread thread) {
+    return main.mayOwn(thread);
+  }
+
+  /** Returns whether the rank is between Init and Finalize, and has not failed. */
+  public boolean owesFinalize() {
+    return finalizer != null && !ended;
+  }
+
+  /** Calls Finalize for a program that has ended without it. Returns false if the rank failed. */
+  public boolean finalizeForProgram() {
+    Runnable owed = finalizer;
+    try {
+      if (owed != null) {
+        skipFinalize(handle);
+        owed.run();
+      }
+      return true;
+    } catch (RuntimeException | Error failure) {
+      Throwable cause = failure;
+      while (cause.getCause() != null && !(cause instanceof MessagingException)) {
+        cause = cause.getCause();
+      }
+      String why = cause instanceof MessagingException ? cause.getMessage() : cause.toString();
+      print("sysvdev: rank " + rank + ": Finalize: " + why);
+      threw(cause);
+      return false;
+    }
   }
 
   /** Records the end of a rank that is a thread. */
   public void exited(int status) {
-    end(handle, EXITED, status, null);
+    end(EXITED, status, null);
   }
 
   /** Fails the rank, because {@code failure} has left its {@code main}. */
   public void threw(Throwable failure) {
-    end(handle, THREW, 0, failure.toString().lines().findFirst().orElse(""));
+    end(THREW, 0, failure.toString().lines().findFirst().orElse(""));
   }
 
   /** Fails the job, because its program cannot be loaded. The launcher prints one reason. */
   public void unstartable(String why) {
-    end(handle, UNSTARTABLE, 0, why);
+    end(UNSTARTABLE, 0, why);
   }
 
   void gaveUp(String why) {
-    end(handle, GAVE_UP, 0, why);
+    end(GAVE_UP, 0, why);
   }
 
   void abort(int status) {
     System.out.flush();
     System.err.flush();
-    end(handle, ABORTED, status, null);
+    end(ABORTED, status, null);
     // A status is one byte, and 256 must not read as success.
     Runtime.getRuntime().halt(status != 0 && status % 256 == 0 ? 1 : status);
+  }
+
+  /** Null says that Finalize has been called. */
+  void finalizeWith(Runnable front) {
+    if (front != null && !main.isAdopted()) {
+      JvmExit.watch(this);
+    }
+    finalizer = front;
+  }
+
+  boolean hasEnded() {
+    return ended;
+  }
+
+  List<Thread> otherThreads() {
+    return main.programThreads();
   }
 
   void watchMain() {
@@ -164,6 +220,11 @@ public final class Seat {
 
   long handle() {
     return handle;
+  }
+
+  private void end(int kind, int status, String reason) {
+    ended = true;
+    end(handle, kind, status, reason);
   }
 
   /** The user and the number of ranks need no mention: the board's owner and size show them. */
@@ -205,4 +266,9 @@ public final class Seat {
   private static native void end(long seat, int kind, int status, String reason);
 
   private static native void linger(long seat);
+
+  private static native void skipFinalize(long seat);
+
+  /** Writes a line to the process's standard error, whatever the program has made of its own. */
+  private static native void print(String line);
 }

@@ -238,7 +238,10 @@ public class MPI {
     return Init(args);
   }
 
-  /** Delivers what is still buffered, waits for the other ranks to call it, and leaves the job. */
+  /**
+   * Delivers what is still buffered, waits for the other ranks to call it, and leaves the job. It
+   * is called for a rank whose program ends with status 0 and without it.
+   */
   public static void Finalize() throws MPIException {
     try {
       Session.current().finish();
@@ -254,7 +257,7 @@ public class MPI {
 
   /** Tells whether this is the thread that called {@link #Init}. */
   public static boolean isMainThread() {
-    return session("isMainThread").mainThread == Thread.currentThread();
+    return latestSession("isMainThread").mainThread == Thread.currentThread();
   }
 
   /** Returns {@link #THREAD_MULTIPLE}. */
@@ -297,7 +300,7 @@ public class MPI {
 
   /** Sets what failed calls do, except on communicators that have a handler of their own. */
   public static void Errorhandler_set(Errhandler errhandler) throws MPIException {
-    session("Errorhandler_set");
+    latestSession("Errorhandler_set");
     Calls.handler = Calls.given("Errorhandler_set", "the handler", errhandler);
   }
 
@@ -314,6 +317,12 @@ public class MPI {
   /** Returns the resolution of {@link #Wtime} in seconds. */
   public static double Wtick() throws MPIException {
     return Math.max(1e-9, Math.ulp(Wtime()));
+  }
+
+  /** For what needs no other rank, and so works after Finalize too. */
+  private static Session latestSession(String call) {
+    Session latest = Session.latest();
+    return latest == null ? session(call) : latest;
   }
 
   private static Session session(String call) {

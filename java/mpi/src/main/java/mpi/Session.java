@@ -5,7 +5,7 @@ import sysvdev.Member;
 import sysvdev.MessagingException;
 
 /** One cycle from Init to Finalize. */
-final class Session {
+final class Session implements Runnable {
   private static volatile Session latest;
 
   final Member member;
@@ -29,6 +29,7 @@ final class Session {
     Member member = Member.join(args == null ? new String[0] : args, true);
     Calls.rank = member.rank();
     latest = new Session(member);
+    member.oweFinalize(latest);
     return latest;
   }
 
@@ -63,6 +64,13 @@ final class Session {
 
   void finish() {
     open = false;
+    member.beginFinalize();
     endpoint.close();
+  }
+
+  /** Finalizes for a program that has ended without doing so. */
+  @Override
+  public void run() {
+    finish();
   }
 }

@@ -33,6 +33,8 @@ public final class Failing {
   private static void end(String how) {
     switch (how) {
       case "exit" -> System.exit(3);
+      case "exit-zero" -> System.exit(0);
+      case "halt" -> Runtime.getRuntime().halt(0);
       case "abort" -> MPI.COMM_WORLD.Abort(7);
       case "return" -> System.out.println("returning");
       default -> {

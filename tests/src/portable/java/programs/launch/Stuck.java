@@ -4,7 +4,7 @@ import java.util.concurrent.Executors;
 import mpi.Intracomm;
 import mpi.MPI;
 
-/** Two ranks block in the way that the argument names. */
+/** Ranks block in the way that the argument names. */
 public final class Stuck {
   private static final long BEYOND_THE_REPORT_MILLIS = 7000;
 
@@ -15,6 +15,10 @@ public final class Stuck {
     Intracomm world = MPI.COMM_WORLD;
     int rank = world.Rank();
     int peer = 1 - rank;
+    if (how.equals("hooked")) {
+      Runtime.getRuntime().addShutdownHook(
+          new Thread(() -> System.out.println("hook of rank " + rank)));
+    }
     System.out.println("rank " + rank + " has pid " + ProcessHandle.current().pid() + ".");
     if (how.equals("tag") && rank == 1) {
       world.Send(new int[1], 0, 1, MPI.INT, peer, 8);
@@ -22,6 +26,10 @@ public final class Stuck {
       world.Barrier();
     } else if (how.equals("returned") && rank == 1) {
       Executors.newSingleThreadExecutor().execute(() -> {});
+      return;
+    } else if (how.equals("asleep")) {
+      // Rank 1 is the first to end, and rank 0 never does.
+      Thread.sleep(rank == 0 ? Long.MAX_VALUE : (rank - 1) * 2000L);
       return;
     } else if (how.equals("polling")) {
       while (rank == 0 && world.Iprobe(peer, 7) == null) {

@@ -2,10 +2,9 @@ package sysvdev.launch;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.PrintStream;
+import java.net.URL;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.IntConsumer;
 
 /**
  * Gives a rank its own copy of every class on the class path, and so its own statics. Only
@@ -19,18 +18,17 @@ final class RankLoader extends ClassLoader {
     registerAsParallelCapable();
   }
 
-  private RankLoader() {
+  final ThreadRank rank;
+
+  private RankLoader(ThreadRank rank) {
     super(getSystemClassLoader());
+    this.rank = rank;
   }
 
-  /** Returns a loader whose classes use these streams, and call {@code exit} to exit. */
-  static ClassLoader create(InputStream in, PrintStream out, PrintStream err, IntConsumer exit)
-      throws ReflectiveOperationException {
-    ClassLoader loader = new RankLoader();
-    Class<?>[] parameters = {
-      InputStream.class, PrintStream.class, PrintStream.class, IntConsumer.class
-    };
-    loader.loadClass(RANK_SYSTEM).getMethod("connect", parameters).invoke(null, in, out, err, exit);
+  /** Returns a loader whose classes use the streams, the hooks and the exit of {@code rank}. */
+  static ClassLoader create(ThreadRank rank) throws ReflectiveOperationException {
+    ClassLoader loader = new RankLoader(rank);
+    loader.loadClass(RANK_SYSTEM).getConstructor(ThreadRank.class).newInstance(rank);
     return loader;
   }
 
@@ -45,6 +43,22 @@ final class RankLoader extends ClassLoader {
       Class<?> original = getParent().loadClass(name);
       return isShared(original) ? original : copy(original);
     }
+  }
+
+  /** The JDK asks here for a package's annotations, and for a module's service providers. */
+  @Override
+  protected Class<?> findClass(String module, String name) {
+    try {
+      return loadClass(name);
+    } catch (ClassNotFoundException absent) {
+      return null;
+    }
+  }
+
+  /** The modules of {@code sysvrun -m} are on the class path too. */
+  @Override
+  protected URL findResource(String module, String name) {
+    return getParent().getResource(name);
   }
 
   private boolean isShared(Class<?> type) {
@@ -65,15 +79,18 @@ final class RankLoader extends ClassLoader {
       }
       REDIRECTED.put(name, bytes);
     }
-    copy(original.getPackage());
+    copyPackageOf(original);
     return defineClass(name, bytes, 0, bytes.length, original.getProtectionDomain());
   }
 
-  private synchronized void copy(Package its) {
+  private synchronized void copyPackageOf(Class<?> original) {
+    Package its = original.getPackage();
     if (getDefinedPackage(its.getName()) == null && !its.getName().isEmpty()) {
+      URL seal =
+          its.isSealed() ? original.getProtectionDomain().getCodeSource().getLocation() : null;
       definePackage(its.getName(), its.getSpecificationTitle(), its.getSpecificationVersion(),
           its.getSpecificationVendor(), its.getImplementationTitle(),
-          its.getImplementationVersion(), its.getImplementationVendor(), null);
+          its.getImplementationVersion(), its.getImplementationVendor(), seal);
     }
   }
 }

@@ -1,15 +1,19 @@
 package sysvdev.launch;
 
+import java.io.BufferedReader;
+import java.io.IOError;
+import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.PrintStream;
+import java.nio.charset.Charset;
 import java.util.Objects;
-import java.util.function.IntConsumer;
 
 /**
- * What a rank's classes use in place of parts of {@link System} and {@link Runtime} under {@code
- * -dev multicore}. Each rank loads its own copy. Programs never name it.
+ * What a rank's classes use in place of parts of {@link System}, {@link Runtime} and {@code IO}
+ * under {@code -dev multicore}. Each rank loads its own copy. Programs never name it.
  */
-public final class RankSystem {
+public final class RankSystem implements ThreadRank.Streams {
   /** The rank's standard input. */
   public static volatile InputStream in;
   /** The rank's standard output. */
@@ -17,17 +21,30 @@ public final class RankSystem {
   /** The rank's standard error. */
   public static volatile PrintStream err;
 
-  private static IntConsumer exit;
-
-  private RankSystem() {}
+  private static ThreadRank rank;
+  private static BufferedReader lines;
 
   /** Called once, before any of the rank's classes run. */
-  public static void connect(
-      InputStream stdin, PrintStream stdout, PrintStream stderr, IntConsumer endOfRank) {
+  public RankSystem(ThreadRank owner) {
+    rank = owner;
+    owner.connect(this);
+  }
+
+  @Override
+  public InputStream in() {
+    return in;
+  }
+
+  @Override
+  public PrintStream output(boolean isErr) {
+    return isErr ? err : out;
+  }
+
+  @Override
+  public void set(InputStream stdin, PrintStream stdout, PrintStream stderr) {
     in = stdin;
     out = stdout;
     err = stderr;
-    exit = endOfRank;
   }
 
   /** Stands for {@link System#setIn}. */
@@ -47,7 +64,7 @@ public final class RankSystem {
 
   /** Stands for {@link System#exit}. */
   public static void exit(int status) {
-    exit.accept(status);
+    rank.exit(status);
   }
 
   /** Stands for {@link Runtime#exit}. */
@@ -58,6 +75,43 @@ public final class RankSystem {
 
   /** Stands for {@link Runtime#halt}. */
   public static void halt(Runtime runtime, int status) {
-    exit(runtime, status);
+    Objects.requireNonNull(runtime);
+    rank.halt(status);
+  }
+
+  /** Stands for {@link Runtime#addShutdownHook}. */
+  public static void addShutdownHook(Runtime runtime, Thread hook) {
+    Objects.requireNonNull(runtime);
+    rank.addShutdownHook(hook);
+  }
+
+  /** Stands for {@link Runtime#removeShutdownHook}. */
+  public static boolean removeShutdownHook(Runtime runtime, Thread hook) {
+    Objects.requireNonNull(runtime);
+    return rank.removeShutdownHook(hook);
+  }
+
+  /** Stands for {@code IO.readln}, whose one reader would share its buffer among the ranks. */
+  public static String readln() {
+    try {
+      return lines().readLine();
+    } catch (IOException e) {
+      throw new IOError(e);
+    }
+  }
+
+  /** Stands for {@code IO.readln} with a prompt. */
+  public static String readln(String prompt) {
+    out.print(prompt);
+    out.flush();
+    return readln();
+  }
+
+  private static synchronized BufferedReader lines() {
+    if (lines == null) {
+      String encoding = System.getProperty("stdin.encoding", "UTF-8");
+      lines = new BufferedReader(new InputStreamReader(in, Charset.forName(encoding)));
+    }
+    return lines;
   }
 }

@@ -8,16 +8,21 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 
 /**
- * Points a class file's uses of the process's exit and standard streams at {@link RankSystem}. No
- * instruction moves, so line numbers and stack maps stay right. The format is chapter 4 of the
- * Java Virtual Machine Specification; the JVM has accepted the file before it gets here.
+ * Points a class file's uses of the process's exit, hooks and standard streams at {@link
+ * RankSystem}. No instruction moves, so line numbers and stack maps stay right. The format is
+ * chapter 4 of the Java Virtual Machine Specification; the JVM has accepted the file before it
+ * gets here.
  */
 final class Redirector {
-  private static final List<String> OF_SYSTEM =
-      List.of("exit", "in", "out", "err", "setIn", "setOut", "setErr");
-  private static final List<String> OF_RUNTIME = List.of("exit", "halt");
+  private static final String RUNTIME = "java/lang/Runtime";
+  /** By class. Those of {@link Runtime} are instance methods, and the others static. */
+  private static final Map<String, List<String>> MEMBERS = Map.of(
+      "java/lang/System", List.of("exit", "in", "out", "err", "setIn", "setOut", "setErr"),
+      "java/lang/IO", List.of("readln"),
+      RUNTIME, List.of("exit", "halt", "addShutdownHook", "removeShutdownHook"));
 
   private static final int POOL_COUNT_OFFSET = 8;
   private static final int UTF8 = 1;
@@ -90,11 +95,14 @@ final class Redirector {
       }
       String owner = text(u2(constants[u2(at + 1)] + 1));
       int name = u2(constants[u2(at + 3)] + 1);
-      if (owner.equals("java/lang/Runtime") && OF_RUNTIME.contains(text(name))) {
-        file.putChar(at + 3, (char) add(NAME_AND_TYPE, name, addText("(Ljava/lang/Runtime;I)V")));
-        madeStatic.set(index);
-      } else if (!owner.equals("java/lang/System") || !OF_SYSTEM.contains(text(name))) {
+      if (!MEMBERS.getOrDefault(owner, List.of()).contains(text(name))) {
         continue;
+      }
+      if (owner.equals(RUNTIME)) {
+        String descriptor = text(u2(constants[u2(at + 3)] + 3));
+        int withReceiver = addText("(L" + RUNTIME + ";" + descriptor.substring(1));
+        file.putChar(at + 3, (char) add(NAME_AND_TYPE, name, withReceiver));
+        madeStatic.set(index);
       }
       if (target == 0) {
         target = add(CLASS, addText(RankSystem.class.getName().replace('.', '/')));

@@ -1,8 +1,10 @@
 package xdev.sysvdev;
 
+import mpi.MPI;
 import mpjbuf.Buffer;
 import mpjdev.Request;
 import mpjdev.Status;
+import mpjdev.javampjdev.MPJDev;
 import sysvdev.Endpoint;
 import sysvdev.Member;
 import sysvdev.MessagingException;
@@ -19,6 +21,7 @@ import xdev.XDevException;
 public final class SysVDevice implements Device {
   /** Null outside a cycle from {@link #init} to {@link #finish}. */
   private volatile Channel channel;
+  private Member member;
 
   /** Creates a device that holds nothing until {@link #init}. */
   public SysVDevice() {}
@@ -33,7 +36,9 @@ public final class SysVDevice implements Device {
   public synchronized ProcessID[] init(String[] args) {
     if (channel == null) {
       try {
-        channel = new Channel(Endpoint.open(Member.join(args, false)));
+        member = Member.join(args, false);
+        channel = new Channel(Endpoint.open(member));
+        member.oweFinalize(new Finalizer());
       } catch (MessagingException | SysVException e) {
         throw Channel.exception("Init: " + e.getMessage(), e);
       }
@@ -46,6 +51,7 @@ public final class SysVDevice implements Device {
   public synchronized void finish() {
     Channel open = open("Finalize");
     channel = null;
+    member.beginFinalize();
     try {
       open.close();
     } catch (MessagingException e) {
@@ -203,5 +209,23 @@ public final class SysVDevice implements Device {
           call + ": the device is not running; call it between MPI.Init and MPI.Finalize");
     }
     return open;
+  }
+
+  /** Finalizes for a program that has ended without doing so. */
+  private final class Finalizer implements Runnable {
+    @Override
+    public void run() {
+      if (MPJDev.dev != SysVDevice.this || !MPI.Initialized()) {
+        finish();
+        return;
+      }
+      try {
+        // It begins with a barrier, which other ranks may be in. Reflection ends the library's
+        // frames at Finalize, and that name tells those ranks that this one will send no more.
+        MPI.class.getMethod("Finalize").invoke(null);
+      } catch (ReflectiveOperationException e) {
+        throw new IllegalStateException(e);
+      }
+    }
   }
 }
