@@ -9,7 +9,7 @@
 //! Header  magic | version | ranks | name | pid namespace | reported at | supervised | culprit | bell
 //!         | successor | noticed
 //! Seat    progress | ending | process | card | blocked and lingering pulses | reason | stall
-//!         | host
+//!         | host | claim | failed like | has read input
 //! ```
 //!
 //! Every field is an atomic word, so any bytes are a valid board. The number of seats comes from
@@ -70,10 +70,16 @@ pub(super) struct Seat {
     /// Beats while other threads outlive `main`.
     pub lingering: Pulse,
     /// The text of an ending that has one.
-    pub reason: Note<80>,
+    pub reason: Note<78>,
     pub stall: Note<406>,
     /// In a cluster job, the name of the rank's host.
     pub host: Note<9>,
+    /// One entry of the job's list of different failures, or 0. Any rank may fill it.
+    pub claim: AtomicU64,
+    /// One more than the first rank that failed as this one did, or 0.
+    pub failed_like: AtomicU32,
+    /// Not 0 once the rank has read its empty standard input.
+    pub has_read_input: AtomicU32,
 }
 
 const _: () = assert!(size_of::<Header>() == 128 && size_of::<Seat>() == 4096);

@@ -14,6 +14,7 @@
 //! ```
 
 mod abroad;
+mod alike;
 mod board;
 mod diagnosis;
 mod ending;
@@ -23,6 +24,7 @@ mod pulse;
 mod rendezvous;
 mod report;
 mod stall;
+mod stamp;
 #[cfg(test)]
 mod tests;
 mod watch;
@@ -31,12 +33,14 @@ use std::io::{self, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use abroad::REPORTER;
+pub use alike::Alike;
 pub use board::Board;
 pub use ending::{Ending, Failure};
 pub use member::{Card, Fate, Member};
 pub use pulse::monotonic_nanos;
 pub use rendezvous::meet;
 pub use stall::{Collective, Stall, Unmatched, Wait};
+pub use stamp::{PIPES_VARIABLE, Stamp, accept_stamps, pipe_inode, write_stamped};
 pub use watch::{open_pidfd, stat_field};
 
 use crate::sysv;
@@ -63,7 +67,7 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// "rank 3" or "ranks 0, 2-5", from ascending ranks.
-fn name_ranks(ranks: &[usize]) -> String {
+pub(crate) fn name_ranks(ranks: &[usize]) -> String {
     let runs = ranks.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
         [first, _, .., last] => format!("{first}-{last}"),
         [first, last] => format!("{first}, {last}"),

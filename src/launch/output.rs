@@ -1,5 +1,7 @@
 //! The pipes from the ranks, and the threads that relay them to stdout and stderr.
 
+mod sequencer;
+
 use std::fs::File;
 use std::io::{self, IsTerminal, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::{AsFd, AsRawFd, RawFd};
@@ -9,15 +11,14 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use self::sequencer::Sequencer;
 use super::merger::{Merger, PROMPT_DELAY};
 use super::supervisor::{Event, inherit};
+use crate::job::{PIPES_VARIABLE, accept_stamps, monotonic_nanos, pipe_inode};
 
 /// How long lines queue behind an unfinished one. A file values whole lines over prompt ones.
 const TERMINAL_PATIENCE: Duration = Duration::from_secs(1);
 const FILE_PATIENCE: Duration = Duration::from_secs(10);
-
-/// The default capacity of a pipe, so one read empties it.
-const READ_BYTES: usize = 1 << 16;
 
 /// The ends that one rank writes to.
 pub struct Pipes {
@@ -27,8 +28,18 @@ pub struct Pipes {
 
 impl Pipes {
     pub fn connect(self, command: &mut Command) {
+        ask_for_stamps(command, &[self.stdout.as_raw_fd(), self.stderr.as_raw_fd()]);
         command.stdout(self.stdout).stderr(self.stderr);
     }
+}
+
+/// Adds to the pipes that the command's process stamps its writes to.
+fn ask_for_stamps(command: &mut Command, ends: &[RawFd]) {
+    let earlier = command.get_envs().find(|(name, _)| *name == PIPES_VARIABLE);
+    let earlier = earlier.and_then(|(_, list)| Some(list?.to_str()?.to_owned()));
+    let inodes = ends.iter().filter_map(|fd| pipe_inode(*fd));
+    let list: Vec<_> = inodes.map(|it| it.to_string()).chain(earlier).collect();
+    command.env(PIPES_VARIABLE, list.join(","));
 }
 
 /// Gives one JVM the pipes of all its ranks, so that their lines are kept apart as usual.
@@ -37,6 +48,7 @@ pub fn pass_pipes(command: &mut Command, pipes: &[Pipes]) {
     let ends: Vec<_> = ends.map(AsRawFd::as_raw_fd).collect();
     let numbers: Vec<_> = ends.iter().map(i32::to_string).collect();
     command.arg(format!("-Dsysvdev.pipes={}", numbers.join(",")));
+    ask_for_stamps(command, &ends);
     inherit(command, ends);
 }
 
@@ -89,6 +101,7 @@ struct Relay {
     sink: File,
     /// `None` once at its end.
     pipes: Vec<Option<PipeReader>>,
+    sequencer: Sequencer,
     merger: Merger,
     events: Sender<Event>,
     is_broken: bool,
@@ -102,6 +115,8 @@ impl Relay {
     ) -> io::Result<(Remote, Vec<PipeWriter>)> {
         let pipes = tags.iter().map(|_| io::pipe().map(|(r, w)| (Some(r), w)));
         let (pipes, writers) = pipes.collect::<io::Result<(Vec<_>, Vec<_>)>>()?;
+        let inode = |end: &PipeWriter| pipe_inode(end.as_raw_fd()).unwrap_or_default();
+        writers.iter().map(inode).for_each(accept_stamps);
         let patience = match sink.is_terminal() {
             true => TERMINAL_PATIENCE,
             false => FILE_PATIENCE,
@@ -109,6 +124,7 @@ impl Relay {
         let relay = Relay {
             sink,
             pipes,
+            sequencer: Sequencer::new(writers.iter().map(inode)),
             merger: Merger::new(tags.to_vec(), patience),
             events,
             is_broken: false,
@@ -121,12 +137,13 @@ impl Relay {
 
     // It does not wait for the pipes to close: a rank's own children may hold them open.
     fn run(mut self, woken: &PipeReader, last_words: &Receiver<String>) {
-        let mut buffer = vec![0; READ_BYTES];
-        let (mut is_ticking, mut is_last_round) = (false, false);
+        let mut buffer = Vec::new();
+        let (mut limit, mut is_last_round) = (None, false);
         loop {
+            let began = monotonic_nanos();
             let raw = |pipe: &Option<PipeReader>| pipe.as_ref().map_or(-1, AsRawFd::as_raw_fd);
             let fds = self.pipes.iter().map(raw).chain([woken.as_raw_fd()]);
-            let ready = poll(fds, libc::POLLIN, is_ticking.then_some(PROMPT_DELAY / 2));
+            let ready = poll(fds, libc::POLLIN, limit);
             for index in (0..self.pipes.len()).filter(|index| ready[*index]) {
                 self.read(index, &mut buffer);
             }
@@ -135,22 +152,40 @@ impl Relay {
             }
             // The kernel may have looked at a pipe before its last write, so look once more.
             is_last_round = ready[self.pipes.len()];
-            is_ticking = self.merger.tick(Instant::now());
+            self.merge(began);
+            let is_ticking = self.merger.tick(Instant::now());
+            limit = match self.sequencer.has_more() {
+                true => Some(Duration::ZERO),
+                false => is_ticking.then_some(PROMPT_DELAY / 2),
+            };
             self.write();
         }
+        (0..self.pipes.len()).for_each(|index| self.sequencer.close(index));
+        self.merge(u64::MAX);
         (self.merger).finish(&last_words.try_recv().unwrap_or_default());
         self.write();
         let _ = self.events.send(Event::Relayed);
     }
 
-    fn read(&mut self, index: usize, buffer: &mut [u8]) {
-        match self.pipes[index].as_mut().map(|pipe| pipe.read(buffer)) {
-            Some(Ok(count @ 1..)) => self.merger.push(index, &buffer[..count], Instant::now()),
-            Some(Err(error)) if error.kind() == io::ErrorKind::Interrupted => {}
-            _ => {
-                self.pipes[index] = None;
-                self.merger.close(index);
-            }
+    /// Takes what a ready pipe holds now, however large it is, and nothing that comes later.
+    fn read(&mut self, index: usize, buffer: &mut Vec<u8>) {
+        let Some(pipe) = &mut self.pipes[index] else {
+            return;
+        };
+        buffer.resize(unread_bytes(pipe), 0);
+        if !buffer.is_empty() && pipe.read_exact(buffer).is_ok() {
+            self.sequencer.push(index, buffer, monotonic_nanos());
+        } else {
+            self.pipes[index] = None;
+            self.sequencer.close(index);
+            self.merger.close(index);
+        }
+    }
+
+    fn merge(&mut self, written_by: u64) {
+        let now = Instant::now();
+        for piece in self.sequencer.release(written_by) {
+            self.merger.push(piece.source, &piece.text, now);
         }
     }
 
@@ -172,6 +207,13 @@ impl Relay {
             }
         }
     }
+}
+
+fn unread_bytes(pipe: &PipeReader) -> usize {
+    let mut count: libc::c_int = 0;
+    // SAFETY: `count` is the out-parameter that FIONREAD takes.
+    unsafe { libc::ioctl(pipe.as_raw_fd(), libc::FIONREAD, &mut count) };
+    count as usize
 }
 
 /// Which of `fds` are ready or closed. Negative ones never are.

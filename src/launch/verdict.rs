@@ -3,7 +3,7 @@
 use std::io;
 
 use super::rank::Place;
-use crate::job::{Board, Ending};
+use crate::job::{Alike, Board, Ending, name_ranks};
 
 #[derive(Default)]
 pub struct Outcome {
@@ -30,25 +30,77 @@ impl Outcome {
     /// How a job whose processes have ended went. A `place` reports on that rank alone.
     pub fn of_job(board: &Board, place: Option<Place>) -> Outcome {
         let is_ours = |rank: &usize| place.is_none_or(|place| place.rank == *rank);
-        let name = |rank| place.map_or_else(|| format!("rank {rank}"), Place::name);
+        let name = |rank| match place {
+            Some(place) => Place { rank, ..place }.name(),
+            None => format!("rank {rank}"),
+        };
         if let Some(failure) = board.failure() {
+            let status = failure.ending.job_status();
             if !is_ours(&failure.rank) {
-                return Outcome::new(failure.ending.job_status(), None);
+                return Outcome::new(status, None);
             }
-            let message = match &failure.ending {
-                Ending::Unstartable(why) if place.is_none() => why.clone(),
+            // Of ranks that threw alike, name the one whose trace was printed.
+            let groups = board.failures_alike();
+            let group = groups.iter().find(|it| it.others.contains(&failure.rank));
+            let message = match (
+                &failure.ending,
+                group.map(|it| (it.first, board.ending(it.first))),
+            ) {
+                (Ending::Unstartable(why), _) if place.is_none() => why.clone(),
+                (Ending::Threw(_), Some((first, Some(threw @ Ending::Threw(_))))) => {
+                    format!("{} {threw}", name(first))
+                }
                 _ => format!("{} {}", name(failure.rank), failure.why),
             };
-            return Outcome::new(failure.ending.job_status(), message);
+            return Outcome::of_failure(board, failure.rank, status, message);
         }
         let complaint = |rank| {
-            let ending = board.ending(rank)?;
+            let ending = board.ending(rank).filter(|it| *it != Ending::Exited(0))?;
             let message = format!("{} {ending} after MPI.Finalize", name(rank));
-            (ending != Ending::Exited(0)).then(|| Outcome::new(ending.job_status(), message))
+            Some(Outcome::of_failure(
+                board,
+                rank,
+                ending.job_status(),
+                message,
+            ))
         };
         (0..board.size())
             .filter(is_ours)
             .find_map(complaint)
             .unwrap_or_default()
     }
+
+    /// The message comes last, after what there is to say of the other ranks.
+    fn of_failure(board: &Board, culprit: usize, status: i32, message: String) -> Outcome {
+        let groups = board.failures_alike();
+        let repeats = groups.iter().filter(|it| !it.others.is_empty()).map(|it| {
+            let others = name_ranks(&it.others);
+            format!("{others} failed in the same way as rank {}", it.first)
+        });
+        let lines = repeats
+            .chain(input_advice(board, culprit, &groups))
+            .chain([message]);
+        let lines = lines.map(|line| format!("sysvrun: {line}")).collect();
+        Outcome { status, lines }
+    }
+}
+
+/// For the ranks that failed by themselves after they had read their empty input.
+fn input_advice(board: &Board, culprit: usize, groups: &[Alike]) -> Option<String> {
+    let is_at_fault = |rank: &usize| {
+        let is_member = |it: &&Alike| it.first == *rank || it.others.contains(rank);
+        match groups.iter().find(is_member) {
+            Some(group) => !group.is_peer_lost,
+            None => *rank == culprit && !matches!(board.ending(culprit), Some(Ending::Killed(_))),
+        }
+    };
+    let readers = (0..board.size()).filter(|rank| board.has_read_empty_input(*rank));
+    let readers: Vec<_> = readers.filter(is_at_fault).collect();
+    (!readers.is_empty()).then(|| {
+        format!(
+            "{} read an empty System.in: only rank 0 has the standard input; read it there, and \
+             Bcast the values",
+            name_ranks(&readers)
+        )
+    })
 }

@@ -1,23 +1,27 @@
 package sysvdev;
 
 /**
- * Prints uncaught exceptions. One that only follows from another rank's failure takes a single
- * line, so that the stack trace of the real fault stands out. It is public for package {@code
- * sysvdev.launch}; programs have no use for it.
+ * Prints uncaught exceptions, each in one piece. Of the ranks that fail alike only the first
+ * prints, and the launcher names the others. An exception that only follows from another rank's
+ * failure takes a single line. It is public for packages {@code sysvdev.launch} and {@code mpi};
+ * programs have no use for it.
  */
 public final class Uncaught implements Thread.UncaughtExceptionHandler {
-  /** A chain of causes may be a loop. */
-  private static final int MAX_CAUSES = 100;
-
   /** Makes a handler for any thread. */
   public Uncaught() {}
 
   @Override
   public void uncaughtException(Thread thread, Throwable failure) {
-    if (!printIfPeerLost(failure)) {
-      System.err.print("Exception in thread \"" + thread.getName() + "\" ");
+    try {
+      print("Exception in thread \"" + thread.getName() + "\" ", failure, false);
+    } catch (OutOfMemoryError noRoomForTheText) {
       failure.printStackTrace();
     }
+  }
+
+  /** Prints the exception for which the calling rank is about to abort the job. */
+  public static void printFatal(Throwable failure) {
+    print("", failure, true);
   }
 
   /**
@@ -26,8 +30,7 @@ public final class Uncaught implements Thread.UncaughtExceptionHandler {
    */
   public static String peerLost(Throwable failure) {
     String wrapper = null;
-    Throwable cause = failure;
-    for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++) {
+    for (Throwable cause : StackTrace.chain(failure)) {
       String message = String.valueOf(cause.getMessage());
       if (cause instanceof PeerLostException) {
         // A front's own exception puts the calling rank and the call before the message.
@@ -35,16 +38,42 @@ public final class Uncaught implements Thread.UncaughtExceptionHandler {
             ? wrapper : message;
       }
       wrapper = message;
-      cause = cause.getCause();
     }
     return null;
   }
 
   static boolean printIfPeerLost(Throwable failure) {
-    String line = peerLost(failure);
-    if (line != null) {
-      System.err.println("sysvdev: " + line);
+    boolean isOurs = peerLost(failure) != null
+        && Thread.getDefaultUncaughtExceptionHandler() instanceof Uncaught;
+    if (isOurs) {
+      print("", failure, false);
     }
-    return line != null;
+    return isOurs;
   }
+
+  private static void print(String heading, Throwable failure, boolean isFatal) {
+    String loss = peerLost(failure);
+    String trace = loss == null ? StackTrace.of(failure) : null;
+    String lines = loss == null ? heading + trace + advice(failure) : "sysvdev: " + loss + "\n";
+    Seat seat = callersSeat();
+    boolean isRepeat = seat != null && isRepeat(seat.handle(), trace, isFatal);
+    StampedOutput.printBlock(System.err, lines, isRepeat);
+  }
+
+  private static String advice(Throwable failure) {
+    String advice = Internals.advice(failure);
+    return advice.isEmpty() ? "" : "sysvdev:" + advice.substring(1) + "\n";
+  }
+
+  /** Returns null for a rank that was started by hand, and for a thread of no rank. */
+  private static Seat callersSeat() {
+    try {
+      return Seat.assigned(false);
+    } catch (MessagingException ofNoRank) {
+      return null;
+    }
+  }
+
+  /** The trace is null for the loss of another rank. */
+  private static native boolean isRepeat(long seat, String trace, boolean isFatal);
 }

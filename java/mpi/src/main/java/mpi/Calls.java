@@ -2,6 +2,7 @@ package mpi;
 
 import sysvdev.MessagingException;
 import sysvdev.Recorder;
+import sysvdev.Uncaught;
 
 /**
  * The edge of every public call. Code below it throws {@link MessagingException} with the values
@@ -32,7 +33,7 @@ final class Calls {
     failure.initCause(cause);
     Session session = Session.latest();
     if ((own == null ? handler : own) == Errhandler.FATAL && session != null && session.open) {
-      failure.printStackTrace();
+      Uncaught.printFatal(failure);
       session.member.abort(1);
     }
     return failure;

@@ -1,6 +1,9 @@
 package mpi;
 
+import java.io.PrintStream;
+import java.io.PrintWriter;
 import mpjdev.MPJDevException;
+import sysvdev.StackTrace;
 
 /** A failed call. It is unchecked, and names the rank, the call, the values and the remedy. */
 public class MPIException extends MPJDevException {
@@ -17,5 +20,18 @@ public class MPIException extends MPJDevException {
   /** Creates an exception that wraps another. */
   public MPIException(Throwable cause) {
     super(cause);
+  }
+
+  /** Prints the program's frames, and the causes that add something. */
+  @Override
+  public void printStackTrace(PrintStream stream) {
+    stream.print(StackTrace.of(this));
+  }
+
+  /** Prints the program's frames, and the causes that add something. */
+  @Override
+  public void printStackTrace(PrintWriter writer) {
+    writer.print(StackTrace.of(this));
+    writer.flush();
   }
 }

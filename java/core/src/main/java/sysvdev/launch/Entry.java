@@ -1,6 +1,7 @@
 package sysvdev.launch;
 
 import java.lang.reflect.InvocationTargetException;
+import sysvdev.RankStreams;
 import sysvdev.Seat;
 import sysvdev.Uncaught;
 
@@ -12,6 +13,7 @@ final class Entry {
   public static void main(String[] words) {
     Thread.setDefaultUncaughtExceptionHandler(new Uncaught());
     Seat seat = Seat.assigned(true);
+    RankStreams.install(seat);
     String failureFile = System.getProperty(Ranks.FAILURE_FILE);
     if (failureFile != null && seat.rank() == 0) {
       Ranks.endWithParent();
