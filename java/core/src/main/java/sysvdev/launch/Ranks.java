@@ -7,18 +7,12 @@ import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.ObjectStreamClass;
 import java.io.PrintStream;
-import java.net.URISyntaxException;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Scanner;
-import java.util.Set;
 import sysvdev.Uncaught;
 
 /**
@@ -35,15 +29,13 @@ public final class Ranks {
   /** The property that names the file into which the first failing rank puts its exception. */
   static final String FAILURE_FILE = "sysvdev.failureFile";
 
-  private static final List<String> INHERITED_PROPERTIES =
-      List.of("java.library.path", "java.io.tmpdir", "sysvdev.bufferCap", "sysvdev.eagerLimit");
-
   private Ranks() {}
 
   /**
-   * Runs {@code main} as {@code sysvrun} would, in JVMs with this one's class path, and waits for
-   * the job's end. Its output goes to {@code System.out} and {@code System.err}. An interrupt,
-   * such as that of JUnit's {@code @Timeout}, ends the job.
+   * Runs {@code main} as {@code sysvrun} would, in JVMs with this one's class path, system
+   * properties and options, less debuggers, and waits for the job's end. Its output goes to {@code
+   * System.out} and {@code System.err}. An interrupt, such as that of JUnit's {@code @Timeout},
+   * ends the job.
    *
    * @param ranks the number of ranks
    * @param program the class with {@code main}
@@ -57,8 +49,11 @@ public final class Ranks {
     }
     Path folder = Files.createTempDirectory("sysvdev-ranks");
     Path failureFile = folder.resolve("failure");
+    Path optionsFile = folder.resolve("options");
     try {
-      ProcessBuilder builder = new ProcessBuilder(command(ranks, program, failureFile));
+      ProcessBuilder builder = TestJvm.copy(program, optionsFile);
+      builder.command().addAll(List.of("-Dsysvdev.np=" + ranks,
+          "-D" + FAILURE_FILE + "=" + failureFile, Entry.class.getName(), program.getName()));
       builder.command().addAll(List.of(arguments));
       builder.redirectInput(new File("/dev/null"));
       String complaint = await(builder.start());
@@ -71,6 +66,7 @@ public final class Ranks {
       }
     } finally {
       Files.deleteIfExists(failureFile);
+      Files.deleteIfExists(optionsFile);
       Files.delete(folder);
     }
   }
@@ -111,39 +107,6 @@ public final class Ranks {
     } catch (IOException | ClassNotFoundException noneWasSaved) {
       return new AssertionError(complaint);
     }
-  }
-
-  private static List<String> command(int ranks, Class<?> program, Path failureFile)
-      throws URISyntaxException {
-    List<String> command = new ArrayList<>(List.of(
-        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-        "--enable-native-access=ALL-UNNAMED",
-        program.desiredAssertionStatus() ? "-ea" : "-da",
-        "-Dsysvdev.np=" + ranks,
-        "-D" + FAILURE_FILE + "=" + failureFile));
-    for (String name : INHERITED_PROPERTIES) {
-      if (System.getProperty(name) != null) {
-        command.add("-D" + name + "=" + System.getProperty(name));
-      }
-    }
-    command.addAll(List.of("-cp", classPath(program), Entry.class.getName(), program.getName()));
-    return command;
-  }
-
-  /** Test runners put classes on the class path, the module path or a loader of their own. */
-  private static String classPath(Class<?> program) throws URISyntaxException {
-    Set<String> entries = new LinkedHashSet<>();
-    entries.add(System.getProperty("java.class.path", ""));
-    entries.add(System.getProperty("jdk.module.path", ""));
-    for (ClassLoader it = program.getClassLoader(); it != null; it = it.getParent()) {
-      for (URL url : it instanceof URLClassLoader urls ? urls.getURLs() : new URL[0]) {
-        if (url.getProtocol().equals("file")) {
-          entries.add(Path.of(url.toURI()).toString());
-        }
-      }
-    }
-    entries.remove("");
-    return String.join(File.pathSeparator, entries);
   }
 
   /** Returns null if the job succeeds, else the launcher's account of its failure. */
