@@ -6,7 +6,8 @@
 use std::env;
 use std::ffi::{OsStr, OsString, c_int, c_void};
 use std::io;
-use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, OwnedFd, RawFd};
+use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex};
@@ -92,6 +93,7 @@ fn spawn_ranks(board: &Arc<Board>) -> Result<(Supervisor, [OwnedFd; 2])> {
         command.args(job_properties(board));
         command.arg(rank_property(rank)).args(&words);
         remove_debuggers_from_environment(&mut command);
+        withhold_descriptors(&mut command, named_descriptors(&words));
         supervisor.spawn(command, rank..rank + 1, pipes)?;
     }
     supervisor.host_rank_zero();
@@ -102,6 +104,28 @@ fn spawn_ranks(board: &Arc<Board>) -> Result<(Supervisor, [OwnedFd; 2])> {
     let Pipes { stdout, stderr } = pipes.remove(0);
     redirect(&[stdout, stderr]);
     Ok((supervisor, streams))
+}
+
+/// Java opens files, pipes and sockets without `O_CLOEXEC`. A rank that inherited one would keep
+/// its reader from seeing the end, or its port from being freed.
+fn withhold_descriptors(command: &mut Command, kept: Vec<RawFd>) {
+    // SAFETY: the function is async-signal-safe, and closes nothing before the exec.
+    unsafe {
+        command.pre_exec(move || {
+            close_fds::set_fds_cloexec(libc::STDERR_FILENO + 1, &kept);
+            Ok(())
+        })
+    };
+}
+
+/// Those that the command line names, as in `/dev/fd/3`, which every rank may open.
+fn named_descriptors(words: &[OsString]) -> Vec<RawFd> {
+    let number = |word: &OsString| {
+        let (folder, number) = word.to_str()?.rsplit_once('/')?;
+        let is_descriptor = folder.ends_with("/dev/fd") || folder.ends_with("/proc/self/fd");
+        number.parse().ok().filter(|_| is_descriptor)
+    };
+    words.iter().filter_map(number).collect()
 }
 
 fn supervise(mut supervisor: Supervisor, streams: &[impl AsFd; 2]) -> i32 {
@@ -165,7 +189,8 @@ fn is_for_one_jvm(option: &OsStr) -> bool {
 fn without_debuggers(mut words: impl Iterator<Item = OsString>) -> Vec<OsString> {
     let mut kept = Vec::new();
     while let Some(word) = words.next() {
-        let is_option = has_prefix(&word, "-") || has_prefix(&word, "@");
+        let is_option =
+            has_prefix(&word, "-") && !has_prefix(&word, "--module=") || has_prefix(&word, "@");
         let has_value = JAVA_OPTIONS_WITH_VALUE.iter().any(|name| word == *name);
         if !is_option {
             kept.push(word);
