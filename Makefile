@@ -79,7 +79,8 @@ publish: mpj | $(GRADLE)
 
 # If this fails, Gradle says what is left out or what to install.
 mpj:
-	@[ -e "$$MPJ_HOME/lib/mpj.jar" ] || [ -e /usr/share/mpj/lib/mpj.jar ] || \
+	@{ [ -e "$$MPJ_HOME/lib/mpj.jar" ] && [ ! -e "$$MPJ_HOME/README.sysvdev" ]; } || \
+	[ -e /usr/share/mpj/lib/mpj.jar ] || \
 	[ -e .tools/mpj/lib/mpj.jar ] || gradle/fetch-mpj.sh .tools/mpj || true
 
 clean:

@@ -4,20 +4,24 @@ use std::ffi::{CStr, OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
-use std::{env, fs, thread};
+use std::{env, fs, ptr};
 
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
-use super::options::{OPTION_VARIABLES, Options, Program};
-use super::source;
+use super::options::{Options, Program};
+use super::starter::Starter;
+use super::{modules, source};
+
+/// Marks the folder of an installation that serves as `MPJ_HOME`.
+const OWN_MPJ_HOME: &str = "README.sysvdev";
 
 pub struct Jvm<'a> {
     options: &'a Options,
     java: PathBuf,
     flags: Vec<OsString>,
     environment: Vec<(&'static str, OsString)>,
-    /// A class's name, or the absolute path of a jar.
+    /// A class's name, the absolute path of a jar, or `--module=MODULE[/CLASS]`.
     program: OsString,
     _compiled: Option<TempDir>,
 }
@@ -42,8 +46,23 @@ impl<'a> Jvm<'a> {
         }
 
         let (ours, users) = (library_class_path(options)?, user_class_path(options)?);
+        let mut flags = version_flags(version);
+        if options.debug_port.is_some() {
+            // A breakpoint can stop the thread that answers other hosts.
+            flags.push("-Dsysvdev.hostTimeout=0".into());
+        }
+        flags.extend(options.jvm_options.iter().cloned());
         let (program, first, compiled) = match program {
             Program::Class(name) => (name.clone(), OsString::new(), None),
+            Program::Module(name) => {
+                let launch = modules::prepare(name, options, &library_jars(options)?)?;
+                flags.extend(launch.flags);
+                if let Some(library) = launch.library.filter(|_| warns_of_jni(version)) {
+                    flags.push(format!("--enable-native-access={library}").into());
+                }
+                let word = OsString::from_iter(["--module=".as_ref(), &**name]);
+                (word, launch.class_path, None)
+            }
             Program::Jar(jar) => {
                 let jar = find_file(jar, options)?.into_os_string();
                 (jar.clone(), jar, None)
@@ -59,13 +78,6 @@ impl<'a> Jvm<'a> {
             }
         };
 
-        let mut flags = version_flags(version);
-        flags.extend(initial_heap_flag(version, options));
-        if options.debug_port.is_some() {
-            // A breakpoint can stop the thread that answers other hosts.
-            flags.push("-Dsysvdev.hostTimeout=0".into());
-        }
-        flags.extend(options.jvm_options.iter().cloned());
         add_library_folder(&mut flags, &mut environment)?;
         flags.extend(["-cp".into(), join([&ours, &first, &users])]);
         Ok(Jvm {
@@ -100,19 +112,25 @@ impl<'a> Jvm<'a> {
     }
 }
 
-/// The bundled jar, or the device's jar followed by MPJ Express.
 pub fn library_class_path(options: &Options) -> Result<OsString> {
+    let jars = library_jars(options)?;
+    env::join_paths(jars).context("a class path cannot name a folder with a colon in its name")
+}
+
+/// The bundled jar, or the device's jar followed by MPJ Express and log4j.
+fn library_jars(options: &Options) -> Result<Vec<PathBuf>> {
     let installed = |name: &str| {
         let jar = library_folder()?.join(name);
-        let remedy = "sysvrun needs the folder lib/sysvdev that is installed beside its bin";
+        let remedy = "sysvrun needs the folder lib/sysvdev that `make install` makes";
         ensure!(jar.is_file(), "{} is missing; {remedy}", jar.display());
         Ok(jar)
     };
-    let jars = match &options.mpj_home {
-        None => vec![installed("sysvdev.jar")?],
-        Some(home) => [vec![installed("sysvdev-xdev.jar")?], mpj_jars(home)?].concat(),
-    };
-    env::join_paths(jars).context("a class path cannot name a folder with a colon in its name")
+    let mpj_express = (options.mpj_home.as_ref()).filter(|it| !it.join(OWN_MPJ_HOME).exists());
+    Ok(match (mpj_express, Starter::alone()) {
+        (Some(home), _) => [vec![installed("sysvdev-xdev.jar")?], mpj_jars(home)?].concat(),
+        (None, Some(starter)) => vec![starter.jar.clone()],
+        (None, None) => vec![installed("sysvdev.jar")?],
+    })
 }
 
 fn mpj_jars(home: &Path) -> Result<Vec<PathBuf>> {
@@ -137,10 +155,16 @@ fn mpj_jars(home: &Path) -> Result<Vec<PathBuf>> {
 
 /// The words that start this launcher again.
 pub fn launcher_command() -> Result<Vec<OsString>> {
-    Ok(vec![env::current_exe()?.into()])
+    match Starter::get() {
+        Some(starter) => Ok(starter.command()),
+        None => Ok(vec![env::current_exe()?.into()]),
+    }
 }
 
 pub fn library_folder() -> Result<PathBuf> {
+    if let Some(starter) = Starter::get() {
+        return Ok(starter.library_folder().into());
+    }
     let launcher = env::current_exe().context("cannot tell where sysvrun is installed")?;
     let prefix = launcher.ancestors().nth(2).unwrap_or("/".as_ref());
     Ok(prefix.join("lib/sysvdev"))
@@ -173,6 +197,14 @@ fn find_file(file: &Path, options: &Options) -> Result<PathBuf> {
 
 fn find_tool(name: &str) -> Result<PathBuf> {
     let remedy = "a JDK, version 17 or later";
+    if let Some(starter) = Starter::get() {
+        let (tool, home) = (starter.tool(name), starter.java_home.display());
+        ensure!(
+            tool.is_file(),
+            "{home} has no bin/{name}; run the jar with {remedy}"
+        );
+        return Ok(tool);
+    }
     let tool = match env::var_os("JAVA_HOME").filter(|home| !home.is_empty()) {
         Some(home) => Some(Path::new(&home).join("bin").join(name))
             .filter(|tool| tool.is_file())
@@ -198,17 +230,19 @@ fn feature_version(tool: &Path) -> Option<u32> {
     numbers.next()?.parse().ok()
 }
 
+/// Older JDKs are not given `--enable-native-access`. There it turns the warning for every module
+/// that it does not name into an error, and on 17 it slows each JVM's start by about 20 ms.
+fn warns_of_jni(version: Option<u32>) -> bool {
+    version.is_none_or(|version| version >= 24)
+}
+
+/// None of these may change a limit of the JVM or what a program means.
 fn version_flags(version: Option<u32>) -> Vec<OsString> {
     let mut flags = Vec::new();
-    // Older JDKs do not warn, and on 17 the option slows each JVM's start by about 20 ms.
-    if version.is_none_or(|version| version >= 22) {
+    if warns_of_jni(version) {
         flags.push("--enable-native-access=ALL-UNNAMED".into());
     }
-    // Until JDK 25 an allocation that loses to JNI critical regions three times in a row throws a
-    // false OutOfMemoryError.
     if version.is_some_and(|version| version < 25) {
-        flags.push("-XX:+UnlockDiagnosticVMOptions".into());
-        flags.push("-XX:GCLockerRetryAllocationCount=1000".into());
         // At its default of 50 ms, sampling for jstat is half of what an idle rank costs.
         flags.push("-XX:PerfDataSamplingInterval=1000".into());
     }
@@ -219,32 +253,15 @@ fn version_flags(version: Option<u32>) -> Vec<OsString> {
     flags
 }
 
-/// Up to JDK 25 a JVM starts with 1/64 of the memory, and garbage alone soon makes each rank touch
-/// most of that, a page fault at a time. A share of it ends that phase sooner, but slows a program
-/// whose heap has to grow. So it is a half, or less where more ranks share a core.
-fn initial_heap_flag(version: Option<u32>, options: &Options) -> Option<OsString> {
-    const DEFAULT_PERCENT: f64 = 100.0 / 64.0;
-    let variables = OPTION_VARIABLES.iter().flat_map(env::var_os);
-    let mut settings = variables.chain(options.jvm_options.iter().cloned());
-    let is_chosen = settings.any(|it| it.to_string_lossy().contains("InitialRAM"));
-    if version? > 25 || options.ranks <= 1 || options.multicore || is_chosen {
-        return None;
-    }
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    let per_core = options
-        .machines
-        .as_ref()
-        .map_or(options.ranks / cores, |_| 1);
-    let percent = DEFAULT_PERCENT / per_core.clamp(2, 16) as f64;
-    Some(format!("-XX:InitialRAMPercentage={percent}").into())
-}
-
 /// Setting `java.library.path` would replace the JVM's default, which `LD_LIBRARY_PATH` extends.
 fn add_library_folder(
     flags: &mut [OsString],
     environment: &mut Vec<(&'static str, OsString)>,
 ) -> Result<()> {
     const PROPERTY: &str = "-Djava.library.path=";
+    if Starter::alone().is_some() {
+        return Ok(());
+    }
     let ours = library_folder()?.into_os_string();
     for flag in flags {
         if let Some(users) = flag.as_bytes().strip_prefix(PROPERTY.as_bytes()) {
@@ -259,12 +276,15 @@ fn add_library_folder(
 
 /// In the C locale a JVM replaces every byte of an argument that is not ASCII.
 fn unicode_locale() -> Option<(&'static str, OsString)> {
-    // SAFETY: no other thread exists yet, and the codeset's name is read before the next change.
+    // SAFETY: the locale is checked before use, and the codeset's name is read before it is freed.
     let is_ascii = unsafe {
-        libc::setlocale(libc::LC_ALL, c"".as_ptr());
-        let is_ascii = CStr::from_ptr(libc::nl_langinfo(libc::CODESET)) == c"ANSI_X3.4-1968";
-        libc::setlocale(libc::LC_ALL, c"C".as_ptr());
-        is_ascii
+        let locale = libc::newlocale(libc::LC_ALL_MASK, c"".as_ptr(), ptr::null_mut());
+        locale.is_null() || {
+            let codeset = CStr::from_ptr(libc::nl_langinfo_l(libc::CODESET, locale));
+            let is_ascii = codeset == c"ANSI_X3.4-1968";
+            libc::freelocale(locale);
+            is_ascii
+        }
     };
     is_ascii.then(|| ("LC_ALL", "C.UTF-8".into()))
 }

@@ -5,6 +5,7 @@ mod hydra;
 mod jvm;
 mod machines;
 mod merger;
+mod modules;
 mod mpirun;
 mod options;
 mod output;
@@ -12,6 +13,7 @@ mod rank;
 mod recording;
 mod signals;
 mod source;
+pub mod starter;
 mod supervisor;
 mod verdict;
 mod witness;
@@ -55,7 +57,9 @@ pub fn sysvrun(words: impl IntoIterator<Item = OsString>) -> i32 {
         }
     };
     let place = launched.filter(|place| place.size > 1);
-    let outcome = options::parse(words.clone()).and_then(|request| match request {
+    // Marked words must mean what they meant to the `sysvrun` that marked them.
+    let is_counted = place.is_some() && !is_watched;
+    let outcome = options::parse(words.clone(), is_counted).and_then(|request| match request {
         Request::Help => print(include_str!("help.txt").trim_end().as_bytes()),
         Request::Version => print(concat!("sysvrun ", env!("CARGO_PKG_VERSION")).as_bytes()),
         Request::ClassPath(options) => print(jvm::library_class_path(&options)?.as_bytes()),

@@ -4,10 +4,10 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::str::FromStr;
-use std::thread;
 use std::time::Duration;
+use std::{mem, thread};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use crate::job::MAX_RANKS;
 
@@ -54,6 +54,8 @@ pub enum Program {
     Class(OsString),
     Jar(PathBuf),
     Source(PathBuf),
+    /// `MODULE` or `MODULE/CLASS`.
+    Module(OsString),
 }
 
 #[derive(Debug, Default)]
@@ -78,7 +80,8 @@ pub struct Options {
     pub trace: Option<PathBuf>,
 }
 
-pub fn parse(words: impl IntoIterator<Item = OsString>) -> Result<Request> {
+/// `is_counted` if the `-np` of `mpirun`, or its like, came before these words.
+pub fn parse(words: impl IntoIterator<Item = OsString>, is_counted: bool) -> Result<Request> {
     let mut words = words.into_iter();
     let mut options = Options::default();
     let mut wants_class_path = false;
@@ -103,6 +106,10 @@ pub fn parse(words: impl IntoIterator<Item = OsString>) -> Result<Request> {
     if wants_class_path {
         return Ok(Request::ClassPath(options));
     }
+    if options.ranks == 0 && !is_counted {
+        let remedy = "to pass -np or -dev to the program, put a -np before it";
+        (options.take_late_flags()).map_err(|error| anyhow!("{error}; {remedy}"))?;
+    }
     options.has_ranks = options.ranks > 0;
     if !options.has_ranks {
         options.ranks = thread::available_parallelism().map_or(1, |it| it.get().min(MAX_RANKS));
@@ -115,6 +122,18 @@ pub fn parse(words: impl IntoIterator<Item = OsString>) -> Result<Request> {
 }
 
 impl Options {
+    /// `mpjrun` finds its flags anywhere, and `Main -np 4` is a common way to write them.
+    fn take_late_flags(&mut self) -> Result<()> {
+        let mut words = mem::take(&mut self.arguments).into_iter();
+        while let Some(word) = words.next() {
+            match word.as_bytes() {
+                b"-np" | b"-dev" => self.take_flag(&word, &mut words)?,
+                _ => self.arguments.push(word),
+            }
+        }
+        Ok(())
+    }
+
     fn take_flag(&mut self, word: &OsStr, rest: &mut impl Iterator<Item = OsString>) -> Result<()> {
         let mut halves = word.as_bytes().splitn(2, |byte| *byte == b'=');
         let flag = &*String::from_utf8_lossy(halves.next().unwrap_or_default());
@@ -135,6 +154,7 @@ impl Options {
             "-ea" | "-da" | "-esa" | "-dsa" => self.jvm_options.push(word.to_owned()),
             "--stats" | "--tag-output" | "--print-classpath" => bail!("{flag} takes no value"),
             "-jar" => self.program = Some(Program::Jar(value()?.into())),
+            "-m" | "--module" => self.program = Some(Program::Module(value()?)),
             "-wdir" => self.working_folder = Some(value()?.into()),
             "--mpj-home" => self.mpj_home = Some(value()?.into()),
             "--trace" => self.trace = Some(value()?.into()),
@@ -216,7 +236,7 @@ mod tests {
     use super::*;
 
     fn parse_line(line: &str) -> Result<Request> {
-        parse(line.split(' ').map(OsString::from))
+        parse(line.split(' ').map(OsString::from), false)
     }
 
     fn options(line: &str) -> Options {
@@ -237,6 +257,20 @@ mod tests {
     }
 
     #[test]
+    fn np_and_dev_follow_the_program_unless_the_ranks_are_counted() {
+        let line = "Main a -np 3 -n 5 -dev multicore -cp b";
+        let late = options(line);
+        assert!(late.ranks == 3 && late.has_ranks && late.multicore);
+        assert_eq!(late.arguments, ["a", "-n", "5", "-cp", "b"]);
+        assert!(!options("-np 2 Main -dev multicore").multicore);
+        let Ok(Request::Run(task)) = parse(line.split(' ').map(OsString::from), true) else {
+            panic!("a task's words were refused");
+        };
+        assert!(!task.has_ranks && !task.multicore);
+        assert_eq!(task.arguments.len(), 9);
+    }
+
+    #[test]
     fn a_jar_or_a_source_file_is_a_program() {
         let jar = options("-psl 64k -jar app x");
         assert_eq!(jar.program, Some(Program::Jar("app".into())));
@@ -252,6 +286,7 @@ mod tests {
             ("-np 0 Main", "from 1 to 1024, not \"0\""),
             ("-np 1025 Main", "from 1 to 1024"),
             ("-np", "-np needs a value"),
+            ("Main -dev eth0", "put a -np before it"),
             ("-dport 5 Main", "-dport is not supported"),
             ("-mxboardnum 1 Main", "-mxboardnum is not supported"),
             ("--oversubscribe Main", "--oversubscribe is not supported"),

@@ -16,13 +16,31 @@ pub fn compile(mut javac: Command, file: &Path) -> Result<(TempDir, OsString)> {
     javac.arg("-sourcepath").arg(source_path(file)?).arg(file);
     let status = javac.stdin(Stdio::null()).status();
     let has_compiled = status.context("cannot start javac")?.success();
-    ensure!(has_compiled, "{} does not compile", file.display());
+    ensure!(
+        has_compiled,
+        "{} does not compile{}",
+        file.display(),
+        advice(file)
+    );
     let simple_name = file.file_stem().unwrap_or_default().to_string_lossy();
     let name = qualify(classes.path(), &simple_name).with_context(|| {
         let file = file.display();
         format!("{file} has no class {simple_name}; name the file after the class with main")
     })?;
     Ok((classes, name.into()))
+}
+
+/// Most of MPJ Express's classes outside package `mpi` are not bundled.
+fn advice(file: &Path) -> &'static str {
+    const INTERNAL: [&str; 4] = ["mpjdev.", "mpjbuf.", "xdev.", "runtime."];
+    let text = fs::read_to_string(file).unwrap_or_default();
+    let mut imports = text
+        .lines()
+        .filter_map(|it| it.trim().strip_prefix("import "));
+    match imports.any(|name| INTERNAL.iter().any(|it| name.starts_with(it))) {
+        true => "; a program that uses MPJ Express's internal classes needs --mpj-home DIR",
+        false => "",
+    }
 }
 
 /// Those of the JVM's options that the compiler needs too. `version` is the JDK's.

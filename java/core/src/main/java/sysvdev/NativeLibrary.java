@@ -9,8 +9,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 
-/** Loads libsysvdev.so: from {@code java.library.path} if it is there, else from this jar. */
-final class NativeLibrary {
+/**
+ * Loads libsysvdev.so: from {@code java.library.path} if it is there, else from this jar. It is
+ * public for package {@code sysvdev.launch}; programs have no use for it.
+ */
+public final class NativeLibrary {
   private static final String FILE = "libsysvdev.so";
   private static boolean loaded;
   /** Why the library that the JVM has bound, and cannot unbind, is unusable. */
@@ -23,7 +26,7 @@ final class NativeLibrary {
    *
    * @throws UnsatisfiedLinkError with the cause and the remedy
    */
-  static synchronized void load() {
+  public static synchronized void load() {
     if (!loaded) {
       String origin = loadAnywhere();
       loaded = true;

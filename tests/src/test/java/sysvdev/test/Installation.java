@@ -15,6 +15,8 @@ public final class Installation {
   public static final Path LIB = STAGE.resolve("lib/sysvdev");
   public static final Path BUNDLED_JAR = LIB.resolve("sysvdev.jar");
   public static final Path XDEV_JAR = LIB.resolve("sysvdev-xdev.jar");
+  /** The part of the installation that is laid out as MPJ Express. */
+  public static final Path OWN_MPJ_HOME = LIB.resolve("mpj");
   public static final Path MPJ_HOME = Path.of(property("mpjHome"));
   public static final Path MPJ_JAR = MPJ_HOME.resolve("lib/mpj.jar");
   public static final Path LOG4J_JAR = Files.exists(MPJ_HOME.resolve("lib/log4j-1.2.jar"))

@@ -1,6 +1,8 @@
 package sysvdev.launch;
 
 import java.io.IOException;
+import java.lang.module.FindException;
+import java.lang.module.ResolutionException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -19,10 +21,15 @@ final class Program {
   /** From this version on, {@code main} need not be public or static, or take arguments. */
   private static final int FLEXIBLE_MAIN_VERSION = 25;
 
+  private static final String MODULE = "--module=";
+
   private final String[] words;
   private final Seat seat;
 
-  /** The words are a class's name or a jar's absolute path, and then the user's arguments. */
+  /**
+   * The words are a class's name, a jar's absolute path or {@code --module=MODULE[/CLASS]}, and
+   * then the user's arguments.
+   */
   Program(String[] words, Seat seat) {
     this.words = words;
     this.seat = seat;
@@ -37,8 +44,14 @@ final class Program {
   boolean run(ClassLoader loader) throws InvocationTargetException {
     String name = words[0];
     try {
-      name = name.startsWith("/") ? mainClassOf(name) : name.replace('/', '.');
-      Class<?> type = Class.forName(name, false, loader);
+      Class<?> type;
+      if (name.startsWith(MODULE)) {
+        name = name.substring(MODULE.length());
+        type = Modules.mainClass(name, loader);
+      } else {
+        name = name.startsWith("/") ? mainClassOf(name) : name.replace('/', '.');
+        type = Class.forName(name, false, loader);
+      }
       call(type, findMain(type));
       return true;
     } catch (ClassNotFoundException e) {
@@ -49,6 +62,8 @@ final class Program {
       seat.unstartable(name + " has no method public static void main(String[] args)");
     } catch (IOException | IllegalAccessException | InstantiationException | LinkageError e) {
       seat.unstartable(name + " cannot be run: " + e);
+    } catch (FindException | ResolutionException | LayerInstantiationException e) {
+      seat.unstartable(name + " cannot be run: " + e.getMessage());
     }
     return false;
   }
@@ -72,15 +87,19 @@ final class Program {
     } catch (ClassNotFoundException | Error fromStaticInitializer) {
       throw new InvocationTargetException(fromStaticInitializer);
     }
-    Object instance = null;
-    if (!Modifier.isStatic(main.getModifiers())) {
-      Constructor<?> constructor = type.getDeclaredConstructor();
-      constructor.setAccessible(true);
-      instance = constructor.newInstance();
-    }
-    main.setAccessible(true);
+    Constructor<?> constructor =
+        Modifier.isStatic(main.getModifiers()) ? null : type.getDeclaredConstructor();
     try {
-      main.invoke(instance, Arrays.copyOf(new Object[] {arguments}, main.getParameterCount()));
+      if (main.trySetAccessible() && (constructor == null || constructor.trySetAccessible())) {
+        main.invoke(constructor == null ? null : constructor.newInstance(),
+            Arrays.copyOf(new Object[] {arguments}, main.getParameterCount()));
+      } else {
+        try {
+          callUnexported(type, constructor, main, arguments);
+        } catch (Throwable thrown) {
+          throw new InvocationTargetException(thrown);
+        }
+      }
     } catch (InvocationTargetException e) {
       Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
       for (Throwable it = e.getCause(); it != null && seen.add(it); it = it.getCause()) {
@@ -137,4 +156,8 @@ final class Program {
       failure.setStackTrace(Arrays.copyOf(frames, kept));
     }
   }
+
+  /** Calls {@code main} through JNI as {@code java} does, which needs no package to be opened. */
+  private static native void callUnexported(
+      Class<?> type, Constructor<?> constructorOrNull, Method main, String[] arguments);
 }

@@ -1,6 +1,7 @@
 package sysvdev.test.launch;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static sysvdev.test.launch.Launches.REPORTER;
 import static sysvdev.test.launch.Launches.count;
 import static sysvdev.test.launch.Launches.sortedLines;
@@ -83,6 +84,8 @@ class CommandLineTest {
     assertEquals(List.of("hello from 0", "hello from 1"), sortedLines(command.run()));
     Files.writeString(source, "class Hello { int x }");
     assertEquals(1, count(command.run().assertStatus(2).err(), "Hello.java:1: error"));
+    Files.writeString(source, "import xdev.niodev.NIODevice;\nclass Hello {}");
+    command.run().assertStatus(2).assertErr("internal classes needs --mpj-home");
     assertEquals(List.of("Hello.java"), List.of(folder.toFile().list()));
   }
 
@@ -136,10 +139,25 @@ class CommandLineTest {
   }
 
   @Test
-  void theUsersInitialHeapIsKept() {
-    Job.of(REPORTER).flags("-XX:+PrintCommandLineFlags")
-        .env("JAVA_TOOL_OPTIONS", "-XX:InitialRAMPercentage=2").run().assertSuccess()
-        .assertOut("-XX:InitialRAMPercentage=2.0");
+  void aRankHasTheHeapOfPlainJava() {
+    // Above 128 GiB, any flag for a share of the memory would cost the compressed pointers.
+    String[] flags = {"-XX:+PrintFlagsFinal", "-XX:+UseSerialGC"};
+    List<String> usual = heapSettings(Command.java(List.of(flags), "-version").run());
+    assertTrue(usual.size() > 5, usual::toString);
+    assertEquals(usual, heapSettings(Job.of(REPORTER).flags(flags).run()));
+  }
+
+  private static List<String> heapSettings(Result result) {
+    return result.assertSuccess().lines().stream()
+        .filter(line -> line.matches(".*(RAM|HeapSize|UseCompressedOops).*"))
+        .distinct().sorted().toList();
+  }
+
+  @Test
+  void npAndDevMayFollowTheProgram() {
+    Result result = Command.sysvrun("-Dshow=sysvdev.rank", "-cp", Installation.PROGRAMS, REPORTER,
+        "a", "-np", 3, "-dev", "sysvdev", "b").run().assertSuccess();
+    assertEquals("2 of 3 [2, 3, sysvdev, a, b] [a, b] 2", sortedLines(result).get(2));
   }
 
   @Test

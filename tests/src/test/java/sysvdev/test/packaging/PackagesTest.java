@@ -39,6 +39,14 @@ class PackagesTest {
     Path moved = Files.move(folder.resolve("sysvdev-" + VERSION), folder.resolve("moved here"));
     assertTrue(Files.exists(moved.resolve("share/doc/sysvdev/docs/install.md")));
     runsHello(Files.createSymbolicLink(folder.resolve("link"), moved.resolve("bin/sysvrun")));
+
+    Path home = moved.resolve("lib/sysvdev/mpj");
+    run(Command.of(Installation.JAVA_HOME.resolve("bin/javac"), "-cp", home.resolve("lib/mpj.jar"),
+        "-d", ".", HELLO));
+    Path link = Files.createSymbolicLink(folder.resolve("mpjrun"), home.resolve("bin/mpjrun.sh"));
+    assertFourGreet(run(Command.of(link, "-np", 4, "Hello")));
+    Path alone = Files.move(home, folder.resolve("mpj alone"));
+    assertFourGreet(run(Command.of(alone.resolve("bin/mpjrun.sh"), "Hello", "-np", 4)));
   }
 
   @Test

@@ -22,7 +22,7 @@ class ReadmeTest {
       """;
 
   @Test
-  void theFirstProgramRunsBothWays(@TempDir Path folder) throws IOException {
+  void theFirstProgramRunsEveryWay(@TempDir Path folder) throws IOException {
     Path home = Files.createDirectory(folder.resolve("a home"));
     Files.writeString(home.resolve("Sum.java"), blocks("java").get(0));
     List<String> shell = blocks("sh");
@@ -31,7 +31,7 @@ class ReadmeTest {
         .env("HOME", home.toString()).env("STAGE", Installation.STAGE.toString())
         .run().assertSuccess().lines();
     List<String> expected =
-        IntStream.range(0, 8).mapToObj(n -> "rank " + n / 2 + ": the ranks add up to 6").toList();
+        IntStream.range(0, 12).mapToObj(n -> "rank " + n / 3 + ": the ranks add up to 6").toList();
     assertEquals(expected, printed.stream().sorted().toList());
   }
 

@@ -1,0 +1,109 @@
+//! `java -jar sysvdev.jar`: the launcher runs inside a JVM, and may have no installation.
+
+use std::env;
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+/// The JVM's handlers would run beside the launcher's, and end it before its ranks.
+const JVM_SIGNALS: [i32; 5] = [
+    libc::SIGHUP,
+    libc::SIGINT,
+    libc::SIGQUIT,
+    libc::SIGTERM,
+    libc::SIGUSR2,
+];
+
+static STARTER: OnceLock<Starter> = OnceLock::new();
+
+pub struct Starter {
+    /// The jar that holds the launcher and package `mpi`.
+    pub jar: PathBuf,
+    pub java_home: PathBuf,
+}
+
+impl Starter {
+    /// Makes this JVM the launcher, for the rest of its life.
+    pub fn take_over(self) {
+        for signal in JVM_SIGNALS {
+            // SAFETY: neither action runs any code.
+            unsafe {
+                if libc::signal(signal, libc::SIG_DFL) == libc::SIG_IGN {
+                    libc::signal(signal, libc::SIG_IGN);
+                }
+            }
+        }
+        let _ = STARTER.set(self);
+    }
+
+    /// None in `sysvrun`.
+    pub fn get() -> Option<&'static Starter> {
+        STARTER.get()
+    }
+
+    /// None if the launcher is part of an installation.
+    pub fn alone() -> Option<&'static Starter> {
+        Starter::get().filter(|it| it.installed_folder().is_none())
+    }
+
+    /// Where the device's jar and the shim are looked for.
+    pub fn library_folder(&self) -> &Path {
+        (self.installed_folder().or(self.jar.parent())).unwrap_or(&self.jar)
+    }
+
+    pub fn tool(&self, name: &str) -> PathBuf {
+        self.java_home.join("bin").join(name)
+    }
+
+    /// The words that start this launcher again.
+    pub fn command(&self) -> Vec<OsString> {
+        vec![
+            self.tool("java").into(),
+            "--enable-native-access=ALL-UNNAMED".into(),
+            "-cp".into(),
+            self.jar.clone().into(),
+            "sysvdev.launch.Starter".into(),
+        ]
+    }
+
+    fn installed_folder(&self) -> Option<&Path> {
+        let holds_jar = |it: &Path| {
+            (["sysvdev.jar", "mpj/lib/mpj.jar"].iter()).any(|name| it.join(name) == self.jar)
+        };
+        let mut folders = self.jar.ancestors();
+        folders.find(|it| it.ends_with("lib/sysvdev") && holds_jar(it))
+    }
+}
+
+/// The bytes that were typed for the arguments of `main`, which a JVM in the C locale garbles.
+pub fn typed_words(decoded: Vec<String>) -> Vec<OsString> {
+    restore(decoded, env::args_os().collect())
+}
+
+/// The arguments end the command line, unless they came from an argument file.
+fn restore(decoded: Vec<String>, mut command_line: Vec<OsString>) -> Vec<OsString> {
+    let ascii = |word: &[u8]| Vec::from_iter(word.iter().copied().filter(u8::is_ascii));
+    let typed = |word: String| match command_line.pop() {
+        Some(raw) if !word.is_ascii() && ascii(raw.as_bytes()) == ascii(word.as_bytes()) => raw,
+        _ => word.into(),
+    };
+    let mut words: Vec<_> = decoded.into_iter().rev().map(typed).collect();
+    words.reverse();
+    words
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_words_of_the_command_line_are_restored() {
+        let decoded = ["é", "Main", "a\u{fffd}\u{fffd}"].map(String::from);
+        let command_line = ["java", "@file", "aü"].map(OsString::from);
+        assert_eq!(
+            restore(decoded.into(), command_line.into()),
+            ["é", "Main", "aü"]
+        );
+    }
+}
