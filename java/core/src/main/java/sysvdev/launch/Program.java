@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
+import sysvdev.Internals;
 import sysvdev.Seat;
 
 /** The user's program, as one rank runs it. */
@@ -61,7 +62,7 @@ final class Program {
     } catch (NoSuchMethodException e) {
       seat.unstartable(name + " has no method public static void main(String[] args)");
     } catch (IOException | IllegalAccessException | InstantiationException | LinkageError e) {
-      seat.unstartable(name + " cannot be run: " + e);
+      seat.unstartable(name + " cannot be run: " + e + Internals.advice(e));
     } catch (FindException | ResolutionException | LayerInstantiationException e) {
       seat.unstartable(name + " cannot be run: " + e.getMessage());
     }

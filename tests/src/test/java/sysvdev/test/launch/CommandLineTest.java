@@ -173,6 +173,15 @@ class CommandLineTest {
   }
 
   @Test
+  void aMainClassThatNeedsAnInternalClassNamesMpjHome() throws IOException {
+    Path source = Files.writeString(folder.resolve("Inside.java"),
+        "public class Inside extends xdev.niodev.NIODevice {}");
+    Command.of(Installation.JAVA_HOME.resolve("bin/javac"), "-cp", Installation.MPJ_JAR, source)
+        .run().assertSuccess();
+    assertOneLine(Job.of("Inside").classPath(folder), "--mpj-home");
+  }
+
+  @Test
   void itDescribesItself() {
     Command.sysvrun("--help").run().assertSuccess().assertOut("Usage: sysvrun", "--tag-output");
     assertEquals(List.of("sysvrun " + Installation.VERSION),
