@@ -1,12 +1,15 @@
 package sysvdev.codec;
 
+import java.io.IOException;
+import java.io.StreamCorruptedException;
 import sysvdev.Element;
 
 /**
  * How objects lie in bytes. They form batches, and references are shared within a batch.
  *
  * <pre>
- * batch   int length of the rest, int number of objects, then PLAIN value... or SERIALIZED stream
+ * batch   int length of the rest, int number of objects, then PLAIN value..., or a stream
+ * stream  STANDARD, the JDK's stream | CACHED, the same with each class as a {@link Descriptor}
  * value   NULL | SHARED, int ordinal of an earlier value | byte base, byte dimensions, body
  * body    of an array: int length, elements; of a string: as of a char[]; of a box: 8 bytes
  * </pre>
@@ -16,7 +19,8 @@ import sysvdev.Element;
 final class Format {
   static final int HEADER_BYTES = 9;
   static final byte PLAIN = 1;
-  static final byte SERIALIZED = 2;
+  static final byte CACHED = 2;
+  static final byte STANDARD = 3;
   static final byte NULL = -1;
   static final byte SHARED = -2;
 
@@ -38,4 +42,8 @@ final class Format {
   static final Element[] ELEMENTS = Element.values();
 
   private Format() {}
+
+  static IOException notObjects() {
+    return new StreamCorruptedException("the bytes at this position were not made from objects");
+  }
 }

@@ -1,12 +1,10 @@
 package sysvdev.codec;
 
 import java.io.IOException;
-import java.io.NotSerializableException;
 import java.lang.reflect.Array;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import sysvdev.Element;
-import sysvdev.MessagingException;
 
 /** Writes objects in the {@link Format}. */
 public final class ObjectWriter {
@@ -24,37 +22,20 @@ public final class ObjectWriter {
       return;
     }
     int start = out.size();
+    int end = start;
     try {
       out.room(Format.HEADER_BYTES).putInt(0).putInt(objects.length).put(Format.PLAIN);
       if (!new ObjectWriter(out, objects.length).values(objects, 1)) {
         out.resize(start + Format.HEADER_BYTES - 1);
-        out.write(Format.SERIALIZED);
         Serialization.write(objects, out);
       }
       out.room(0).putInt(start, out.size() - start - Integer.BYTES);
+      end = out.size();
     } catch (IOException | RuntimeException | StackOverflowError e) {
-      out.resize(start);
-      throw explain(e);
+      throw Failures.ofWriting(e);
+    } finally {
+      out.resize(end);
     }
-  }
-
-  private static MessagingException explain(Throwable cause) {
-    if (cause instanceof MessagingException explained) {
-      return explained;
-    }
-    String message;
-    if (cause instanceof NotSerializableException) {
-      message =
-          "an object of class " + cause.getMessage() + " cannot be sent; let the class implement"
-              + " java.io.Serializable, or make the field that holds it transient";
-    } else if (cause instanceof StackOverflowError) {
-      message = "the objects are linked too deeply to serialize; use an array, or raise -Xss";
-    } else {
-      message = "the objects cannot be serialized: " + cause;
-    }
-    MessagingException failure = new MessagingException(message);
-    failure.initCause(cause);
-    return failure;
   }
 
   /** Returns false on meeting something that is not plain. */
@@ -112,11 +93,12 @@ public final class ObjectWriter {
         out.room(4 + (long) length * element.bytes()).putInt(length), element, array, 0, length);
   }
 
+  /** All NaNs become one, as in a stream. Arrays keep theirs, which spares a pass over them. */
   private static long bits(Object box) {
     if (box instanceof Double number) {
-      return Double.doubleToRawLongBits(number);
+      return Double.doubleToLongBits(number);
     } else if (box instanceof Float number) {
-      return Float.floatToRawIntBits(number);
+      return Float.floatToIntBits(number);
     } else if (box instanceof Boolean flag) {
       return flag ? 1 : 0;
     } else if (box instanceof Character letter) {
