@@ -108,7 +108,7 @@ public class Buffer {
   /** Starts a section. After a commit, send or receive it starts a new message too. */
   public void putSectionHeader(Type type) throws BufferException {
     if (type == null || type == Type.UNDEFINED) {
-      throw new BufferException("a section needs a type; pass one such as Type.INT");
+      throw new IllegalArgumentException("a section needs a type; pass one such as Type.INT");
     }
     if (packet.isSealed()) {
       free();
@@ -118,14 +118,14 @@ public class Buffer {
 
   /** Moves to the next section, and returns its type. */
   public Type getSectionHeader() throws BufferException {
-    if (!packet.isSealed()) {
-      throw new BufferException("the buffer is being written; call commit before reading it");
-    }
+    checkCommitted();
     if (remaining > 0) {
-      throw new BufferException(remaining + " elements of the section are unread; read them first");
+      throw new SectionSizeMismatchException(
+          remaining + " elements of the section are unread; read them first");
     }
     if (section + 1 == packet.sections().size()) {
-      throw new BufferException("all " + (section + 1) + " sections of the buffer have been read");
+      throw new BufferUnderflowException(
+          "all " + (section + 1) + " sections of the buffer have been read");
     }
     Packet.Section next = packet.sections().get(section + 1);
     Type type = Type.getType(next.code());
@@ -133,7 +133,7 @@ public class Buffer {
       try {
         objects = new ObjectReader(packet.bytes().array(), next.start(), next.end()).readAll();
       } catch (MessagingException e) {
-        throw new BufferException(e.getMessage(), e);
+        throw new DynamicBufferException(e.getMessage(), e);
       }
     }
     section++;
@@ -246,9 +246,16 @@ public class Buffer {
     take(Element.OBJECT, target, from, count);
   }
 
+  private void checkCommitted() throws WrongStateException {
+    if (!packet.isSealed()) {
+      throw new WrongStateException("the buffer is being written; call commit before reading it");
+    }
+  }
+
   private Packet.Section current() throws BufferException {
+    checkCommitted();
     if (section < 0 || section >= packet.sections().size()) {
-      throw new BufferException("no section is being read; call getSectionHeader first");
+      throw new WrongStateException("no section is being read; call getSectionHeader first");
     }
     return packet.sections().get(section);
   }
@@ -256,7 +263,7 @@ public class Buffer {
   private void append(Element element, Object array, int from, int count) throws BufferException {
     List<Packet.Section> sections = packet.sections();
     if (packet.isSealed() || sections.isEmpty()) {
-      throw new BufferException("no section is being written; call putSectionHeader first");
+      throw new WrongStateException("no section is being written; call putSectionHeader first");
     }
     check(sections.get(sections.size() - 1), element, array, from, count);
     Bytes bytes = packet.bytes();
@@ -267,7 +274,7 @@ public class Buffer {
         Primitives.put(bytes.room((long) count * element.bytes()), element, array, from, count);
       }
     } catch (MessagingException e) {
-      throw new BufferException(e.getMessage(), e);
+      throw new DynamicBufferException(e.getMessage(), e);
     }
     packet.extend();
   }
@@ -276,7 +283,7 @@ public class Buffer {
     Packet.Section current = current();
     check(current, element, array, from, count);
     if (count > remaining) {
-      throw new BufferException(
+      throw new SectionSizeMismatchException(
           "the count is " + count + ", but the section has " + remaining + " elements left");
     }
     if (element == Element.OBJECT) {
@@ -293,11 +300,12 @@ public class Buffer {
       throws BufferException {
     Element expected = Type.getType(in.code()).element();
     if (element != expected) {
-      throw new BufferException("the section is of " + expected + ", but the array of " + element);
+      throw new TypeMismatchException(
+          "the section is of " + expected + ", but the array of " + element);
     }
     int length = Array.getLength(array);
     if (from < 0 || count < 0 || count > length - from) {
-      throw new BufferException(
+      throw new IllegalArgumentException(
           "offset " + from + " and count " + count + " do not fit an array of " + length);
     }
   }

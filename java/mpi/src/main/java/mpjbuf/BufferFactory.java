@@ -7,7 +7,7 @@ public final class BufferFactory {
   /** Reserves room for the given number of bytes. */
   public static RawBuffer create(int size) {
     if (size < 0) {
-      throw new IllegalArgumentException("the size is " + size + "; pass 0 or more");
+      throw new java.lang.IllegalArgumentException("the size is " + size + "; pass 0 or more");
     }
     return new Reservation(size);
   }
@@ -20,7 +20,8 @@ public final class BufferFactory {
   /** Accepts the name of one of MPJ Express's pools, Buddy1 or Buddy2. Neither needs setting up. */
   public static void init(String strategy) {
     if (!"Buddy1".equals(strategy) && !"Buddy2".equals(strategy)) {
-      throw new IllegalArgumentException("the strategy is " + strategy + "; pass Buddy1 or Buddy2");
+      throw new java.lang.IllegalArgumentException(
+          "the strategy is " + strategy + "; pass Buddy1 or Buddy2");
     }
   }
 

@@ -15,7 +15,12 @@ import mpi.Op;
 import mpi.User_function;
 import mpjbuf.Buffer;
 import mpjbuf.BufferException;
+import mpjbuf.BufferUnderflowException;
+import mpjbuf.DynamicBufferException;
+import mpjbuf.SectionSizeMismatchException;
 import mpjbuf.Type;
+import mpjbuf.TypeMismatchException;
+import mpjbuf.WrongStateException;
 
 /** What package mpi turns into bytes itself: sections, packed data, odd objects, user values. */
 public final class Encodings {
@@ -41,12 +46,17 @@ public final class Encodings {
     }
   }
 
+  private interface BufferCall {
+    void run() throws BufferException;
+  }
+
   private Encodings() {}
 
   public static void main(String[] args) throws BufferException {
     MPI.Init(args);
     Encodings checks = new Encodings();
     checks.sectionsArriveAsWritten();
+    misusedBufferThrowsAsUnderMpjExpress();
     checks.packedMatchesPlain();
     checks.classesProxiesAndDeepArraysArrive();
     checks.missingContextLoaderFallsBackToTheCallers();
@@ -81,7 +91,7 @@ public final class Encodings {
       try {
         in.read(new int[1], 0, 1);
         throw new AssertionError("longs were read as ints");
-      } catch (BufferException expected) {
+      } catch (TypeMismatchException expected) {
         in.read(longs, 1, 2);
       }
       equal(Type.OBJECT, in.getSectionHeader());
@@ -92,6 +102,35 @@ public final class Encodings {
           new Object[] {true, new long[] {previous, round, Long.MIN_VALUE}, "a", null, 3},
           new Object[] {flag[0], longs, objects[0], objects[1], objects[2]});
     }
+  }
+
+  private static void misusedBufferThrowsAsUnderMpjExpress() throws BufferException {
+    Buffer buffer = new Buffer(64);
+    int[] two = new int[2];
+    throwsA(WrongStateException.class, () -> buffer.write(two, 0, 1));
+    buffer.putSectionHeader(Type.INT);
+    buffer.write(two, 0, 1);
+    throwsA(WrongStateException.class, buffer::getSectionHeader);
+    buffer.commit();
+    throwsA(WrongStateException.class, () -> buffer.read(two, 0, 1));
+    buffer.getSectionHeader();
+    throwsA(SectionSizeMismatchException.class, () -> buffer.read(two, 0, 2));
+    throwsA(SectionSizeMismatchException.class, buffer::getSectionHeader);
+    buffer.read(two, 0, 1);
+    throwsA(BufferUnderflowException.class, buffer::getSectionHeader);
+    buffer.clear();
+    buffer.putSectionHeader(Type.OBJECT);
+    throwsA(DynamicBufferException.class, () -> buffer.write(new Object[] {buffer}, 0, 1));
+  }
+
+  private static void throwsA(Class<?> expected, BufferCall call) {
+    try {
+      call.run();
+    } catch (BufferException e) {
+      equal(expected, e.getClass());
+      return;
+    }
+    throw new AssertionError("no " + expected);
   }
 
   private void packedMatchesPlain() {

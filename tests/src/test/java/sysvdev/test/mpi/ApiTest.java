@@ -25,10 +25,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
+import mpjbuf.Buffer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import sysvdev.test.Front;
@@ -66,6 +69,29 @@ class ApiTest {
   }
 
   @Test
+  void everyBufferExceptionIsAsTheRealOne() throws Exception {
+    try (URLClassLoader real = realJar();
+        JarFile jar = new JarFile(Installation.MPJ_JAR.toFile())) {
+      List<String> names = jar.stream().map(JarEntry::getName)
+          .filter(name -> name.matches("mpjbuf/\\w+Exception.class"))
+          .map(name -> name.replace(".class", "").replace('/', '.')).toList();
+      assertEquals(8, names.size());
+      for (String name : names) {
+        Class<?> wanted = real.loadClass(name);
+        Class<?> bundled = Class.forName(name, false, Buffer.class.getClassLoader());
+        assertEquals(wanted.getSuperclass().getName(), bundled.getSuperclass().getName());
+        assertEquals(signatures(wanted), signatures(bundled));
+      }
+    }
+  }
+
+  @Test
+  void librariesFindTheClassThatMarksMpjExpress() throws Exception {
+    assertEquals(Buffer.class.getProtectionDomain(),
+        Class.forName("mpjdev.Comm").getProtectionDomain());
+  }
+
+  @Test
   void constantsHaveTheRealValues() throws Exception {
     Map<String, Object> expected = new TreeMap<>();
     Map<String, Object> actual = new TreeMap<>();
@@ -90,11 +116,16 @@ class ApiTest {
     Path source = Files.writeString(folder.resolve("Stray.java"), """
         import mpi.*;
         import mpi.Status; // mpjdev has one too
+        import mpi.Comm; // likewise
         import mpjbuf.*;
+        import mpjbuf.IllegalArgumentException;
         import mpjdev.*;
 
         class Stray {
           Buffer buffer;
+          Comm comm;
+          mpjdev.Comm unused;
+          BufferException failure = new IllegalArgumentException("checked");
 
           void unchecked(String[] args) {
             MPI.Init(args);

@@ -1,0 +1,11 @@
+package mpjbuf;
+
+/** The objects of a {@link Buffer} cannot be serialized or deserialized. */
+public class DynamicBufferException extends BufferException {
+  private static final long serialVersionUID = 1;
+
+  /** Creates an exception with a message and a cause. */
+  public DynamicBufferException(String message, Throwable cause) {
+    super(message, cause);
+  }
+}
