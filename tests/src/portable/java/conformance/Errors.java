@@ -1,7 +1,9 @@
 package conformance;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import mpi.Cartcomm;
 import mpi.Datatype;
 import mpi.MPI;
@@ -70,6 +72,50 @@ final class Errors extends Suite {
     refuses("Recv", () -> world.Recv(
         ByteBuffer.allocateDirect(8).asReadOnlyBuffer(), 0, 1, MPI.INT, next, 0), "read-only");
     expectCleanChannel();
+  }
+
+  public void adviceFitsTheBuffer() {
+    refuses("Send", () -> world.Send(new int[2][2], 0, 4, MPI.INT, next, 0), "one row");
+    refuses("Send", () -> world.Send(new Integer[1], 0, 1, MPI.INT, next, 0), "values in a flat");
+    refuses("Send", () -> world.Send("text", 0, 4, MPI.CHAR, next, 0), "toCharArray");
+    refuses("Send", () -> world.Send(ten, 0, 1, MPI.LONG, next, 0), "MPI.INT");
+    refuses("Recv", () -> world.Recv(null, 0, 1, MPI.OBJECT, next, 0), "allocate");
+    refuses("Send", () -> world.Send(ten, 0, 1, Datatype.Vector(2, 1, -7, MPI.INT), next, 0),
+        "larger offset");
+    sendObject(new int[2][2]);
+    refuses("Recv", () -> world.Recv(new int[2][2], 0, 1, MPI.OBJECT, previous, 0),
+        "of type int[][], but the buffer's elements are of type int[];");
+    expectCleanChannel();
+  }
+
+  public void adviceFitsTheObject() {
+    refuses("Send", () -> sendObject(this), "Errors", "let the class implement");
+    refuses("Send", () -> sendObject(new ArrayList<>().subList(0, 0)), "new ArrayList<>(");
+    refuses("Send", () -> sendObject(new HashMap<>().keySet()), "new HashSet<>(");
+    refuses("Send", () -> sendObject(world), "send the values");
+    refuses("Send", () -> sendObject((Runnable) () -> {}), "give the lambda");
+    expectCleanChannel();
+  }
+
+  public void adviceFitsTheBlocks() {
+    int[] ones = new int[size];
+    int[] before = new int[size];
+    Arrays.fill(ones, 1);
+    before[size - 1] = -3;
+    for (Datatype type : new Datatype[] {MPI.INT, MPI.OBJECT}) {
+      Object all = type == MPI.INT ? new int[77] : new Object[77];
+      if (size > 1) {
+        refuses("Alltoall", () -> world.Alltoall(all, 0, 77, type, all, 0, 77, type),
+            "offset 0 and count 77 for each of " + size, "one rank's block");
+      }
+      refuses("Allgatherv", () -> world.Allgatherv(all, 0, 1, type, all, 0, ones, before, type),
+          "rank " + (size - 1) + "'s block", "negative displacement");
+    }
+    expectCleanChannel();
+  }
+
+  private void sendObject(Object value) {
+    world.Send(new Object[] {value}, 0, 1, MPI.OBJECT, next, 0);
   }
 
   public void truncation() {

@@ -144,6 +144,30 @@ public final class Layout {
     return indices;
   }
 
+  /**
+   * Throws if a buffer is too short for equal blocks that follow one another, one for each rank.
+   *
+   * @param buffer an array, which may be of objects
+   * @param offset the origin of the first item
+   * @param count the number of items in each block
+   * @param blocks the number of ranks
+   */
+  public void checkBlocks(Object buffer, int offset, int count, int blocks) {
+    Buffers.checkBlocks(buffer, offset, count, this, blocks);
+  }
+
+  /**
+   * Throws if one rank's block lies outside a buffer.
+   *
+   * @param buffer an array, which may be of objects
+   * @param origin the origin of the block's first item
+   * @param count the number of items in the block
+   * @param rank whose block it is
+   */
+  public void checkBlock(Object buffer, long origin, int count, int rank) {
+    Buffers.checkBlock(buffer, origin, count, this, rank);
+  }
+
   /** Puts a layout together from others, keeping regular patterns compact. */
   public static final class Builder {
     private final Element element;

@@ -63,6 +63,9 @@ public final class Region {
     if (blocks < 0 || blocks > Short.MAX_VALUE) {
       throw new MessagingException("a region of " + blocks + " blocks; pass one for each rank");
     }
+    if (blocks > 1) {
+      Buffers.checkBlocks(buffer, offset, count, layout, blocks);
+    }
     long items = count < 0 ? count : (long) count * blocks;
     int form = Buffers.check(buffer, offset, items, layout, false);
     return new Region(buffer, layout, form, offset, blocks, Buffers.bytes(count, layout), null);
@@ -83,6 +86,7 @@ public final class Region {
     for (int i = 0; i < origins.length; i++) {
       int count = counts[i];
       long origin = count == 0 ? 0 : origins[i];
+      Buffers.checkBlock(buffer, origin, count, layout, i);
       if (Buffers.check(buffer, origin, count, layout, false) != form) {
         throw new MessagingException("the buffer's byte order changed during the call");
       }

@@ -77,10 +77,16 @@ record Blocks(
 
   /** Checks the blocks, and returns each one's items. */
   Items[] items() {
+    if (counts == null && number > 1) {
+      type.layout.checkBlocks(buffer, offset, count, number);
+    }
     Items[] items = new Items[number];
     for (int i = 0; i < number; i++) {
       int length = counts == null ? count : counts[i];
       long origin = length == 0 ? 0 : origin(i);
+      if (counts != null) {
+        type.layout.checkBlock(buffer, origin, length, i);
+      }
       // No array reaches either end of this range, so the check refuses what lies beyond.
       int clamped = (int) Math.max(Integer.MIN_VALUE, Math.min(Integer.MAX_VALUE, origin));
       items[i] = Items.of(buffer, clamped, length, type);

@@ -47,10 +47,15 @@ record Items(Object buffer, int offset, int count, Datatype type) {
     if (buffer == null && count == 0) {
       return new Object[0];
     }
+    String remedy = "pass one, such as new Object[] {value}, even for a single value";
+    if (buffer == null) {
+      remedy = "allocate the array on this rank too";
+    } else if (buffer.getClass().isArray()) {
+      remedy = "pass the datatype that matches the array, or new Object[] {array} with count 1";
+    }
     throw new MessagingException(
         "the buffer is " + (buffer == null ? "null" : "of type " + buffer.getClass().getTypeName())
-            + ", but MPI.OBJECT needs an array of objects;"
-            + " pass one, such as new Object[] {value}, even for a single value");
+            + ", but MPI.OBJECT needs an array of objects; " + remedy);
   }
 
   boolean areObjects() {
@@ -120,15 +125,23 @@ record Items(Object buffer, int offset, int count, Datatype type) {
     Class<?> component = all.getClass().getComponentType();
     for (Object object : objects) {
       if (object != null && !component.isInstance(object)) {
-        throw new MessagingException(
-            "the message holds a " + object.getClass().getTypeName() + ", which a "
-                + all.getClass().getTypeName() + " cannot hold; receive in an array that can");
+        throw misfit(object.getClass(), component);
       }
     }
     int[] indices = type.layout.indices(all.length, offset, count);
     for (int i = 0; i < objects.length; i++) {
       all[indices[i]] = objects[i];
     }
+  }
+
+  private static MessagingException misfit(Class<?> found, Class<?> component) {
+    String name = found.getTypeName();
+    return new MessagingException(
+        "the message holds an object of type " + name + ", but the buffer's elements are of type "
+            + component.getTypeName()
+            + (name.equals(component.getTypeName())
+                ? " from another class loader; receive in code from the buffer's loader"
+                : "; receive in an array of type " + name + "[] or Object[]"));
   }
 
   private Region region() {
