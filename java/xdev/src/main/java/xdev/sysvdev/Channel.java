@@ -3,6 +3,7 @@ package xdev.sysvdev;
 import java.nio.ByteBuffer;
 import java.util.UUID;
 import mpjbuf.Buffer;
+import mpjbuf.NIOBuffer;
 import mpjdev.Status;
 import sysvdev.Element;
 import sysvdev.Endpoint;
@@ -67,6 +68,10 @@ final class Channel {
       endpoint.send(data, offset, length, layout, destination, tag, context, note, synchronous);
       return Endpoint.DONE;
     }
+    // A buffered send's memory is not from the pool.
+    if (buffer.getStaticBuffer().getClass() == NIOBuffer.class) {
+      PendingBsends.prune();
+    }
     return endpoint.isend(
         data, offset, length, layout, destination, tag, context, note, synchronous);
   }
@@ -98,7 +103,7 @@ final class Channel {
   /** Makes the request of a ticket. {@code target} is null for a send. */
   SysVRequest track(long ticket, Buffer target, Status status) {
     SysVRequest request = new SysVRequest(this, ticket, target, status);
-    outstanding.add(request);
+    outstanding.add(request.entry);
     return request;
   }
 

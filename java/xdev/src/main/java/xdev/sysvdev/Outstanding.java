@@ -1,55 +1,151 @@
 package xdev.sysvdev;
 
+import java.lang.ref.ReferenceQueue;
+import java.lang.ref.WeakReference;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
+import mpjbuf.BufferFactory;
+import mpjbuf.RawBuffer;
 import sysvdev.Endpoint;
 import sysvdev.MessagingException;
 
-/** The requests that {@code peek} may yet return, linked through themselves from the newest. */
+/**
+ * The requests that {@code peek} may yet return, linked from the newest. Most are held weakly, so
+ * that one which the program forgets leaves nothing behind.
+ */
 final class Outstanding {
   /** How soon a blocked {@code peek} learns of a request that another thread has started. */
   private static final long REFRESH_MILLIS = 20;
 
   private final Endpoint endpoint;
-  private SysVRequest newest;
+  private final ReferenceQueue<SysVRequest> forgotten = new ReferenceQueue<>();
+
+  /** Forgotten receives, which still take a message each. */
+  private final Queue<Entry> orphans = new ArrayDeque<>();
+
+  private Entry newest;
   private int sleepers;
   private boolean closed;
+
+  /** A request's place in the list. */
+  final class Entry extends WeakReference<SysVRequest> {
+    private final long ticket;
+    private final boolean receives;
+    private Entry older;
+    private Entry newer;
+    private boolean freed;
+
+    /** Keeps a receive whose message the program may collect through {@code peek} alone. */
+    private SysVRequest kept;
+
+    /** The pool's block that a receive fills, if only its handler would return it. */
+    private RawBuffer block;
+
+    Entry(SysVRequest request, long ticket, boolean receives) {
+      super(request, forgotten);
+      this.ticket = ticket;
+      this.receives = receives;
+      kept = receives ? request : null;
+    }
+
+    /** Lets the request go as soon as the program does. */
+    void weaken() {
+      kept = null;
+    }
+  }
 
   Outstanding(Endpoint endpoint) {
     this.endpoint = endpoint;
   }
 
-  synchronized void add(SysVRequest request) {
-    request.older = newest;
-    if (newest != null) {
-      newest.newer = request;
-    }
-    newest = request;
-    if (sleepers > 0) {
-      notifyAll();
+  void add(Entry entry) {
+    boolean hasOrphans = link(entry);
+    // Two for each new request, so that they end faster than they come.
+    for (int i = 0; hasOrphans && i < 2; i++) {
+      hasOrphans = pollOrphan();
     }
   }
 
+  /** Has the block returned to the pool if the program forgets the receive. */
+  synchronized void reclaim(Entry entry, RawBuffer block) {
+    entry.block = block;
+  }
+
+  /** Hides a request from {@code peek}. A receive stays listed, to be ended once forgotten. */
+  synchronized void free(Entry entry) {
+    entry.weaken();
+    entry.freed = true;
+    if (!entry.receives) {
+      remove(entry);
+    }
+  }
+
+  /** Returns whether there are orphans. */
+  private synchronized boolean link(Entry entry) {
+    for (Entry gone; (gone = (Entry) forgotten.poll()) != null; ) {
+      if (remove(gone) && gone.receives) {
+        orphans.add(gone);
+      }
+    }
+    entry.older = newest;
+    if (newest != null) {
+      newest.newer = entry;
+    }
+    newest = entry;
+    if (sleepers > 0) {
+      notifyAll();
+    }
+    return !orphans.isEmpty();
+  }
+
   /** Returns whether the request was here. */
-  synchronized boolean remove(SysVRequest request) {
-    if (request == newest) {
-      newest = request.older;
-    } else if (request.newer != null) {
-      request.newer.older = request.older;
+  synchronized boolean remove(Entry entry) {
+    if (entry == newest) {
+      newest = entry.older;
+    } else if (entry.newer != null) {
+      entry.newer.older = entry.older;
     } else {
       return false;
     }
-    if (request.older != null) {
-      request.older.newer = request.newer;
+    if (entry.older != null) {
+      entry.older.newer = entry.newer;
     }
-    request.older = null;
-    request.newer = null;
+    entry.older = null;
+    entry.newer = null;
     return true;
   }
 
   synchronized void close() {
     closed = true;
     notifyAll();
+  }
+
+  /** Ends the next orphan if it has its message. Returns false if there was none to look at. */
+  private boolean pollOrphan() {
+    Entry orphan;
+    synchronized (this) {
+      orphan = orphans.poll();
+    }
+    if (orphan == null) {
+      return false;
+    }
+    try {
+      if (!endpoint.test(orphan.ticket)) {
+        synchronized (this) {
+          return orphans.add(orphan);
+        }
+      }
+      if (orphan.block != null) {
+        BufferFactory.destroy(orphan.block);
+      }
+      endpoint.await(orphan.ticket);
+      return true;
+    } catch (MessagingException e) {
+      // It had been tested or has failed, and nobody is left to tell.
+      return true;
+    }
   }
 
   /** Waits until a request has completed, and removes the oldest such. */
@@ -59,19 +155,29 @@ final class Outstanding {
       int last = newestFirst.size() - 1;
       long[] tickets = new long[last + 1];
       for (int i = 0; i <= last; i++) {
-        tickets[i] = newestFirst.get(last - i).ticket;
+        tickets[i] = newestFirst.get(last - i).entry.ticket;
       }
       int index = endpoint.awaitAny(tickets, REFRESH_MILLIS);
-      if (index >= 0 && remove(newestFirst.get(last - index))) {
+      if (index >= 0 && remove(newestFirst.get(last - index).entry)) {
         return newestFirst.get(last - index);
       }
     }
   }
 
   private synchronized List<SysVRequest> awaitSome() {
+    List<SysVRequest> requests = new ArrayList<>();
     sleepers++;
     try {
-      while (newest == null && !closed) {
+      while (!closed) {
+        for (Entry entry = newest; entry != null; entry = entry.older) {
+          SysVRequest request = entry.get();
+          if (request != null && !entry.freed) {
+            requests.add(request);
+          }
+        }
+        if (!requests.isEmpty()) {
+          return requests;
+        }
         wait();
       }
     } catch (InterruptedException e) {
@@ -80,13 +186,6 @@ final class Outstanding {
     } finally {
       sleepers--;
     }
-    if (closed) {
-      throw new MessagingException("another thread has called Finalize");
-    }
-    List<SysVRequest> requests = new ArrayList<>();
-    for (SysVRequest request = newest; request != null; request = request.older) {
-      requests.add(request);
-    }
-    return requests;
+    throw new MessagingException("another thread has called Finalize");
   }
 }

@@ -1,6 +1,7 @@
 package xdev.sysvdev;
 
 import mpjbuf.Buffer;
+import mpjdev.CompletionHandler;
 import mpjdev.Request;
 import mpjdev.Status;
 import sysvdev.Envelope;
@@ -9,15 +10,13 @@ import sysvdev.Recorder;
 
 /**
  * A non-blocking send or receive. It is <em>settled</em> once the buffer and status are final, by
- * {@link #itest} or {@link #iwait}. MPJ Express's handlers run only in the first {@code iwait}.
+ * {@link #itest} or {@link #iwait}. Handlers run in the first {@code iwait}, except the one that
+ * only returns a send's block to the pool.
  */
 final class SysVRequest extends Request {
-  final long ticket;
+  final Outstanding.Entry entry;
 
-  /** The links of {@link Outstanding}, which guards them. */
-  SysVRequest older;
-  SysVRequest newer;
-
+  private final long ticket;
   private final Channel channel;
   /** Null for a send. */
   private final Buffer target;
@@ -32,6 +31,25 @@ final class SysVRequest extends Request {
     this.ticket = ticket;
     this.target = target;
     this.status = status;
+    entry = channel.outstanding.new Entry(this, ticket, target != null);
+  }
+
+  @Override
+  public void addCompletionHandler(CompletionHandler handler) {
+    Handler kind = Handler.of(handler);
+    if (kind != Handler.OTHER) {
+      // The request is package mpi's, whose programs must hold it to get its message.
+      entry.weaken();
+    }
+    if (kind == Handler.POOLED_RECEIVE && target != null) {
+      channel.outstanding.reclaim(entry, target.getStaticBuffer());
+    }
+    if (kind == Handler.POOLED_SEND) {
+      // The send has taken its copy.
+      handler.handleCompletion(status);
+    } else {
+      super.addCompletionHandler(handler);
+    }
   }
 
   /** The lock holds up only a second thread that waits for this same request. */
@@ -42,7 +60,7 @@ final class SysVRequest extends Request {
     }
     long entered = Recorder.enter();
     try {
-      channel.outstanding.remove(this);
+      channel.outstanding.remove(entry);
       settle();
       waited = true;
       complete(outcome("Wait"));
@@ -70,7 +88,7 @@ final class SysVRequest extends Request {
   /** The transfer goes on, but {@code peek} will not return it. */
   @Override
   public void free() {
-    channel.outstanding.remove(this);
+    channel.outstanding.free(entry);
   }
 
   @Override
@@ -89,6 +107,7 @@ final class SysVRequest extends Request {
       return;
     }
     settled = true;
+    entry.weaken();
     try {
       Envelope envelope = channel.endpoint.await(ticket);
       if (target != null) {

@@ -37,6 +37,11 @@ class DeviceTest {
   }
 
   @Test
+  void forgottenRequestsHoldNothing() {
+    job("Forgetful").ranks(1).run().assertSuccess().assertOut("nothing is held");
+  }
+
+  @Test
   void oneRankTalksToItself() {
     job("ThroughMpi").ranks(1).args(2).run().assertSuccess().assertOut("from 0 [0.0, 0.5] sum 1");
   }
