@@ -20,6 +20,11 @@ use crate::job::{PIPES_VARIABLE, accept_stamps, monotonic_nanos, pipe_inode};
 const TERMINAL_PATIENCE: Duration = Duration::from_secs(1);
 const FILE_PATIENCE: Duration = Duration::from_secs(10);
 
+/// After a round that read less than `BATCH_BYTES`, the relay pauses. A rank that prints line after
+/// line then need not wake it for each, which would cost more than the writing.
+const BATCH_PAUSE: Duration = Duration::from_micros(200);
+const BATCH_BYTES: usize = 16 << 10;
+
 /// The ends that one rank writes to.
 pub struct Pipes {
     pub stdout: PipeWriter,
@@ -144,9 +149,8 @@ impl Relay {
             let raw = |pipe: &Option<PipeReader>| pipe.as_ref().map_or(-1, AsRawFd::as_raw_fd);
             let fds = self.pipes.iter().map(raw).chain([woken.as_raw_fd()]);
             let ready = poll(fds, libc::POLLIN, limit);
-            for index in (0..self.pipes.len()).filter(|index| ready[*index]) {
-                self.read(index, &mut buffer);
-            }
+            let readable = (0..self.pipes.len()).filter(|index| ready[*index]);
+            let count: usize = readable.map(|index| self.read(index, &mut buffer)).sum();
             if is_last_round {
                 break;
             }
@@ -159,6 +163,9 @@ impl Relay {
                 false => is_ticking.then_some(PROMPT_DELAY / 2),
             };
             self.write();
+            if (1..BATCH_BYTES).contains(&count) {
+                thread::sleep(BATCH_PAUSE);
+            }
         }
         (0..self.pipes.len()).for_each(|index| self.sequencer.close(index));
         self.merge(u64::MAX);
@@ -168,9 +175,10 @@ impl Relay {
     }
 
     /// Takes what a ready pipe holds now, however large it is, and nothing that comes later.
-    fn read(&mut self, index: usize, buffer: &mut Vec<u8>) {
+    /// Returns how much that is.
+    fn read(&mut self, index: usize, buffer: &mut Vec<u8>) -> usize {
         let Some(pipe) = &mut self.pipes[index] else {
-            return;
+            return 0;
         };
         buffer.resize(unread_bytes(pipe), 0);
         if !buffer.is_empty() && pipe.read_exact(buffer).is_ok() {
@@ -180,6 +188,7 @@ impl Relay {
             self.sequencer.close(index);
             self.merger.close(index);
         }
+        buffer.len()
     }
 
     fn merge(&mut self, written_by: u64) {

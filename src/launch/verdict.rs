@@ -1,9 +1,10 @@
 //! A job's exit status, and the launcher's last words on it.
 
 use std::io;
+use std::mem::discriminant;
 
 use super::rank::Place;
-use crate::job::{Alike, Board, Ending, name_ranks};
+use crate::job::{Alike, Board, Ending, Failure, name_ranks};
 
 #[derive(Default)]
 pub struct Outcome {
@@ -39,20 +40,12 @@ impl Outcome {
             if !is_ours(&failure.rank) {
                 return Outcome::new(status, None);
             }
-            // Of ranks that threw alike, name the one whose trace was printed.
-            let groups = board.failures_alike();
-            let group = groups.iter().find(|it| it.others.contains(&failure.rank));
-            let message = match (
-                &failure.ending,
-                group.map(|it| (it.first, board.ending(it.first))),
-            ) {
-                (Ending::Unstartable(why), _) if place.is_none() => why.clone(),
-                (Ending::Threw(_), Some((first, Some(threw @ Ending::Threw(_))))) => {
-                    format!("{} {threw}", name(first))
-                }
-                _ => format!("{} {}", name(failure.rank), failure.why),
+            let (rank, why) = first_alike(board, &failure).unwrap_or((failure.rank, failure.why));
+            let message = match failure.ending {
+                Ending::Unstartable(why) if place.is_none() => why,
+                _ => format!("{} {why}", name(rank)),
             };
-            return Outcome::of_failure(board, failure.rank, status, message);
+            return Outcome::of_failure(board, rank, status, message);
         }
         let complaint = |rank| {
             let ending = board.ending(rank).filter(|it| *it != Ending::Exited(0))?;
@@ -73,16 +66,38 @@ impl Outcome {
     /// The message comes last, after what there is to say of the other ranks.
     fn of_failure(board: &Board, culprit: usize, status: i32, message: String) -> Outcome {
         let groups = board.failures_alike();
-        let repeats = groups.iter().filter(|it| !it.others.is_empty()).map(|it| {
-            let others = name_ranks(&it.others);
-            format!("{others} failed in the same way as rank {}", it.first)
-        });
-        let lines = repeats
-            .chain(input_advice(board, culprit, &groups))
-            .chain([message]);
-        let lines = lines.map(|line| format!("sysvrun: {line}")).collect();
+        let mut lines = Vec::new();
+        for Alike {
+            first,
+            others,
+            is_peer_lost,
+        } in &groups
+        {
+            // A trace does not tell whose it is.
+            if let Some(threw @ Ending::Threw(_)) = board.ending(*first)
+                && *first != culprit
+                && !is_peer_lost
+            {
+                lines.push(format!("rank {first} {threw}"));
+            }
+            if !others.is_empty() {
+                let others = name_ranks(others);
+                lines.push(format!("{others} failed in the same way as rank {first}"));
+            }
+        }
+        lines.extend(input_advice(board, culprit, &groups));
+        lines.push(message);
+        let lines = lines.iter().map(|it| format!("sysvrun: {it}")).collect();
         Outcome { status, lines }
     }
+}
+
+/// The rank that printed its trace in place of the one that failed first, and how it ended.
+fn first_alike(board: &Board, failure: &Failure) -> Option<(usize, String)> {
+    let mut groups = board.failures_alike().into_iter();
+    let first = groups.find(|it| it.others.contains(&failure.rank))?.first;
+    let ending = board.ending(first)?;
+    (discriminant(&ending) == discriminant(&failure.ending)).then(|| (first, ending.to_string()))
 }
 
 /// For the ranks that failed by themselves after they had read their empty input.

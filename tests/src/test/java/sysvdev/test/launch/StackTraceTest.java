@@ -38,10 +38,16 @@ class StackTraceTest {
   @Test
   void ranksThatFailDifferentlyAreAllSeen() {
     Result result = job("two").ranks(4).run().assertStatus(1).assertErr(
-        "\"main\" java.lang.ArithmeticException", "\"main\" java.lang.ArrayIndexOutOfBounds");
+        "\"main\" java.lang.ArithmeticException", "\"main\" java.lang.ArrayIndexOutOfBounds",
+        "sysvrun: rank 1 threw", "sysvrun: rank 2 threw");
     assertEquals(1, count(result.err(), "sysvdev: rank"), result::toString);
     assertEquals(1, count(result.err(), "failed in the same way"), result::toString);
     assertEquals(0, count(result.err(), INPUT), result::toString);
+  }
+
+  @Test
+  void aCollectiveThatDisagreesIsOneMistake() {
+    assertOneTrace(job("mismatch").run());
   }
 
   @Test
