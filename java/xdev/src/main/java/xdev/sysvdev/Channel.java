@@ -1,5 +1,6 @@
 package xdev.sysvdev;
 
+import java.io.PrintStream;
 import java.nio.ByteBuffer;
 import java.util.UUID;
 import mpjbuf.Buffer;
@@ -10,6 +11,7 @@ import sysvdev.Endpoint;
 import sysvdev.Envelope;
 import sysvdev.Layout;
 import sysvdev.MessagingException;
+import sysvdev.StackTrace;
 import xdev.Device;
 import xdev.ProcessID;
 import xdev.XDevException;
@@ -136,9 +138,28 @@ final class Channel {
   }
 
   static XDevException exception(String message, RuntimeException cause) {
-    XDevException exception = new XDevException(message);
+    XDevException exception = new Failure(message);
     exception.initCause(cause);
     return exception;
+  }
+
+  /** MPJ Express prints a device's exception before it throws its own, so this one is brief. */
+  private static final class Failure extends XDevException {
+    private static final long serialVersionUID = 1;
+
+    Failure(String message) {
+      super(message);
+    }
+
+    @Override
+    public void printStackTrace(PrintStream stream) {
+      stream.print(StackTrace.of(this));
+    }
+
+    @Override
+    public String toString() {
+      return XDevException.class.getName() + ": " + getMessage();
+    }
   }
 
   private Status describe(Envelope envelope, Status status) {
