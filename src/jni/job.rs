@@ -32,7 +32,6 @@ pub fn take_member(handle: jlong) -> Result<Arc<Member>, Throw> {
     member.ok_or_else(|| failure("this rank has not joined its job"))
 }
 
-#[allow(dead_code)]
 pub(super) fn board_and_rank(handle: jlong) -> Result<(Arc<Board>, usize), Throw> {
     seat(handle).map(|it| (it.board, it.rank))
 }

@@ -1,6 +1,7 @@
 //! One rank's seat for one Init..Finalize cycle.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex};
 
@@ -40,6 +41,10 @@ pub struct Member {
     watch: Mutex<Watch>,
     /// Held while the seat's stall is written.
     meter: Mutex<Meter>,
+    /// The ranks below this are known to be in Finalize, past it or lost.
+    arrived: AtomicUsize,
+    /// How often [`Member::is_survey_due`] has been asked.
+    looks: AtomicUsize,
 }
 
 impl Member {
@@ -59,6 +64,8 @@ impl Member {
             heard: Mutex::default(),
             watch: Mutex::default(),
             meter: Mutex::default(),
+            arrived: AtomicUsize::new(0),
+            looks: AtomicUsize::new(rank),
         };
         member.withdraw();
         member.enter(Phase::Joined);
@@ -119,6 +126,14 @@ impl Member {
         }
     }
 
+    /// Whether no rank's fate is [`Fate::Running`] any more.
+    pub fn has_everyone_arrived(&self) -> bool {
+        let mut unknown = self.arrived.load(SeqCst)..self.size();
+        let running = unknown.find(|rank| self.fate(*rank) == Fate::Running);
+        self.arrived.store(running.unwrap_or(self.size()), SeqCst);
+        running.is_none()
+    }
+
     pub fn begin_finalize(&self) {
         self.enter(Phase::Finalizing);
     }
@@ -174,7 +189,16 @@ impl Member {
 
     /// The report of a deadlock, for exactly one caller in the job. It has no final newline.
     pub fn deadlock_report(&self) -> Option<String> {
-        self.board.claim_deadlock_report()
+        self.is_survey_due()
+            .then(|| self.board.claim_deadlock_report())?
+    }
+
+    /// Whether a waiting rank should read every seat this time. In a large job the ranks take
+    /// turns, or those that wait would leave no CPU to those that they wait for.
+    fn is_survey_due(&self) -> bool {
+        const SURVEYORS: usize = 64;
+        let period = self.size().div_ceil(SURVEYORS);
+        self.looks.fetch_add(1, SeqCst).is_multiple_of(period)
     }
 
     pub(super) fn seat(&self) -> &Seat {
@@ -200,13 +224,19 @@ impl Member {
     /// Enters `phase` and waits until every rank has.
     fn gather(&self, phase: Phase) -> Result<(), Error> {
         self.enter(phase);
-        let is_behind = |rank: &usize| !self.has_reached(*rank, phase);
-        let is_complete = || !(0..self.size()).any(|rank| is_behind(&rank));
+        let mut behind = (0..self.size()).peekable();
+        let mut is_complete = || {
+            while behind.next_if(|it| self.has_reached(*it, phase)).is_some() {}
+            behind.peek().is_none()
+        };
         if is_complete() {
             self.board.ring();
         }
         self.board.await_some(|| {
             let is_complete = is_complete();
+            if !is_complete && !self.is_survey_due() {
+                return None;
+            }
             // A rank that dies after confirming is reported by the call that needs it.
             let is_needed = |rank| !self.has_reached(rank, Phase::Confirmed);
             let mut watch = lock(&self.watch);

@@ -21,6 +21,18 @@ pub fn monotonic_nanos() -> u64 {
     read_clock(libc::CLOCK_MONOTONIC)
 }
 
+/// The kernel visits every thread to answer, so ranks that are threads share a recent answer.
+fn process_cpu_nanos(now: u64) -> u64 {
+    const FRESH_NANOS: u64 = SECOND / 50;
+    static ASKED_AT: AtomicU64 = AtomicU64::new(0);
+    static CPU: AtomicU64 = AtomicU64::new(0);
+    let if_stale = |asked_at| (now >= asked_at + FRESH_NANOS).then_some(now);
+    if ASKED_AT.fetch_update(SeqCst, SeqCst, if_stale).is_ok() {
+        CPU.fetch_max(read_clock(libc::CLOCK_PROCESS_CPUTIME_ID), SeqCst);
+    }
+    CPU.load(SeqCst)
+}
+
 fn read_clock(clock: libc::clockid_t) -> u64 {
     let mut time = libc::timespec {
         tv_sec: 0,
@@ -102,8 +114,8 @@ pub(super) struct Meter {
 impl Meter {
     /// `residents` is the number of ranks in this process, each of which costs a little to wait.
     pub fn beat(&mut self, idle_nanos: u64, residents: u64) -> Beat {
-        let cpu = read_clock(libc::CLOCK_PROCESS_CPUTIME_ID);
-        self.beat_at(monotonic_nanos(), cpu, idle_nanos, residents)
+        let now = monotonic_nanos();
+        self.beat_at(now, process_cpu_nanos(now), idle_nanos, residents)
     }
 
     pub fn beat_at(&mut self, now: u64, cpu: u64, idle_nanos: u64, residents: u64) -> Beat {

@@ -11,6 +11,9 @@ final class MainThread implements Runnable, Thread.UncaughtExceptionHandler {
   private static final String OUR_PREFIX = "sysvdev";
   private static final long HEARTBEAT_MILLIS = 500;
 
+  /** How many threads were last found, at least one. */
+  private static volatile int lastCount = 32;
+
   private final Seat seat;
   private volatile Thread thread;
   /** The rank's own group, where ranks are threads. */
@@ -55,9 +58,7 @@ final class MainThread implements Runnable, Thread.UncaughtExceptionHandler {
   public void uncaughtException(Thread failed, Throwable failure) {
     try {
       seat.threw(failure);
-      if (!Uncaught.printIfPeerLost(failure)) {
-        earlierHandler.uncaughtException(failed, failure);
-      }
+      earlierHandler.uncaughtException(failed, failure);
     } finally {
       System.exit(1);
     }
@@ -127,10 +128,11 @@ final class MainThread implements Runnable, Thread.UncaughtExceptionHandler {
     while (root.getParent() != null) {
       root = root.getParent();
     }
-    for (int room = 2 * root.activeCount(); ; room *= 2) {
+    for (int room = 2 * lastCount; ; room *= 2) {
       Thread[] threads = new Thread[room];
       int count = root.enumerate(threads);
       if (count < room) {
+        lastCount = count;
         return Arrays.asList(threads).subList(0, count);
       }
     }

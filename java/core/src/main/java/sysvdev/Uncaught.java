@@ -42,15 +42,6 @@ public final class Uncaught implements Thread.UncaughtExceptionHandler {
     return null;
   }
 
-  static boolean printIfPeerLost(Throwable failure) {
-    boolean isOurs = peerLost(failure) != null
-        && Thread.getDefaultUncaughtExceptionHandler() instanceof Uncaught;
-    if (isOurs) {
-      print("", failure, false);
-    }
-    return isOurs;
-  }
-
   private static void print(String heading, Throwable failure, boolean isFatal) {
     String loss = peerLost(failure);
     String trace = loss == null ? StackTrace.of(failure) : null;
