@@ -94,7 +94,10 @@ impl Outcome {
 
 /// The rank that printed its trace in place of the one that failed first, and how it ended.
 fn first_alike(board: &Board, failure: &Failure) -> Option<(usize, String)> {
-    let mut groups = board.failures_alike().into_iter();
+    let mut groups = board
+        .failures_alike()
+        .into_iter()
+        .filter(|it| !it.is_peer_lost);
     let first = groups.find(|it| it.others.contains(&failure.rank))?.first;
     let ending = board.ending(first)?;
     (discriminant(&ending) == discriminant(&failure.ending)).then(|| (first, ending.to_string()))

@@ -64,7 +64,8 @@ public final class RankStreams {
     if (stream instanceof FilterOutputStream) {
       Object inner = inner(stream, false);
       if (inner instanceof FileOutputStream file && isOfJdk(file)) {
-        int fd = file.getFD() == FileDescriptor.out ? 1 : file.getFD() == FileDescriptor.err ? 2 : 0;
+        FileDescriptor its = file.getFD();
+        int fd = its == FileDescriptor.out ? 1 : its == FileDescriptor.err ? 2 : 0;
         if (fd != 0) {
           setInner(stream, false, new StampedOutput(fd, file));
         }

@@ -39,7 +39,8 @@ public final class StackTrace {
     return chain;
   }
 
-  private void add(Throwable failure, String indent, String caption, List<StackTraceElement> outer) {
+  private void add(Throwable failure, String indent, String caption,
+      List<StackTraceElement> outer) {
     String outerText = null;
     for (Throwable it = failure; it != null && seen.add(it); it = it.getCause()) {
       isExplained |= isDeliberate(it);

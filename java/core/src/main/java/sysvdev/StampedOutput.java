@@ -23,7 +23,7 @@ final class StampedOutput extends OutputStream {
   /**
    * Prints lines that no other rank's may come between.
    *
-   * @param isRepeat whether to keep them from the launcher; a log file of the rank's still gets them
+   * @param isRepeat whether to keep them from the launcher; the rank's own log still gets them
    */
   static void printBlock(PrintStream stream, String lines, boolean isRepeat) {
     Block block = new Block();

@@ -38,9 +38,9 @@ class OutputTest {
   @ParameterizedTest
   @EnumSource(Front.class)
   void linesComeOutInTheOrderOfTheMessagesBetweenThem(Front front) {
+    String slowReader = "\"$@\" 2>&1 | { read -r; echo \"$REPLY\"; sleep 0.2; cat; }";
     Result result = Job.of(Turns.class).ranks(3).on(front).flags("--tag-output").args("err")
-        .command().under("bash", "-c", "\"$@\" 2>&1 | { read -r; echo \"$REPLY\"; sleep 0.2; cat; }",
-            "bash").run();
+        .command().under("bash", "-c", slowReader, "bash").run();
     assertEquals(Turns.LINES, result.lines().size(), result::toString);
     List<String> lines = result.lines();
     for (int turn = 0; turn < Turns.LINES; turn++) {

@@ -107,7 +107,8 @@ class StackTraceTest {
   private static void assertOneTrace(Result result) {
     assertLinesMatch(
         List.of("Exception in thread .*", MAIN,
-            "sysvrun: ranks \\d, \\d failed in the same way as rank \\d", "sysvrun: rank \\d threw .*"),
+            "sysvrun: ranks \\d, \\d failed in the same way as rank \\d",
+            "sysvrun: rank \\d threw .*"),
         result.assertStatus(1).err().lines().toList(), result::toString);
   }
 }
