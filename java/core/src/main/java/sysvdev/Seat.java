@@ -160,7 +160,10 @@ public final class Seat {
         cause = cause.getCause();
       }
       String why = cause instanceof MessagingException ? cause.getMessage() : cause.toString();
-      print("sysvdev: rank " + rank + ": Finalize: " + why);
+      // A launcher names the rank that was lost.
+      if (!(cause instanceof PeerLostException) || isByHand()) {
+        print("sysvdev: rank " + rank + ": Finalize: " + why);
+      }
       threw(cause);
       return false;
     }
@@ -220,6 +223,12 @@ public final class Seat {
 
   long handle() {
     return handle;
+  }
+
+  private boolean isByHand() {
+    synchronized (BY_HAND) {
+      return BY_HAND.contains(this);
+    }
   }
 
   private void end(int kind, int status, String reason) {
