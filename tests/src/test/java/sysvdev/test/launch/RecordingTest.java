@@ -38,15 +38,16 @@ class RecordingTest {
     String trace = Files.readString(file);
     assertTrue(trace.startsWith("{") && trace.endsWith("]}\n"), trace);
     assertEquals(arrowIds(trace, "s"), arrowIds(trace, "f"));
-    assertTrue(arrowIds(trace, "s").size() >= 3, trace);
+    assertTrue(arrowIds(trace, "s").stream().distinct().count() >= 3, trace);
     if (front != Front.MPJ_EXPRESS) {
       assertEquals(3, count(trace, "\"name\":\"Send\""), trace);
       assertEquals(3, count(trace, "\"name\":\"Recv\""), trace);
     }
   }
 
+  /** Only numbers count, since Perfetto drops other arrows. */
   private static List<String> arrowIds(String trace, String phase) {
-    return Pattern.compile("\"id\":\"([^\"]+)\".*\"ph\":\"" + phase + "\"").matcher(trace).results()
+    return Pattern.compile("\"id\":(\\d+),.*\"ph\":\"" + phase + "\"").matcher(trace).results()
         .map(match -> match.group(1)).sorted().toList();
   }
 }
