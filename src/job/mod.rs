@@ -41,7 +41,7 @@ pub use pulse::monotonic_nanos;
 pub use rendezvous::meet;
 pub use stall::{Collective, Stall, Unmatched, Wait};
 pub use stamp::{PIPES_VARIABLE, Stamp, accept_stamps, pipe_inode, write_stamped};
-pub use watch::{open_pidfd, stat_field};
+pub use watch::{ancestors, command_line, open_pidfd, stat_field};
 
 use crate::sysv;
 

@@ -2,23 +2,37 @@
 //!
 //! Rank 0 creates the board and writes a hash of the job's name in it. The others look for it in
 //! the kernel's list of segments. The name is erased when the last rank arrives or one fails.
+//!
+//! Two jobs may share a default name, so ranks with one meet only if they have the same [`Origin`].
+//! If one origin has started a rank twice, nothing tells which job is which, and all are refused.
 
+mod origin;
+
+use std::collections::HashSet;
 use std::os::unix::fs::MetadataExt;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
-use std::{fs, thread};
+use std::{fs, mem, process, thread};
 
 use uuid::Uuid;
 
-use super::watch::Watch;
-use super::{Board, Ending, Error, name_ranks};
+use self::origin::{Candidate, Origin, candidates};
+use super::watch::{Process, Watch, command_line};
+use super::{Board, Ending, Error, name_ranks, print};
 use crate::sysv;
+
+/// How `sysvdev.Seat` begins a name that the user has not chosen.
+const DEFAULT_PREFIX: &str = "default\0";
+
+/// How long a rank waits for its own rank 0 before it mentions another's.
+const HINT_TIME: Duration = Duration::from_secs(2);
 
 /// Waits until all `size` ranks of the job called `name` have arrived, for `patience` at most.
 pub fn meet(name: &str, rank: usize, size: usize, patience: Duration) -> Result<Arc<Board>, Error> {
     let meeting = Meeting {
         name: Uuid::new_v5(&Uuid::nil(), name.as_bytes()).as_u64_pair().0,
+        is_default: name.starts_with(DEFAULT_PREFIX),
         rank,
         size,
         board_bytes: Board::bytes_for(size)?,
@@ -30,6 +44,7 @@ pub fn meet(name: &str, rank: usize, size: usize, patience: Duration) -> Result<
             "there is no rank {rank} in a job of {size}; the arguments are RANK NP sysvdev"
         )));
     }
+    meeting.refuse_twins()?;
     let board = match rank {
         0 => meeting.open()?,
         _ => meeting.find()?,
@@ -46,6 +61,7 @@ pub fn meet(name: &str, rank: usize, size: usize, patience: Duration) -> Result<
 struct Meeting {
     /// Never 0, since a UUID has version bits.
     name: u64,
+    is_default: bool,
     rank: usize,
     size: usize,
     board_bytes: usize,
@@ -75,7 +91,12 @@ impl Meeting {
     }
 
     fn find(&self) -> Result<Arc<Board>, Error> {
+        let mut has_hinted = !self.is_default;
         loop {
+            self.follow_refusal()?;
+            if !has_hinted && self.began.elapsed() >= HINT_TIME {
+                has_hinted = self.hint_at_stranger()?;
+            }
             match self.open_boards()?.as_slice() {
                 [] if self.began.elapsed() >= self.patience => return Err(self.timed_out(&[0])),
                 [] => thread::sleep(Duration::from_millis(10).max(self.began.elapsed() / 100)),
@@ -99,23 +120,122 @@ impl Meeting {
             let absent: Vec<usize> = (0..self.size).filter(is_absent).collect();
             match board.check_start(self.rank, &mut watch, |_| true) {
                 Ok(()) if absent.is_empty() => Some(Ok(())),
-                Ok(()) if self.began.elapsed() < self.patience => None,
+                Ok(()) if self.began.elapsed() < self.patience => {
+                    self.follow_refusal().err().map(Err)
+                }
                 Ok(()) => Some(Err(self.timed_out(&absent))),
                 failed => Some(failed),
             }
         })
     }
 
+    /// Looks at processes, not at arrivals, since the JVMs of two jobs may arrive in any order.
+    fn refuse_twins(&self) -> Result<(), Error> {
+        if !self.is_default || self.size == 1 {
+            return Ok(());
+        }
+        let has_twins = |all: &[Candidate]| {
+            let ranks: HashSet<_> = all.iter().map(|it| &it.rank).collect();
+            ranks.len() < all.len()
+        };
+        let all = candidates(self.rank, self.size);
+        if has_twins(&all) && has_twins(&self.unsettled(all)?) {
+            return self.refuse();
+        }
+        self.follow_refusal()
+    }
+
+    fn follow_refusal(&self) -> Result<(), Error> {
+        match self.is_default && !self.own_boards(self.refusal_name())?.is_empty() {
+            true => self.refuse(),
+            false => Ok(()),
+        }
+    }
+
+    /// Shows the refusal on a board until all have seen it. Otherwise the slowest ranks of both
+    /// jobs would find only each other, and make a job.
+    fn refuse(&self) -> Result<(), Error> {
+        let board = Board::create(self.size)?;
+        board.header().pid_namespace.store(pid_namespace(), SeqCst);
+        board.header().name.store(self.refusal_name(), SeqCst);
+        board.claim(self.rank)?;
+        while self.began.elapsed() < self.patience
+            && !self.unsettled(candidates(self.rank, self.size))?.is_empty()
+        {
+            thread::sleep(Duration::from_millis(50));
+        }
+        board.header().name.store(0, SeqCst);
+        // Its seat shows, for as long as this process lives, that it is looking for no job.
+        mem::forget(board);
+        Err(self.ambiguous())
+    }
+
+    fn refusal_name(&self) -> u64 {
+        !self.name
+    }
+
+    /// Those of this rank's origin that have neither found their job nor been refused.
+    fn unsettled(&self, mut candidates: Vec<Candidate>) -> Result<Vec<Candidate>, Error> {
+        let mut settled = HashSet::new();
+        for board in self.boards()? {
+            if !is_open(&board, self.name) || seated(&board).count() == self.size {
+                settled.extend(seated(&board));
+            }
+        }
+        let own = Origin::of(process::id());
+        candidates.retain(|it| {
+            let is_alive = || !command_line(it.pid).is_empty();
+            !settled.contains(&it.pid) && Origin::of(it.pid) == own && is_alive()
+        });
+        Ok(candidates)
+    }
+
+    /// Tells a user who starts one job from several terminals what to do. True if it has.
+    fn hint_at_stranger(&self) -> Result<bool, Error> {
+        let boards = self.boards()?;
+        let is_strange = |it: &&Arc<Board>| is_open(it, self.name) && !self.is_own(it);
+        let stranger = boards.iter().find(is_strange);
+        let Some(pid) = stranger.and_then(|board| seated(board).next()) else {
+            return Ok(false);
+        };
+        print(&format!(
+            "sysvdev: rank {} is still waiting for its rank 0. Process {pid} is a rank 0 of this \
+             program, but another shell started it. If they are one job, start every rank with \
+             the same -Dsysvdev.job=NAME",
+            self.rank
+        ));
+        Ok(true)
+    }
+
     fn open_boards(&self) -> Result<Vec<Arc<Board>>, Error> {
+        let mut boards = self.own_boards(self.name)?;
+        boards.retain(|board| seated(board).count() < self.size);
+        Ok(boards)
+    }
+
+    fn own_boards(&self, name: u64) -> Result<Vec<Arc<Board>>, Error> {
+        let mut boards = self.boards()?;
+        boards.retain(|board| is_open(board, name) && self.is_own(board));
+        Ok(boards)
+    }
+
+    /// A board of another PID namespace counts, so that its refusal can be explained.
+    fn is_own(&self, board: &Board) -> bool {
+        let is_kin = |pid| Origin::of(pid) == Origin::of(process::id());
+        !self.is_default
+            || board.header().pid_namespace.load(SeqCst) != pid_namespace()
+            || seated(board).next().is_some_and(is_kin)
+    }
+
+    /// This user's boards for jobs of this size.
+    fn boards(&self) -> Result<Vec<Arc<Board>>, Error> {
         let segments = sysv::list().map_err(|error| Error::Refused(error.to_string()))?;
-        let candidates = segments
+        let fitting = segments
             .into_iter()
             .filter(|(_, it)| it.is_private() && it.removed && it.bytes == self.board_bytes);
-        let is_open = |board: &Arc<Board>| {
-            board.header().name.load(SeqCst) == self.name && board.failure().is_none()
-        };
-        let boards = candidates.filter_map(|(id, _)| Board::attach(id).ok());
-        Ok(boards.filter(is_open).collect())
+        Ok(fitting
+            .filter_map(|(id, _)| Board::attach(id).ok())
+            .collect())
     }
 
     fn ambiguous(&self) -> Error {
@@ -129,14 +249,24 @@ impl Meeting {
     fn timed_out(&self, absent: &[usize]) -> Error {
         Error::Refused(format!(
             "rank {} gave up after {} s: {} of {} never came. Start every rank with the same \
-             -Dsysvdev.job=NAME and rank count, or else with the same folder, main class and \
-             arguments; -Dsysvdev.startTimeout=SECONDS waits longer",
+             -Dsysvdev.job=NAME and rank count, or else from one shell with the same folder, \
+             main class and arguments; -Dsysvdev.startTimeout=SECONDS waits longer",
             self.rank,
             self.patience.as_secs_f64(),
             name_ranks(absent),
             self.size,
         ))
     }
+}
+
+fn is_open(board: &Board, name: u64) -> bool {
+    board.header().name.load(SeqCst) == name && board.failure().is_none()
+}
+
+/// The pids of the ranks that have arrived.
+fn seated(board: &Board) -> impl Iterator<Item = u32> {
+    let processes = board.seats().iter().map(|seat| seat.process.load(SeqCst));
+    processes.filter(|it| *it != 0).map(|it| Process(it).pid())
 }
 
 fn pid_namespace() -> u64 {

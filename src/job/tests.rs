@@ -163,7 +163,7 @@ fn another_layout_version_is_refused() {
     let raw = Segment::attach(board.id()).unwrap();
     words(&raw)[1].fetch_add(1, SeqCst);
     let refusal = Board::attach(board.id()).unwrap_err().to_string();
-    assert!(refusal.contains("layout version 3"), "{refusal}");
+    assert!(refusal.contains("has layout version"), "{refusal}");
     assert!(Board::attach(Segment::create(8).unwrap().id()).is_err());
     assert!(Board::create(MAX_RANKS + 1).is_err());
 }

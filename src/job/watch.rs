@@ -3,7 +3,7 @@
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::sync::LazyLock;
 use std::sync::atomic::Ordering::SeqCst;
-use std::{fs, io, process};
+use std::{fs, io, iter, process};
 
 use super::{Board, Ending};
 
@@ -14,6 +14,20 @@ pub fn stat_field(pid: u32, field: usize) -> Option<u64> {
     let stat = String::from_utf8_lossy(&stat);
     let mut fields = stat.rsplit_once(')')?.1.split_whitespace();
     fields.nth(field - 3)?.parse().ok()
+}
+
+/// A process's parent, that one's parent, and so on.
+pub fn ancestors(pid: u32) -> impl Iterator<Item = u32> {
+    const PARENT_FIELD: usize = 4;
+    let parent = |pid: &u32| stat_field(*pid, PARENT_FIELD)?.try_into().ok();
+    iter::successors(parent(&pid), parent).take_while(|pid| *pid != 0)
+}
+
+/// Empty if the process has ended.
+pub fn command_line(pid: u32) -> Vec<String> {
+    let bytes = fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default();
+    let words = String::from_utf8_lossy(&bytes);
+    words.split_terminator('\0').map(String::from).collect()
 }
 
 /// A descriptor that becomes readable when the process ends.
