@@ -1,5 +1,6 @@
 //! Starting a job and seeing it to its end: arguments, processes, output and the exit status.
 
+mod binding;
 pub mod embedded;
 mod hydra;
 mod jvm;
@@ -9,6 +10,7 @@ mod modules;
 mod mpirun;
 mod options;
 mod output;
+mod place;
 mod rank;
 mod recording;
 mod signals;
@@ -29,7 +31,7 @@ use self::jvm::Jvm;
 use self::machines::Machines;
 use self::options::{Options, Request};
 use self::output::pass_pipes;
-use self::rank::Place;
+use self::place::Place;
 use self::recording::Recording;
 use self::signals::{catch_signals, forward_signals, keep_children_for_reaping};
 use self::supervisor::Supervisor;

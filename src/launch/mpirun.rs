@@ -14,9 +14,10 @@ use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 use super::jvm::{Jvm, launcher_command};
 use super::options::Options;
 use super::rank::find_shim;
-use super::signals::ending_signals;
+use super::signals::{USER_SIGNALS, ending_signals};
 use super::supervisor::{await_end, end_with_parent};
 use super::witness;
+use crate::job::print;
 use crate::transport::host_name;
 
 /// A process that a rank has started may stay for good.
@@ -119,16 +120,21 @@ fn see_through(mut mpirun: Command, unreported_hosts: &[&str]) -> io::Result<i32
     end_with_parent(&mut mpirun, libc::SIGTERM);
     let mut child = mpirun.spawn()?;
     let pid = child.id();
-    let mut signals = SignalsInfo::<WithRawSiginfo>::new(ending_signals())?;
+    let mut signals = SignalsInfo::<WithRawSiginfo>::new(ending_signals().chain(USER_SIGNALS))?;
+    let is_hydra = !unreported_hosts.is_empty();
     let closer = signals.handle();
     let forwarder = thread::spawn(move || {
         // A terminal's signal has reached `mpirun` too, and a second would make it skip its cleanup.
         for signal in signals.forever().filter(|it| it.si_code != libc::SI_KERNEL) {
+            if is_hydra && signal.si_signo == libc::SIGUSR2 {
+                print("sysvrun: SIGUSR2 was ignored, since MPICH's mpirun dies of it; use SIGUSR1");
+                continue;
+            }
             // SAFETY: the call takes no pointers. The child is unreaped, so the pid is still its.
             unsafe { libc::kill(pid as i32, signal.si_signo) };
         }
     });
-    let is_stuck = !unreported_hosts.is_empty() && witness::watch(pid, unreported_hosts, true);
+    let is_stuck = is_hydra && witness::watch(pid, unreported_hosts, true);
     if is_stuck {
         child.kill()?;
     }

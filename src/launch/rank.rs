@@ -13,23 +13,18 @@ use anyhow::{Context, Result, ensure};
 use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
+use super::binding::undo_default_binding;
 use super::jvm::{Jvm, library_folder};
 use super::options::Options;
 use super::output::poll;
+use super::place::{Launcher, Place, stale_variables};
 use super::signals::{catch_signals, ending_signals, forward_signals};
-use super::supervisor::{Event, Supervisor};
+use super::supervisor::{Event, Supervisor, inherit};
 use super::witness::Witness;
 use super::{hydra, job_properties, rank_property};
 use crate::job::{Board, REPORTER, open_pidfd};
 use crate::sysv;
-use crate::transport::{Cpus, host_name};
-
-/// Slurm's come last, since a rank of `mpirun` in a batch job inherits them from its daemon.
-const RANK_AND_SIZE: [[&str; 2]; 3] = [
-    ["OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"],
-    ["PMI_RANK", "PMI_SIZE"],
-    ["SLURM_PROCID", "SLURM_STEP_NUM_TASKS"],
-];
+use crate::transport::host_name;
 
 /// Settings for the MPI library, unless the user has made them.
 const MPI_DEFAULTS: [(&str, &str); 5] = [
@@ -45,30 +40,7 @@ const MPI_DEFAULTS: [(&str, &str); 5] = [
 /// Lets the launcher pass on the last output before it kills the job.
 const OUTPUT_DELAY: Duration = Duration::from_millis(200);
 
-/// This process's place among those that a cluster's launcher has started.
-#[derive(Clone, Copy)]
-pub struct Place {
-    pub rank: usize,
-    pub size: usize,
-}
-
 impl Place {
-    pub fn find() -> Result<Option<Place>> {
-        let number = |name| env::var(name).ok()?.parse().ok();
-        // The shell of `srun --pty` has a step's variables, and is no rank.
-        let is_shell = is_set("SLURM_PTY_PORT");
-        let mut launchers = RANK_AND_SIZE[..RANK_AND_SIZE.len() - usize::from(is_shell)].iter();
-        Ok(launchers.find_map(|[rank, size]| {
-            let (rank, size) = (number(rank)?, number(size)?);
-            (rank < size).then_some(Place { rank, size })
-        }))
-    }
-
-    /// How messages name this rank.
-    pub fn name(self) -> String {
-        format!("rank {} on {}", self.rank, host_name())
-    }
-
     /// `is_watched` if a `sysvrun` has started the launcher, and will name a lost host.
     pub fn run(self, options: &Options, is_watched: bool) -> Result<i32> {
         let Place { rank, size } = self;
@@ -93,7 +65,18 @@ impl Place {
             .args(job_properties(&board))
             .arg(rank_property(rank));
         command.arg(format!("-Dsysvdev.shim={}", shim.display()));
-        command.envs((MPI_DEFAULTS.into_iter()).filter(|(name, _)| !is_set(name)));
+        command.envs((MPI_DEFAULTS.into_iter()).filter(|(name, _)| env::var_os(name).is_none()));
+        for name in stale_variables() {
+            command.env_remove(name);
+        }
+        if let Some(socket) = hydra::connection() {
+            // The library goes on with this connection, as if mpirun had opened it.
+            inherit(&mut command, vec![socket]);
+            command.env_remove("PMI_PORT").env_remove("PMI_ID");
+            command.env("PMI_FD", socket.to_string());
+            command.env("PMI_RANK", rank.to_string());
+            command.env("PMI_SIZE", size.to_string());
+        }
         jvm.add_program(&mut command, "sysvdev.launch.Entry");
         supervisor.spawn(command, rank..rank + 1, pipes)?;
         let events = supervisor.events();
@@ -200,22 +183,7 @@ pub fn abort_job(status: i32) {
 
 /// None unless `srun` started this rank itself. By default it lets a step outlive a failed task.
 fn own_slurm_step() -> Option<String> {
-    if is_set("OMPI_COMM_WORLD_RANK") || is_set("SLURM_PTY_PORT") {
-        return None;
-    }
     let (job, step) = (env::var("SLURM_JOB_ID"), env::var("SLURM_STEP_ID"));
-    Some(format!("{}.{}", job.ok()?, step.ok()?))
-}
-
-/// Unasked, Open MPI binds a rank to one core, where a JVM would compile and collect too.
-fn undo_default_binding() {
-    const THREADS_OF_A_CORE: usize = 2;
-    let is_asked_for = is_set("OMPI_MCA_hwloc_base_binding_policy");
-    if is_set("OMPI_COMM_WORLD_RANK") && !is_asked_for && Cpus::of(0).count() <= THREADS_OF_A_CORE {
-        Cpus::of(parent_id()).adopt();
-    }
-}
-
-fn is_set(variable: &str) -> bool {
-    env::var_os(variable).is_some()
+    let step = format!("{}.{}", job.ok()?, step.ok()?);
+    (Launcher::find()? == Launcher::Slurm).then_some(step)
 }

@@ -7,12 +7,12 @@ use std::process::{self, Child, Command, Stdio};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
-use std::{io, mem, thread};
+use std::{env, io, mem, thread};
 
 use anyhow::{Context, Result};
 
 use super::output::{Output, Pipes};
-use super::rank::Place;
+use super::place::Place;
 use super::verdict::Outcome;
 use crate::job::{self, Board, Ending};
 use crate::sysv;
@@ -26,12 +26,19 @@ const BOARD_INTERVAL: Duration = Duration::from_millis(100);
 /// The status of timeout(1).
 const TIMED_OUT: i32 = 124;
 
+/// Names the signal with which HotSpot suspends its threads. By default that is SIGUSR2, and one
+/// from outside is then lost, or crashes the JVM.
+const SUSPEND_SIGNAL: &str = "_JAVA_SR_SIGNUM";
+
 pub enum Event {
     /// The process with this index has ended, and is not yet reaped.
     Ended(usize),
     /// This process is rank 0, and is exiting with this status.
     Exiting(i32),
+    /// A signal that ends the job.
     Signal(i32),
+    /// A signal that is only passed on.
+    UserSignal(i32),
     CannotWrite(io::Error),
     /// One stream's output is all written.
     Relayed,
@@ -133,6 +140,9 @@ impl Supervisor {
         if ranks.start != 0 {
             command.stdin(Stdio::null());
         }
+        if env::var_os(SUSPEND_SIGNAL).is_none() {
+            command.env(SUSPEND_SIGNAL, (libc::SIGRTMIN() + 5).to_string());
+        }
         pipes.connect(&mut command);
         end_with_parent(&mut command, libc::SIGKILL);
         let child = command.spawn().with_context(|| {
@@ -168,6 +178,7 @@ impl Supervisor {
                     self.signal_all(signal);
                     interruption = Some(Outcome::new(128 + signal, None));
                 }
+                Ok(Event::UserSignal(signal)) => self.signal_all(signal),
                 Ok(Event::CannotWrite(error)) => {
                     interruption.get_or_insert(Outcome::unwritable(&error));
                     break;

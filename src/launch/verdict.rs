@@ -3,7 +3,7 @@
 use std::io;
 use std::mem::discriminant;
 
-use super::rank::Place;
+use super::place::Place;
 use crate::job::{Alike, Board, Ending, Failure, name_ranks};
 
 #[derive(Default)]

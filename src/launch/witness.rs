@@ -10,17 +10,18 @@
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::Read;
+use std::iter;
 use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::fs::{FileTypeExt, OpenOptionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{self, Child, Command, Stdio};
 use std::time::{Duration, Instant};
-use std::{env, iter};
 
 use super::hydra::stderr_of;
+use super::jvm::launcher_command;
 use super::output::poll;
-use crate::job::{open_pidfd, print, stat_field};
+use crate::job::{ancestors, open_pidfd, print, stat_field};
 
 /// The first word of the command line of a [`Witness`].
 pub const WORD: &str = "--witness-of";
@@ -31,8 +32,7 @@ const LAST_INTERVAL: Duration = Duration::from_secs(1);
 const PATIENCE: Duration = Duration::from_secs(2);
 const COMPLAINT: &str = "[proxy:";
 
-/// These are numbered as in proc(5).
-const PARENT_FIELD: usize = 4;
+/// It is numbered as in proc(5).
 const EXIT_CODE_FIELD: usize = 52;
 
 /// A child of `mpiexec`.
@@ -149,11 +149,12 @@ impl Witness {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             name.starts_with("mpiexec")
         };
-        let parent = |pid: &u32| stat_field(*pid, PARENT_FIELD)?.try_into().ok();
-        let mpiexec = iter::successors(Some(process::id()), parent)
+        let mpiexec = ancestors(process::id())
             .find(|pid| link(*pid, "exe").is_some_and(is_mpiexec))
             .filter(|pid| link(*pid, "ns/ipc") == link(process::id(), "ns/ipc"))?;
-        let mut command = Command::new(env::current_exe().ok()?);
+        let words = launcher_command().ok()?;
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]);
         command.arg(WORD).arg(mpiexec.to_string()).args(hosts);
         command.stdin(Stdio::null()).stdout(Stdio::null());
         command.stderr(stderr_of(mpiexec)?);

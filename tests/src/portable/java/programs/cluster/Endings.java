@@ -36,7 +36,7 @@ public final class Endings {
       Thread.sleep(6500);
       MPI.COMM_WORLD.Send(new int[1], 0, 1, MPI.INT, 0, 0);
     } else if (how.equals("exits")) {
-      System.exit(0);
+      Runtime.getRuntime().halt(0);
     } else if (how.equals("is killed")) {
       new ProcessBuilder("sh", "-c", "kill -9 $PPID").start().waitFor();
     } else if (how.equals("shuts down")) {

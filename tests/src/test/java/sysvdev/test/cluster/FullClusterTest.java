@@ -7,17 +7,22 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import conformance.Conformance;
 import conformance.LifeCycle;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import programs.cluster.CutOff;
 import programs.cluster.Endings;
 import programs.cluster.Endurance;
 import programs.cluster.Hosts;
+import programs.cluster.Labels;
+import programs.cluster.Signals;
 import programs.cluster.Tiers;
 import programs.cluster.Traffic;
+import programs.launch.Unfinalized;
 import sysvdev.test.Command;
 import sysvdev.test.Front;
 import sysvdev.test.Installation;
@@ -90,6 +95,45 @@ class FullClusterTest {
     String whole = "attaches 3 with " + Runtime.getRuntime().availableProcessors() + " CPUs";
     assertEquals(2, result.assertSuccess().lines().stream().filter(it -> it.contains(whole))
         .count(), result::toString);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"--cpu-set 0,1", "--map-by slot:PE=1", "--rankfile machines"})
+  void bindingThatWasAskedForStays(String options) {
+    String cpus = underOptions(options, "nproc").lines().get(0);
+    underOptions(options, Installation.SYSVRUN, "--shim", Mpi.OPENMPI.shim(), "-cp",
+        Installation.PROGRAMS, Hosts.class.getName())
+        .assertOut("rank 0 on host1 attaches 3 with " + cpus + " CPUs");
+  }
+
+  private static Result underOptions(String options, Object... command) {
+    return Mpi.onHosts(1, "env", "-u", "OMPI_MCA_hwloc_base_binding_policy",
+        Mpi.OPENMPI.tool("mpirun"), "--host", "host1:2", "-np", 2, List.of(options.split(" ")),
+        List.of(command)).directory(Mpi.folderWith("rank 0=host1 slot=0\nrank 1=host1 slot=0\n"))
+        .run().assertSuccess();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, job of [0]", "3, 'job of [0, 0, 0]'"})
+  void tasksOfPmiPortAreOneJob(int ranks, String line) {
+    Result result = Mpi.onHosts(2, Mpi.MPICH.tool("mpirun"), "-pmi-port", "-hosts", "host1,host2",
+        "-np", ranks, Installation.SYSVRUN, "--shim", Mpi.MPICH.shim(), "-cp",
+        Installation.PROGRAMS, Labels.class.getName()).run();
+    assertEquals(List.of(line), result.assertSuccess().lines());
+  }
+
+  @Test
+  void userSignalsReachEachRankOnce() {
+    LaunchersTest.passesOnOnce(Mpi.OPENMPI.machines(quick(Signals.class, 2), "host1", "host2"),
+        "USR1", "USR2");
+    LaunchersTest.passesOnOnce(Mpi.MPICH.machines(quick(Signals.class, 2), "host1", "host2"),
+        "USR1");
+  }
+
+  @Test
+  void ranksThatSkipFinalizeDeliverAcrossHosts() {
+    Mpi.OPENMPI.roundRobin(2, quick(Unfinalized.class, 3).args("return")).run().assertSuccess()
+        .assertOut("received everything").assertErr("ended without calling MPI.Finalize");
   }
 
   @ParameterizedTest
