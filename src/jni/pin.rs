@@ -1,5 +1,7 @@
 //! The two ways to reach the elements of a Java array: pinning it, and copying a region.
 
+mod gc_locker;
+
 use std::ptr::{self, NonNull};
 
 use jni::sys::{JNIEnv, jobject};
@@ -58,6 +60,8 @@ pub fn pinning_copies(env: *mut JNIEnv) -> bool {
     static COPIES: OnceLock<bool> = OnceLock::new();
     // SAFETY: `env` is the calling thread's, and the array is checked before it is pinned.
     *COPIES.get_or_init(|| unsafe {
+        // Every pin comes after this question.
+        gc_locker::raise_retry_count();
         let array = ((**env).v1_1.NewByteArray)(env, 1);
         assert!(!array.is_null(), "the JVM has no memory for one byte");
         let pins = [Pin::new(env, array), Pin::new(env, array)];
