@@ -11,7 +11,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use common::Bytes;
-use sysvdev::endpoint::{Anonymous, Capacity, Element, Endpoint, Message, Pattern, Settings};
+use sysvdev::datatype::Element;
+use sysvdev::endpoint::{Capacity, Endpoint, Message, NativeThread, Pattern, Settings};
 use sysvdev::job::Board;
 use sysvdev::sysv::SegmentId;
 
@@ -31,7 +32,7 @@ impl Player {
         let message = Message::of_bytes(1 - self.rank, 0, 0, payload.len());
         (self
             .endpoint
-            .enter(&Anonymous)
+            .enter(&NativeThread)
             .and_then(|mut it| it.send(&message, payload)))
         .unwrap();
     }
@@ -46,9 +47,9 @@ impl Player {
             element: Element::Byte,
             bytes,
         };
-        let mut session = self.endpoint.enter(&Anonymous).unwrap();
+        let mut session = self.endpoint.enter(&NativeThread).unwrap();
         session
-            .receive(&pattern, capacity, buffer, |_, _| ())
+            .receive(&pattern, capacity, buffer, false, |_, _| ())
             .unwrap();
     }
 
@@ -99,11 +100,16 @@ fn play(board: Arc<Board>, rank: usize) -> Vec<f64> {
         board,
         rank,
         usize::MAX,
-        Settings::new(1 << 30, 128 << 10, 2),
+        Settings::new(None, 128 << 10, 2, 2),
     );
     let player = Player { endpoint, rank };
     let times = SIZES.map(|bytes| player.measure(bytes));
-    player.endpoint.enter(&Anonymous).unwrap().close().unwrap();
+    player
+        .endpoint
+        .enter(&NativeThread)
+        .unwrap()
+        .finalize()
+        .unwrap();
     times.to_vec()
 }
 

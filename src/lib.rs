@@ -1,11 +1,14 @@
 //! Message passing over System V shared memory. Each module imports only those listed after it:
-//! `jni`, `launch`, `collective`, `endpoint`, `transport`, `observe`, `job`, `sysv`.
+//! `jni`, `launch`, `collective`, `endpoint`, `transport`, `datatype`, `observe`, `job`, `sysv`,
+//! `os`.
 
 pub mod collective;
+pub mod datatype;
 pub mod endpoint;
 mod jni;
 pub mod job;
 pub mod launch;
 pub mod observe;
+mod os;
 pub mod sysv;
 pub mod transport;

@@ -11,9 +11,10 @@ use std::{panic, slice, thread};
 use common::Bytes;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use sysvdev::datatype::Element;
 use sysvdev::endpoint::{
-    Anonymous, Capacity, Destination, Element, Endpoint, Envelope, Error, Fault, Message, Mode,
-    Outcome, Pattern, Session, Settings,
+    Capacity, Endpoint, EndpointGuard, Envelope, Error, Fault, Message, Mode, NativeThread,
+    Outcome, Pattern, Settings, SharedRecvBuffer, Ticket,
 };
 use sysvdev::job::Board;
 use sysvdev::sysv::Segment;
@@ -32,8 +33,8 @@ struct Rank {
 }
 
 impl Rank {
-    fn enter(&self) -> Session<'_> {
-        self.endpoint.enter(&Anonymous).unwrap()
+    fn enter(&self) -> EndpointGuard<'_> {
+        self.endpoint.enter(&NativeThread).unwrap()
     }
 
     fn send(&self, to: usize, tag: i32, bytes: usize) {
@@ -45,9 +46,13 @@ impl Rank {
 
     fn expect(&self, from: usize, tag: i32, bytes: usize) {
         let mut buffer = Bytes::new(bytes);
-        let received =
-            self.enter()
-                .receive(&pattern(from, tag), capacity(bytes), &mut buffer, result);
+        let received = self.enter().receive(
+            &pattern(from, tag),
+            capacity(bytes),
+            &mut buffer,
+            false,
+            result,
+        );
         let (envelope, outcome) = received.unwrap();
         assert_eq!((envelope.bytes, outcome), (bytes, Outcome::Delivered));
         assert!(
@@ -83,25 +88,33 @@ fn result(envelope: &Envelope, outcome: Outcome) -> (Envelope, Outcome) {
     (*envelope, outcome)
 }
 
+fn test(guard: &mut EndpointGuard, ticket: Ticket) -> Result<bool, Error> {
+    let mut is_complete = false;
+    guard.select(&[ticket], (1, 1), Some(Duration::ZERO), |_| {
+        is_complete = true
+    })?;
+    Ok(is_complete)
+}
+
 /// Runs the body on each rank, with a deadline, and closes the endpoints.
-fn job(size: usize, inbox_bytes: usize, cap: usize, body: fn(&Rank)) {
+fn job(size: usize, inbox_bytes: usize, cap: Option<usize>, body: fn(&Rank)) {
     let (board, barrier) = (Board::create(size).unwrap(), Arc::new(Barrier::new(size)));
     let (finished, results) = mpsc::channel();
     for number in 0..size {
         let (board, barrier, finished) = (board.clone(), barrier.clone(), finished.clone());
         let run = move || {
-            let settings = Settings::new(cap, 128 << 10, size);
+            let settings = Settings::new(cap, 128 << 10, size, 2);
             let (endpoint, _) = common::open(board, number, inbox_bytes, settings);
             let rank = Arc::new(Rank {
                 number,
                 endpoint,
                 barrier,
             });
-            let attended = rank.clone();
-            let attendant = thread::spawn(move || attended.endpoint.attend());
+            let same = rank.clone();
+            let progress_thread = thread::spawn(move || same.endpoint.run_progress_thread());
             body(&rank);
-            rank.enter().close().unwrap();
-            attendant.join().unwrap();
+            rank.enter().finalize().unwrap();
+            progress_thread.join().unwrap();
         };
         thread::spawn(move || {
             finished.send(panic::catch_unwind(panic::AssertUnwindSafe(run)).is_ok())
@@ -115,7 +128,7 @@ fn job(size: usize, inbox_bytes: usize, cap: usize, body: fn(&Rank)) {
 #[test]
 fn every_rank_sends_to_all_before_it_receives_in_reverse() {
     for inbox_bytes in [ROOMY, TIGHT] {
-        job(3, inbox_bytes, 1 << 30, |rank| {
+        job(3, inbox_bytes, None, |rank| {
             let messages = || (0..3).flat_map(|peer| (0..SIZES.len()).map(move |nth| (peer, nth)));
             messages().for_each(|(to, nth)| rank.send(to, nth as i32, SIZES[nth]));
             messages()
@@ -127,7 +140,7 @@ fn every_rank_sends_to_all_before_it_receives_in_reverse() {
 
 #[test]
 fn one_message_may_pass_the_cap() {
-    job(2, ROOMY, 1000, |rank| {
+    job(2, ROOMY, Some(1000), |rank| {
         rank.send(1 - rank.number, 1, 8 << 20);
         rank.expect(1 - rank.number, 1, 8 << 20);
     });
@@ -135,7 +148,7 @@ fn one_message_may_pass_the_cap() {
 
 #[test]
 fn a_sender_that_fills_the_cap_does_not_shut_out_another() {
-    job(3, ROOMY, 1 << 20, |rank| match rank.number {
+    job(3, ROOMY, Some(1 << 20), |rank| match rank.number {
         0 => {
             while rank.enter().probe(&pattern(2, 0), false).unwrap().is_none() {}
             rank.barrier.wait();
@@ -150,7 +163,7 @@ fn a_sender_that_fills_the_cap_does_not_shut_out_another() {
         _ => {
             let message = Message::of_bytes(0, 0, 0, 2 << 20);
             rank.enter()
-                .start_send(&message, &payload(0, 2 << 20)[..], false)
+                .isend(&message, &payload(0, 2 << 20)[..])
                 .unwrap();
             rank.barrier.wait();
         }
@@ -159,31 +172,27 @@ fn a_sender_that_fills_the_cap_does_not_shut_out_another() {
 
 #[test]
 fn polling_completes_a_send_to_a_receiver_that_makes_no_call() {
-    job(2, ROOMY, 1 << 30, |rank| {
+    job(2, ROOMY, None, |rank| {
         let bytes = 8 << 20;
         let ticket = if rank.number == 0 {
-            rank.enter().start_send(
-                &Message::of_bytes(1, 0, 0, bytes),
-                &payload(0, bytes)[..],
-                false,
-            )
+            rank.enter()
+                .isend(&Message::of_bytes(1, 0, 0, bytes), &payload(0, bytes)[..])
         } else {
             rank.enter().post(
                 &pattern(0, 0),
                 capacity(bytes),
                 Some(Bytes::new(bytes).share()),
+                None,
             )
         };
         let ticket = ticket.unwrap();
-        let poll = || {
-            rank.enter()
-                .select(&[Some(ticket)], Some(Duration::ZERO))
-                .unwrap()
-        };
-        while rank.number == 0 && poll().is_none() {}
+        while rank.number == 0 && !test(&mut rank.enter(), ticket).unwrap() {}
         rank.barrier.wait();
         assert_eq!(
-            rank.enter().collect(ticket, |_| {}, result).unwrap().1,
+            rank.enter()
+                .collect(ticket, false, |_| {}, result)
+                .unwrap()
+                .1,
             Outcome::Delivered
         );
     });
@@ -191,12 +200,12 @@ fn polling_completes_a_send_to_a_receiver_that_makes_no_call() {
 
 #[test]
 fn an_isend_arrives_while_its_sender_makes_no_call() {
-    job(2, ROOMY, 1 << 30, |rank| {
+    job(2, ROOMY, None, |rank| {
         for tag in (0..600).filter(|_| rank.number == 0) {
             let bytes = if tag % 200 == 0 { 4 << 20 } else { 8 };
             let message = Message::of_bytes(1, tag, 0, bytes);
             rank.enter()
-                .start_send(&message, &payload(tag, bytes)[..], false)
+                .isend(&message, &payload(tag, bytes)[..])
                 .unwrap();
         }
         rank.barrier.wait();
@@ -209,7 +218,7 @@ fn an_isend_arrives_while_its_sender_makes_no_call() {
 
 #[test]
 fn short_and_expected_messages_leave_while_the_receiver_makes_no_call() {
-    job(2, ROOMY, 1 << 30, |rank| {
+    job(2, ROOMY, None, |rank| {
         if rank.number == 0 {
             (0..3000).for_each(|tag| rank.send(1, tag, 100));
             let message = Message {
@@ -222,12 +231,15 @@ fn short_and_expected_messages_leave_while_the_receiver_makes_no_call() {
             rank.barrier.wait();
         } else {
             let mut buffer = Bytes::new(4 << 20);
-            let ticket =
-                rank.enter()
-                    .post(&pattern(0, -1), capacity(4 << 20), Some(buffer.share()));
+            let ticket = rank.enter().post(
+                &pattern(0, -1),
+                capacity(4 << 20),
+                Some(buffer.share()),
+                None,
+            );
             rank.barrier.wait();
             rank.enter()
-                .collect(ticket.unwrap(), |_| {}, result)
+                .collect(ticket.unwrap(), false, |_| {}, result)
                 .unwrap();
             assert!(*buffer.0.lock().unwrap() == payload(-1, 4 << 20));
             (0..3000).for_each(|tag| rank.expect(0, tag, 100));
@@ -237,12 +249,12 @@ fn short_and_expected_messages_leave_while_the_receiver_makes_no_call() {
 
 #[test]
 fn stalled_receivers_do_not_starve_another_of_the_pool() {
-    job(10, ROOMY, 1 << 30, |rank| {
+    job(10, ROOMY, None, |rank| {
         if rank.number == 0 {
             for to in 2..10 {
                 let message = Message::of_bytes(to, 0, 0, 2 << 20);
                 rank.enter()
-                    .start_send(&message, &payload(0, 2 << 20)[..], false)
+                    .isend(&message, &payload(0, 2 << 20)[..])
                     .unwrap();
             }
             rank.send(1, 0, 2 << 20);
@@ -258,14 +270,14 @@ fn stalled_receivers_do_not_starve_another_of_the_pool() {
 
 #[test]
 fn a_message_that_is_too_long_leaves_the_buffer_and_the_channel_alone() {
-    job(1, ROOMY, 1 << 30, |rank| {
+    job(1, ROOMY, None, |rank| {
         for bytes in [9, 3 << 20] {
             rank.send(0, 1, bytes);
             rank.send(0, 1, 8);
             let mut buffer = Bytes::new(8);
-            let received = rank
-                .enter()
-                .receive(&pattern(0, 1), capacity(8), &mut buffer, result);
+            let received =
+                rank.enter()
+                    .receive(&pattern(0, 1), capacity(8), &mut buffer, false, result);
             let (envelope, outcome) = received.unwrap();
             assert_eq!((envelope.bytes, outcome), (bytes, Outcome::Diverted(None)));
             assert_eq!(*buffer.0.lock().unwrap(), [0; 8]);
@@ -276,20 +288,20 @@ fn a_message_that_is_too_long_leaves_the_buffer_and_the_channel_alone() {
 
 #[test]
 fn an_unmatched_synchronous_send_can_be_cancelled() {
-    job(2, ROOMY, 1 << 30, |rank| {
+    job(2, ROOMY, None, |rank| {
         if rank.number == 0 {
             let message = Message {
                 mode: Mode::Synchronous,
                 ..Message::of_bytes(1, 1, 0, 3)
             };
-            let mut session = rank.enter();
-            let ticket = session.start_send(&message, &[9; 3][..], false).unwrap();
-            session.cancel(ticket).unwrap();
+            let mut guard = rank.enter();
+            let ticket = guard.isend(&message, &[9; 3][..]).unwrap();
+            guard.cancel(ticket).unwrap();
             assert_eq!(
-                session.collect(ticket, |_| {}, result).unwrap().1,
+                guard.collect(ticket, false, |_| {}, result).unwrap().1,
                 Outcome::Cancelled
             );
-            drop(session);
+            drop(guard);
             rank.send(1, 1, 5);
         }
         rank.barrier.wait();
@@ -301,7 +313,7 @@ fn an_unmatched_synchronous_send_can_be_cancelled() {
 
 #[test]
 fn a_wait_for_a_finalized_rank_fails() {
-    job(2, ROOMY, 1 << 30, |rank| {
+    job(2, ROOMY, None, |rank| {
         if rank.number == 0 {
             let is_finalized = |error: Error| matches!(error.fault(), Fault::Finalized { rank: 1 });
             assert!(is_finalized(
@@ -311,12 +323,12 @@ fn a_wait_for_a_finalized_rank_fails() {
                 mode: Mode::Synchronous,
                 ..Message::of_bytes(1, 1, 0, 0)
             };
-            let mut session = rank.enter();
-            let ticket = session.start_send(&message, &[][..], false).unwrap();
-            assert!(is_finalized(session.send(&message, &[][..]).unwrap_err()));
-            session.cancel(ticket).unwrap();
+            let mut guard = rank.enter();
+            let ticket = guard.isend(&message, &[][..]).unwrap();
+            assert!(is_finalized(guard.send(&message, &[][..]).unwrap_err()));
+            guard.cancel(ticket).unwrap();
             assert_eq!(
-                session.collect(ticket, |_| {}, result).unwrap().1,
+                guard.collect(ticket, false, |_| {}, result).unwrap().1,
                 Outcome::Cancelled
             );
         }
@@ -342,12 +354,12 @@ fn another_layout_version_is_refused() {
 fn slot() -> impl Strategy<Value = [u64; 4]> {
     let number = || prop_oneof![4 => 0..40u64, 2 => 0..70_000u64, 1 => any::<u64>()];
     let numbers = [number(), number(), number(), number()];
-    (0..1024u64, numbers).prop_map(|(kind_element_and_place, [bytes, len, note, line])| {
+    (0..2048u64, numbers).prop_map(|(kind_element_and_place, [bytes, len, immediate, line])| {
         [
-            kind_element_and_place << 32 | line << 42,
+            kind_element_and_place << 32 | line << 43,
             0,
             bytes | len << 36,
-            note,
+            immediate,
         ]
     })
 }
@@ -362,7 +374,7 @@ proptest! {
         scribbles in prop::collection::vec((0..130usize, any::<u64>()), 0..4),
         (inbox_bytes, slot_count) in prop::sample::select(vec![(TIGHT, 4), (200_000, 16)]),
     ) {
-        let settings = Settings::new(1 << 20, 1 << 10, 1);
+        let settings = Settings::new(Some(1 << 20), 1 << 10, 1, 1);
         let (endpoint, segment) = common::open(Board::create(1).unwrap(), 0, inbox_bytes, settings);
         let words = words(&segment);
         let (active_bits, first_slot) = (256 / 8, (512 + 128) / 8);
@@ -377,13 +389,13 @@ proptest! {
         for (word, value) in scribbles {
             words[word].store(value, Relaxed);
         }
-        let mut session = endpoint.enter(&Anonymous).unwrap();
+        let mut guard = endpoint.enter(&NativeThread).unwrap();
         let mut errors = vec![Inbox::open(segment.clone(), 0, 1).err().map(Error::from)];
         for bytes in [0, 20, 50_000] {
             let sink = Some(Bytes::new(bytes).share());
-            let ticket = session.post(&Pattern::default(), capacity(bytes), sink).unwrap();
-            errors.push(session.select(&[Some(ticket)], Some(Duration::ZERO)).err());
-            errors.push(session.start_send(&Message::of_bytes(0, 0, 0, bytes), &vec![1; bytes][..], false).err());
+            let ticket = guard.post(&Pattern::default(), capacity(bytes), sink, None).unwrap();
+            errors.push(test(&mut guard, ticket).err());
+            errors.push(guard.isend(&Message::of_bytes(0, 0, 0, bytes), &vec![1; bytes][..]).err());
         }
         for error in errors.into_iter().flatten() {
             let is_explained = matches!(error.fault(), Fault::Transport(_) | Fault::OutOfMemory { .. });

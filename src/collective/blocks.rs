@@ -1,6 +1,7 @@
 //! The buffers of a collective.
 
-use crate::endpoint::{Element, Error, Source};
+use crate::datatype::Element;
+use crate::endpoint::{Error, SendBuffer, copy_out};
 
 /// A buffer of one block, or of one for each member. Pieces of it start on an element.
 pub trait Blocks {
@@ -46,7 +47,7 @@ impl<'a, B: Blocks> Part<'a, B> {
     }
 }
 
-impl<B: Blocks> Source for Part<'_, B> {
+impl<B: Blocks> SendBuffer for Part<'_, B> {
     #[inline(always)]
     fn read(&self, at: usize, into: &mut [u8]) {
         self.blocks.read(self.block, self.start + at, into);
@@ -63,12 +64,12 @@ impl Snapshot {
     /// One block, to hold a partial result.
     pub(super) fn of_zeros(element: Element, bytes: usize) -> Result<Snapshot, Error> {
         let zeros = |_, _: &mut [u8]| {};
-        let blocks = vec![zeros.copy_out(0, bytes)?];
+        let blocks = vec![copy_out(&zeros, 0, bytes)?];
         Ok(Snapshot { element, blocks })
     }
 
     pub fn of(original: &impl Blocks) -> Result<Snapshot, Error> {
-        let copy = |block| Part::of(original, block, 0).copy_out(0, original.bytes(block));
+        let copy = |block| copy_out(&Part::of(original, block, 0), 0, original.bytes(block));
         Ok(Snapshot {
             element: original.element(),
             blocks: (0..original.count()).map(copy).collect::<Result<_, _>>()?,

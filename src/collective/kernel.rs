@@ -3,35 +3,8 @@
 
 use std::ops::{BitAnd, BitOr, BitXor};
 
-use super::signature::constant;
-use crate::endpoint::{Element, Error, Fault};
-
-/// In the order of Java's `sysvdev.Reduction`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reduction {
-    Max,
-    Min,
-    Sum,
-    Prod,
-    Land,
-    Band,
-    Lor,
-    Bor,
-    Lxor,
-    Bxor,
-    MaxLoc,
-    MinLoc,
-}
-
-impl Reduction {
-    pub fn from_code(code: u8) -> Option<Reduction> {
-        use Reduction::*;
-        const ALL: &[Reduction] = &[
-            Max, Min, Sum, Prod, Land, Band, Lor, Bor, Lxor, Bxor, MaxLoc, MinLoc,
-        ];
-        ALL.get(usize::from(code)).copied()
-    }
-}
+use crate::datatype::{Element, Reduction};
+use crate::endpoint::{Error, Fault, constant};
 
 /// Combines later elements into earlier ones.
 #[derive(Clone, Copy)]

@@ -2,10 +2,10 @@
 
 use std::iter::once;
 
-use super::blocks::Part;
-use super::round::{PIECE_BYTES, Piece, Round, disagreement, pieces};
-use super::{Blocks, Call};
-use crate::endpoint::{Element, Error};
+use super::blocks::{Blocks, Part};
+use super::call::{CollectiveCall, PIECE_BYTES, Piece, disagreement, pieces};
+use crate::datatype::Element;
+use crate::endpoint::{Call, Error};
 
 /// Up to here, telling every member directly is quicker than two steps through the first.
 pub(super) const FEW_MEMBERS: usize = 4;
@@ -18,61 +18,53 @@ const NOTHING: Piece = Piece {
 };
 
 #[inline(always)]
-fn tell(round: &mut Round, member: usize) -> Result<(), Error> {
-    round.send(once(member), &NOTHING, &[][..])
-}
-
-#[inline(always)]
-fn hear(round: &mut Round, member: usize) -> Result<(), Error> {
-    round.receive(member, &NOTHING, |_| {})
-}
-
-#[inline]
-pub(super) fn barrier(round: &mut Round) -> Result<(), Error> {
-    if round.size() <= FEW_MEMBERS {
-        round.others().try_for_each(|member| tell(round, member))?;
-        round.others().try_for_each(|member| hear(round, member))
-    } else {
-        arrive(round)?;
-        release(round)
+pub(super) async fn barrier(call: &mut CollectiveCall<'_, '_>) -> Result<(), Error> {
+    if call.size() > FEW_MEMBERS {
+        fan_in(call).await?;
+        return fan_out(call).await;
     }
+    call.send(call.others(), &NOTHING, &[][..]).await?;
+    for member in call.others() {
+        call.receive(member, &NOTHING, |_| {}).await?;
+    }
+    Ok(())
 }
 
 /// The first member returns once all have called this.
-pub(super) fn arrive(round: &mut Round) -> Result<(), Error> {
-    match round.rank() {
-        0 => round.others().try_for_each(|member| hear(round, member)),
-        _ => tell(round, 0),
+pub(super) async fn fan_in(call: &mut CollectiveCall<'_, '_>) -> Result<(), Error> {
+    if call.rank() != 0 {
+        return call.send(once(0), &NOTHING, &[][..]).await;
     }
+    for member in call.others() {
+        call.receive(member, &NOTHING, |_| {}).await?;
+    }
+    Ok(())
 }
 
 /// The others return once the first member has called this.
-pub(super) fn release(round: &mut Round) -> Result<(), Error> {
-    match round.rank() {
-        0 => round.others().try_for_each(|member| tell(round, member)),
-        _ => hear(round, 0),
+pub(super) async fn fan_out(call: &mut CollectiveCall<'_, '_>) -> Result<(), Error> {
+    match call.rank() {
+        0 => call.send(call.others(), &NOTHING, &[][..]).await,
+        _ => call.receive(0, &NOTHING, |_| {}).await,
     }
 }
 
 #[inline(always)]
-pub(super) fn broadcast(
-    round: &mut Round,
+pub(super) async fn broadcast(
+    call: &mut CollectiveCall<'_, '_>,
     root: usize,
     send: &impl Blocks,
     receive: &mut impl Blocks,
 ) -> Result<(), Error> {
-    if round.rank() == root {
+    if call.rank() == root {
         for piece in pieces(send, PIECE_BYTES) {
-            round.send(round.others(), &piece, &Part::of(send, 0, piece.at))?;
+            call.send(call.others(), &piece, &Part::of(send, 0, piece.at))
+                .await?;
         }
     } else {
         for piece in pieces(receive, PIECE_BYTES) {
-            round.receive(
-                root,
-                &piece,
-                #[inline(always)]
-                |bytes| receive.write(0, piece.at, bytes),
-            )?;
+            call.receive(root, &piece, |bytes| receive.write(0, piece.at, bytes))
+                .await?;
         }
     }
     Ok(())
@@ -80,8 +72,8 @@ pub(super) fn broadcast(
 
 /// Which blocks of the sender's and the receiver's buffer a call passes between two members.
 #[inline(always)]
-fn route(call: Call, root: usize, from: usize, to: usize) -> Option<(usize, usize)> {
-    match call {
+fn route(kind: Call, root: usize, from: usize, to: usize) -> Option<(usize, usize)> {
+    match kind {
         Call::Gather => (to == root).then_some((0, from)),
         Call::Scatter => (from == root).then_some((to, 0)),
         Call::Allgather => Some((0, from)),
@@ -91,46 +83,49 @@ fn route(call: Call, root: usize, from: usize, to: usize) -> Option<(usize, usiz
 
 /// Each step sends a piece of every outgoing block and receives one of every incoming block.
 #[inline]
-pub(super) fn exchange(
-    round: &mut Round,
-    call: Call,
+pub(super) async fn exchange(
+    call: &mut CollectiveCall<'_, '_>,
+    kind: Call,
     root: usize,
     send: &impl Blocks,
     receive: &mut impl Blocks,
 ) -> Result<(), Error> {
-    let rank = round.rank();
-    let most = match call {
-        Call::Allgather | Call::Alltoall => round.exchange_piece_bytes(),
+    let rank = call.rank();
+    let most = match kind {
+        Call::Allgather | Call::Alltoall => call.exchange_piece_bytes(),
         _ => PIECE_BYTES,
     };
     let mut at = 0;
     loop {
         let mut finished = true;
-        let mut note = |piece: Option<Piece>| piece.inspect(|it| finished &= it.is_last());
-        if call == Call::Allgather {
-            if let Some(piece) = note(Piece::of(send, 0, at, most)) {
-                round.send(round.others(), &piece, &Part::of(send, 0, at))?;
+        let mut track = |piece: Option<Piece>| piece.inspect(|it| finished &= it.is_last());
+        if kind == Call::Allgather {
+            if let Some(piece) = track(Piece::of(send, 0, at, most)) {
+                call.send(call.others(), &piece, &Part::of(send, 0, at))
+                    .await?;
             }
         } else {
-            for member in round.others() {
-                if let Some((block, _)) = route(call, root, rank, member)
-                    && let Some(piece) = note(Piece::of(send, block, at, most))
+            for member in call.others() {
+                if let Some((block, _)) = route(kind, root, rank, member)
+                    && let Some(piece) = track(Piece::of(send, block, at, most))
                 {
-                    round.send(once(member), &piece, &Part::of(send, block, at))?;
+                    call.send(once(member), &piece, &Part::of(send, block, at))
+                        .await?;
                 }
             }
         }
-        if let Some((from, to)) = route(call, root, rank, rank)
-            && let Some(piece) = note(Piece::of(send, from, at, most))
+        if let Some((from, to)) = route(kind, root, rank, rank)
+            && let Some(piece) = track(Piece::of(send, from, at, most))
         {
-            check_own_block(round, &piece, receive, to)?;
+            check_own_block(call, &piece, receive, to)?;
             send.inspect(from, at, piece.len, |bytes| receive.write(to, at, bytes));
         }
-        for member in round.others().rev() {
-            if let Some((_, block)) = route(call, root, member, rank)
-                && let Some(piece) = note(Piece::of(receive, block, at, most))
+        for member in call.others().rev() {
+            if let Some((_, block)) = route(kind, root, member, rank)
+                && let Some(piece) = track(Piece::of(receive, block, at, most))
             {
-                round.receive(member, &piece, |bytes| receive.write(block, at, bytes))?;
+                call.receive(member, &piece, |bytes| receive.write(block, at, bytes))
+                    .await?;
             }
         }
         if finished {
@@ -143,12 +138,12 @@ pub(super) fn exchange(
 /// Checks that the block of which this rank sends itself a piece fits its receive buffer exactly.
 #[inline(always)]
 pub(super) fn check_own_block(
-    round: &Round,
+    call: &CollectiveCall,
     piece: &Piece,
     receive: &impl Blocks,
     block: usize,
 ) -> Result<(), Error> {
-    let sent = round.signature_of(piece);
+    let sent = call.signature_of(piece);
     let expected = sent.carrying(receive.element(), receive.bytes(block));
     if sent != expected {
         return Err(disagreement(format!(

@@ -1,22 +1,22 @@
 //! Built-in reductions. Whichever member computes an element, it folds the contributions from the
-//! lowest rank to the highest, so the result has the same bits everywhere and in every run.
+//! lowest rank to the highest, so the result has the same bits allreduce_direct and in every run.
 
 use std::iter::{empty, once};
 use std::ops::Range;
 
-use super::blocks::Part;
-use super::kernel::{Kernel, Reduction};
+use super::blocks::{Blocks, Part};
+use super::call::{CollectiveCall, PIECE_BYTES, Piece, pieces};
+use super::kernel::Kernel;
 use super::movement::{FEW_MEMBERS, check_own_block};
-use super::round::{PIECE_BYTES, Piece, Round, pieces};
-use super::{Blocks, Call};
-use crate::endpoint::{Error, Source};
-use crate::transport::copy::copy;
+use crate::datatype::Reduction;
+use crate::datatype::copy::copy;
+use crate::endpoint::{Call, Error, SendBuffer};
 
 /// Up to here, a few members each fold everything rather than wait for one another's results.
 const SHORT_BYTES: usize = 1024;
 
 struct Reducer<'r, 'a, 'b, S, R> {
-    round: &'r mut Round<'a, 'b>,
+    call: &'r mut CollectiveCall<'a, 'b>,
     kernel: Kernel,
     send: &'r S,
     receive: &'r mut R,
@@ -25,55 +25,59 @@ struct Reducer<'r, 'a, 'b, S, R> {
 }
 
 #[inline]
-pub(super) fn run(
-    round: &mut Round,
-    call: Call,
+pub(super) async fn run(
+    call: &mut CollectiveCall<'_, '_>,
+    kind: Call,
     root: usize,
     reduction: Reduction,
     send: &impl Blocks,
     receive: &mut impl Blocks,
 ) -> Result<(), Error> {
-    let (rank, size) = (round.rank(), round.size());
-    let own_block = if call == Call::ReduceScatter { rank } else { 0 };
+    let (rank, size) = (call.rank(), call.size());
+    let own_block = if kind == Call::ReduceScatter { rank } else { 0 };
     let kernel = Kernel::select(reduction, send.element(), send.bytes(own_block))?;
     if let Some(piece) = Piece::of(send, own_block, 0, 0)
-        && (call != Call::Reduce || rank == root)
+        && (kind != Call::Reduce || rank == root)
     {
-        check_own_block(round, &piece, receive, 0)?;
+        check_own_block(call, &piece, receive, 0)?;
     }
     let short = size <= FEW_MEMBERS && send.bytes(0) <= SHORT_BYTES;
     let mut reducer = Reducer {
-        round,
+        call,
         kernel,
         send,
         receive,
         scratch: Vec::new(),
     };
-    match call {
-        Call::Allreduce if size == 2 || short => reducer.everywhere(),
-        Call::Allreduce => reducer.in_shares(None),
-        Call::Reduce if size == 2 || send.bytes(0) <= PIECE_BYTES => reducer.at(root),
-        Call::Reduce => reducer.in_shares(Some(root)),
-        Call::ReduceScatter => reducer.by_block(),
-        _ => reducer.along_the_ranks(),
+    match kind {
+        Call::Allreduce if size == 2 || short => reducer.allreduce_direct().await,
+        Call::Allreduce => reducer.reduce_scatter_gather(None).await,
+        Call::Reduce if size == 2 || send.bytes(0) <= PIECE_BYTES => {
+            reducer.reduce_linear(root).await
+        }
+        Call::Reduce => reducer.reduce_scatter_gather(Some(root)).await,
+        Call::ReduceScatter => reducer.reduce_scatter_direct().await,
+        _ => reducer.scan_chain().await,
     }
 }
 
 impl<S: Blocks, R: Blocks> Reducer<'_, '_, '_, S, R> {
     #[inline(always)]
-    fn contribute(
+    async fn contribute(
         &mut self,
         members: impl Iterator<Item = usize> + Clone,
         block: usize,
         piece: &Piece,
     ) -> Result<(), Error> {
-        (self.round).send(members, piece, &Part::of(self.send, block, piece.at))
+        (self.call)
+            .send(members, piece, &Part::of(self.send, block, piece.at))
+            .await
     }
 
     /// Folds the contributions of these members in this order, passes the result to `others`, and
     /// if it `keeps` it, leaves it in the receive buffer.
     #[inline(always)]
-    fn fold(
+    async fn fold(
         &mut self,
         members: Range<usize>,
         (block, piece): (usize, &Piece),
@@ -81,7 +85,7 @@ impl<S: Blocks, R: Blocks> Reducer<'_, '_, '_, S, R> {
         keeps: bool,
     ) -> Result<(), Error> {
         let Reducer {
-            round,
+            call,
             kernel,
             send,
             receive,
@@ -100,10 +104,10 @@ impl<S: Blocks, R: Blocks> Reducer<'_, '_, '_, S, R> {
                 true => receive.edit(0, piece.at, piece.len, |result| apply(result, bytes)),
                 false => apply(scratch, bytes),
             };
-            if member == round.rank() {
+            if member == call.rank() {
                 send.inspect(block, piece.at, piece.len, add);
             } else {
-                round.receive(member, piece, add)?;
+                call.receive(member, piece, add).await?;
             }
         }
         if keeps && !in_place {
@@ -113,25 +117,27 @@ impl<S: Blocks, R: Blocks> Reducer<'_, '_, '_, S, R> {
             true => receive.read(0, piece.at + from, into),
             false => scratch.read(from, into),
         };
-        round.send(others, piece, &result)
+        call.send(others, piece, &result).await
     }
 
     /// Every member sends to all and folds all: one step.
-    fn everywhere(&mut self) -> Result<(), Error> {
-        for piece in pieces(self.send, self.round.exchange_piece_bytes()) {
-            self.contribute(self.round.others(), 0, &piece)?;
-            self.fold(0..self.round.size(), (0, &piece), empty(), true)?;
+    async fn allreduce_direct(&mut self) -> Result<(), Error> {
+        for piece in pieces(self.send, self.call.exchange_piece_bytes()) {
+            self.contribute(self.call.others(), 0, &piece).await?;
+            self.fold(0..self.call.size(), (0, &piece), empty(), true)
+                .await?;
         }
         Ok(())
     }
 
     /// The root folds all.
-    fn at(&mut self, root: usize) -> Result<(), Error> {
+    async fn reduce_linear(&mut self, root: usize) -> Result<(), Error> {
         for piece in pieces(self.send, PIECE_BYTES) {
-            if self.round.rank() == root {
-                self.fold(0..self.round.size(), (0, &piece), empty(), true)?;
+            if self.call.rank() == root {
+                self.fold(0..self.call.size(), (0, &piece), empty(), true)
+                    .await?;
             } else {
-                self.contribute(once(root), 0, &piece)?;
+                self.contribute(once(root), 0, &piece).await?;
             }
         }
         Ok(())
@@ -139,8 +145,8 @@ impl<S: Blocks, R: Blocks> Reducer<'_, '_, '_, S, R> {
 
     /// Members fold a share each and pass it to the root, or without one to all. Data that fits
     /// one piece is the first member's share.
-    fn in_shares(&mut self, root: Option<usize>) -> Result<(), Error> {
-        let (rank, size, bytes) = (self.round.rank(), self.round.size(), self.send.bytes(0));
+    async fn reduce_scatter_gather(&mut self, root: Option<usize>) -> Result<(), Error> {
+        let (rank, size, bytes) = (self.call.rank(), self.call.size(), self.send.bytes(0));
         let (owners, share) = if bytes <= PIECE_BYTES {
             (0..1, PIECE_BYTES)
         } else {
@@ -157,44 +163,46 @@ impl<S: Blocks, R: Blocks> Reducer<'_, '_, '_, S, R> {
             });
             let foreign = shares.clone().filter(|(owner, _)| *owner != rank);
             for (owner, piece) in foreign.clone() {
-                self.contribute(once(owner), 0, &piece)?;
+                self.contribute(once(owner), 0, &piece).await?;
             }
             if let Some((_, piece)) = shares.clone().find(|(owner, _)| *owner == rank) {
                 let others = self
-                    .round
+                    .call
                     .others()
                     .filter(|it| root.is_none_or(|root| root == *it));
-                self.fold(0..size, (0, &piece), others, receives)?;
+                self.fold(0..size, (0, &piece), others, receives).await?;
             }
             for (owner, piece) in foreign.filter(|_| receives) {
-                (self.round).receive(owner, &piece, |bytes| {
-                    self.receive.write(0, piece.at, bytes)
-                })?;
+                (self.call)
+                    .receive(owner, &piece, |bytes| {
+                        self.receive.write(0, piece.at, bytes)
+                    })
+                    .await?;
             }
         }
         Ok(())
     }
 
     /// Each member folds the block of its own number.
-    fn by_block(&mut self) -> Result<(), Error> {
-        let (rank, size) = (self.round.rank(), self.round.size());
+    async fn reduce_scatter_direct(&mut self) -> Result<(), Error> {
+        let (rank, size) = (self.call.rank(), self.call.size());
         let longest = (0..size).map(|block| self.send.bytes(block)).max();
         for at in (0..longest.unwrap_or(0).max(1)).step_by(PIECE_BYTES) {
-            for owner in self.round.others() {
+            for owner in self.call.others() {
                 if let Some(piece) = Piece::of(self.send, owner, at, PIECE_BYTES) {
-                    self.contribute(once(owner), owner, &piece)?;
+                    self.contribute(once(owner), owner, &piece).await?;
                 }
             }
             if let Some(piece) = Piece::of(self.send, rank, at, PIECE_BYTES) {
-                self.fold(0..size, (rank, &piece), empty(), true)?;
+                self.fold(0..size, (rank, &piece), empty(), true).await?;
             }
         }
         Ok(())
     }
 
     /// Each member adds to its predecessor's result and passes that on.
-    fn along_the_ranks(&mut self) -> Result<(), Error> {
-        let (rank, size) = (self.round.rank(), self.round.size());
+    async fn scan_chain(&mut self) -> Result<(), Error> {
+        let (rank, size) = (self.call.rank(), self.call.size());
         for piece in pieces(self.send, PIECE_BYTES) {
             let successor = rank + 1..size.min(rank + 2);
             self.fold(
@@ -202,7 +210,8 @@ impl<S: Blocks, R: Blocks> Reducer<'_, '_, '_, S, R> {
                 (0, &piece),
                 successor,
                 true,
-            )?;
+            )
+            .await?;
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! Why a call failed. The caller's front adds its own rank and the call's name.
 
+use super::signature::Signature;
 use crate::transport;
 
 /// Boxed, so that a result stays in registers on the paths that succeed.
@@ -13,8 +14,6 @@ pub enum Fault {
     Closed,
     #[error("there is no rank {rank}; the job's ranks are 0 to {}", size - 1)]
     NoSuchRank { rank: i32, size: usize },
-    #[error("the request has already been waited for; wait for a request once, on one thread")]
-    Collected,
     #[error("the communicator has been freed, or this rank is not in it")]
     NoTeam,
     #[error("rank {rank}, which this call needs, {how}")]
@@ -29,15 +28,27 @@ pub enum Fault {
          check that every receive has its send"
     )]
     AllFinalized { ranks: String },
-    #[error("an earlier send to rank {rank} failed part-way, so no later one can follow it")]
+    #[error(
+        "rank {rank} has called {signature} and then MPI.Finalize, and no receive matches a \
+         collective; make that call on every rank"
+    )]
+    SentByCollective { rank: usize, signature: Signature },
+    #[error("rank {rank} was given up for lost, so no message can reach it; start the job again")]
     Severed { rank: usize },
+    #[error("the send of rank {rank} failed after this receive had matched it; see its error")]
+    Aborted { rank: usize },
+    #[error("the thread was interrupted; no message is lost, so the call may be repeated")]
+    Interrupted,
+    /// A caller that may not block must park, and repeat the call after its wake.
+    #[error("the call would block")]
+    WouldBlock,
     #[error("no memory to buffer a message of {bytes} bytes; post its receive first or send less")]
     OutOfMemory { bytes: usize },
     /// A member is seen in another collective, which the layer above puts into words.
     #[error("rank {rank} is in another collective call")]
     OutOfStep {
         rank: usize,
-        signature: u64,
+        signature: Signature,
         ahead: bool,
     },
     #[error("{0}")]
@@ -55,6 +66,16 @@ pub enum Fault {
 impl Error {
     pub fn fault(&self) -> &Fault {
         &self.0
+    }
+
+    #[inline]
+    pub fn would_block(&self) -> bool {
+        matches!(*self.0, Fault::WouldBlock)
+    }
+
+    /// Whether the call has only stopped waiting, and its request goes on.
+    pub fn is_pause(&self) -> bool {
+        matches!(*self.0, Fault::WouldBlock | Fault::Interrupted)
     }
 
     /// Whether the cause is the death of another rank.

@@ -8,11 +8,12 @@
 
 use std::cell::UnsafeCell;
 use std::ops::{Deref, DerefMut};
-use std::sync::Once;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU32, compiler_fence};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, compiler_fence};
 use std::time::Duration;
 use std::{hint, thread};
+
+use crate::os;
 
 const SPINS: u32 = 32;
 const YIELDS: u32 = 256;
@@ -20,16 +21,18 @@ const YIELDS: u32 = 256;
 const NAP: Duration = Duration::from_micros(200);
 /// Enough turns to pay for the microseconds that ending the favour takes.
 const TURNS_BEFORE_FAVOUR: u32 = 4096;
+const REENTERED: &str = "a thread has entered the endpoint from inside it";
 
 pub(super) struct Lock<T> {
-    held: AtomicBool,
+    /// The holder's thread, or 0.
+    held: AtomicUsize,
     contenders: AtomicU32,
-    maker: libc::pthread_t,
+    maker: usize,
     /// These two change only under `held`.
     favours_maker: AtomicBool,
     makers_turns: AtomicU32,
     /// Stands in for `held` while the maker is favoured. Only the maker writes it.
-    maker_inside: AtomicBool,
+    maker_inside: AtomicUsize,
     value: UnsafeCell<T>,
 }
 
@@ -39,43 +42,44 @@ unsafe impl<T: Send> Sync for Lock<T> {}
 impl<T> Lock<T> {
     pub fn new(value: T) -> Self {
         Lock {
-            held: AtomicBool::new(false),
+            held: AtomicUsize::new(0),
             contenders: AtomicU32::new(0),
-            maker: this_thread(),
+            maker: os::thread::current(),
             favours_maker: AtomicBool::new(false),
             makers_turns: AtomicU32::new(0),
-            maker_inside: AtomicBool::new(false),
+            maker_inside: AtomicUsize::new(0),
             value: UnsafeCell::new(value),
         }
     }
 
+    /// Panics if the calling thread holds the lock already.
     #[inline(always)]
     pub fn lock(&self) -> Guard<'_, T> {
-        Guard {
+        let thread = os::thread::current();
+        let is_maker = thread == self.maker;
+        let guard = |flag| Guard {
             lock: self,
-            flag: self.acquire(),
-        }
-    }
-
-    /// Gives the flag to clear for release.
-    #[inline(always)]
-    fn acquire(&self) -> &AtomicBool {
-        let is_maker = this_thread() == self.maker;
+            flag,
+            is_maker,
+        };
         if is_maker {
-            self.maker_inside.store(true, Relaxed);
+            assert!(self.maker_inside.load(Relaxed) == 0, "{REENTERED}");
+            self.maker_inside.store(thread, Relaxed);
             compiler_fence(SeqCst); // pairs with FAVOUR
             if self.favours_maker.load(Acquire) {
-                return &self.maker_inside;
+                return guard(&self.maker_inside);
             }
-            self.maker_inside.store(false, Release);
+            self.maker_inside.store(0, Release);
         }
-        self.acquire_as_equal(is_maker);
-        &self.held
+        self.acquire_as_equal(thread, is_maker);
+        guard(&self.held)
     }
 
-    fn acquire_as_equal(&self, is_maker: bool) {
-        if self.held.swap(true, Acquire) {
-            self.contend(|| !self.held.load(Relaxed) && !self.held.swap(true, Acquire));
+    fn acquire_as_equal(&self, thread: usize, is_maker: bool) {
+        let take = || self.held.compare_exchange(0, thread, Acquire, Relaxed);
+        if let Err(holder) = take() {
+            assert!(holder != thread, "{REENTERED}");
+            self.contend(|| self.held.load(Relaxed) == 0 && take().is_ok());
         }
         let turns = if is_maker {
             self.makers_turns.load(Relaxed).saturating_add(1)
@@ -84,14 +88,15 @@ impl<T> Lock<T> {
         };
         self.makers_turns.store(turns, Relaxed);
         if turns >= TURNS_BEFORE_FAVOUR {
-            self.favours_maker.store(has_membarrier(), Relaxed);
+            self.favours_maker
+                .store(os::thread::can_fence_all(), Relaxed);
         } else if self.favours_maker.load(Relaxed) {
             self.favours_maker.store(false, SeqCst);
             // FAVOUR
-            while !membarrier(libc::MEMBARRIER_CMD_PRIVATE_EXPEDITED) {
+            while !os::thread::fence_all() {
                 thread::sleep(NAP);
             }
-            self.contend(|| !self.maker_inside.load(Acquire));
+            self.contend(|| self.maker_inside.load(Acquire) == 0);
         }
     }
 
@@ -111,35 +116,11 @@ impl<T> Lock<T> {
     }
 }
 
-#[inline(always)]
-fn this_thread() -> libc::pthread_t {
-    // SAFETY: it takes nothing and cannot fail.
-    unsafe { libc::pthread_self() }
-}
-
-/// Registering takes milliseconds, so it happens in the background, and only in a busy process.
-fn has_membarrier() -> bool {
-    static ASKED: Once = Once::new();
-    static REGISTERED: AtomicBool = AtomicBool::new(false);
-    let register = || {
-        REGISTERED.store(
-            membarrier(libc::MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED),
-            Release,
-        )
-    };
-    ASKED.call_once(|| drop(thread::Builder::new().spawn(register)));
-    REGISTERED.load(Acquire)
-}
-
-/// Once registered, this fails only while the kernel is short of memory.
-fn membarrier(command: libc::c_int) -> bool {
-    // SAFETY: it takes no pointers.
-    unsafe { libc::syscall(libc::SYS_membarrier, command, 0, 0) == 0 }
-}
-
 pub(super) struct Guard<'a, T> {
     lock: &'a Lock<T>,
-    flag: &'a AtomicBool,
+    /// Cleared for release.
+    flag: &'a AtomicUsize,
+    is_maker: bool,
 }
 
 impl<T> Guard<'_, T> {
@@ -148,17 +129,9 @@ impl<T> Guard<'_, T> {
         self.lock.contenders.load(Relaxed) != 0
     }
 
-    pub fn unlocked<R>(&mut self, body: impl FnOnce() -> R) -> R {
-        /// Retakes the lock even if the body panics, since the guard will release it.
-        struct Retake<'a, 'b, T>(&'b mut Guard<'a, T>);
-        impl<T> Drop for Retake<'_, '_, T> {
-            fn drop(&mut self) {
-                self.0.flag = self.0.lock.acquire();
-            }
-        }
-        self.flag.store(false, Release);
-        let _retake = Retake(self);
-        body()
+    #[inline(always)]
+    pub fn is_maker(&self) -> bool {
+        self.is_maker
     }
 }
 
@@ -167,7 +140,7 @@ impl<T> Deref for Guard<'_, T> {
 
     #[inline(always)]
     fn deref(&self) -> &T {
-        // SAFETY: the guard holds the lock whenever it is not mutably borrowed.
+        // SAFETY: the guard holds the lock.
         unsafe { &*self.lock.value.get() }
     }
 }
@@ -183,7 +156,7 @@ impl<T> DerefMut for Guard<'_, T> {
 impl<T> Drop for Guard<'_, T> {
     #[inline(always)]
     fn drop(&mut self) {
-        self.flag.store(false, Release);
+        self.flag.store(0, Release);
     }
 }
 
@@ -192,6 +165,17 @@ mod tests {
     use std::time::Instant;
 
     use super::*;
+
+    #[test]
+    fn entering_twice_panics_with_and_without_the_favour() {
+        for is_favoured in [false, true] {
+            let lock = Lock::new(());
+            lock.favours_maker.store(is_favoured, Relaxed);
+            let _first = lock.lock();
+            let second = std::panic::AssertUnwindSafe(|| drop(lock.lock()));
+            assert!(std::panic::catch_unwind(second).is_err());
+        }
+    }
 
     #[test]
     fn no_update_is_lost_while_the_favour_comes_and_goes() {

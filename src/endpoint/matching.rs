@@ -31,14 +31,6 @@ fn widen(narrow: &Pattern, class: Class) -> Pattern {
     }
 }
 
-fn exactly(envelope: &Envelope) -> Pattern {
-    Pattern {
-        source: Some(envelope.source),
-        tag: Some(envelope.tag),
-        context: envelope.context,
-    }
-}
-
 /// Sorts by pattern, then by turn. A rank takes 12 bits.
 fn key(pattern: &Pattern, turn: Turn) -> u128 {
     let mut key = class(pattern) as u128;
@@ -128,12 +120,26 @@ impl Posted {
         self.search(envelope)
     }
 
+    #[inline(never)]
     fn search(&mut self, envelope: &Envelope) -> Option<u32> {
-        if let Some(id) = self.take_indexed(envelope) {
-            return Some(id);
+        let Entry { pattern, turn, id } = self.find(&Pattern::of(envelope))?;
+        self.remove(&pattern, turn);
+        Some(id)
+    }
+
+    /// Whether a receive here could take a message that `wanted` matches.
+    #[inline(always)]
+    pub fn competes_with(&mut self, wanted: &Pattern) -> bool {
+        self.len() > 0 && (class(wanted) != 0 || self.find(&{ *wanted }).is_some())
+    }
+
+    /// The earliest receive that matches all that a pattern without wildcards does.
+    fn find(&mut self, exact: &Pattern) -> Option<Entry> {
+        if let Some(entry) = self.find_indexed(exact) {
+            return Some(entry);
         }
-        if let Some(position) = self.queue.scan(|pattern| pattern.matches(envelope)) {
-            return self.queue.recent.remove(position).map(|entry| entry.id);
+        if let Some(position) = self.queue.scan(|it| widen(exact, class(it)) == *it) {
+            return Some(self.queue.recent[position]);
         }
         if self.queue.recent.len() <= SCANNED {
             return None;
@@ -142,17 +148,18 @@ impl Posted {
             (self.queue.index).insert(key(&entry.pattern, entry.turn), entry.id);
             self.indexed[class(&entry.pattern)] += 1;
         }
-        self.take_indexed(envelope)
+        self.find_indexed(exact)
     }
 
-    fn take_indexed(&mut self, envelope: &Envelope) -> Option<u32> {
-        let (pattern, (turn, id)) = (0..CLASSES)
+    fn find_indexed(&self, exact: &Pattern) -> Option<Entry> {
+        let oldest = |pattern| {
+            let (turn, id) = self.queue.oldest_indexed(&pattern)?;
+            Some(Entry { pattern, turn, id })
+        };
+        (0..CLASSES)
             .filter(|class| self.indexed[*class] > 0)
-            .map(|class| widen(&exactly(envelope), class))
-            .filter_map(|pattern| Some((pattern, self.queue.oldest_indexed(&pattern)?)))
-            .min_by_key(|(_, (turn, _))| *turn)?;
-        self.remove(&pattern, turn);
-        Some(id)
+            .filter_map(|class| oldest(widen(exact, class)))
+            .min_by_key(|entry| entry.turn)
     }
 
     pub fn remove(&mut self, pattern: &Pattern, turn: Turn) {
@@ -161,6 +168,38 @@ impl Posted {
         } else {
             self.queue.remove_recent(turn);
         }
+    }
+}
+
+/// Patterns whose threads want to hear of a message, and do not take it.
+#[derive(Default)]
+pub(super) struct Watches {
+    posted: Posted,
+    ids: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Watch {
+    pub id: u32,
+    pattern: Pattern,
+    turn: Turn,
+}
+
+impl Watches {
+    pub fn add(&mut self, pattern: Pattern) -> Watch {
+        self.ids = self.ids.wrapping_add(1);
+        let (id, turn) = (self.ids, self.posted.push(pattern, self.ids));
+        Watch { id, pattern, turn }
+    }
+
+    /// Removes a watch that matches, and gives its id.
+    pub fn take(&mut self, envelope: &Envelope) -> Option<u32> {
+        self.posted.take(envelope)
+    }
+
+    /// It may have been taken already.
+    pub fn remove(&mut self, watch: Watch) {
+        self.posted.remove(&watch.pattern, watch.turn);
     }
 }
 
@@ -174,12 +213,18 @@ pub(super) struct Unexpected {
 
 impl Unexpected {
     pub fn push(&mut self, envelope: &Envelope, id: u32) -> Turn {
-        self.queue.push(exactly(envelope), id)
+        self.queue.push(Pattern::of(envelope), id)
     }
 
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.queue.recent.is_empty() && self.queue.index.is_empty()
+    }
+
+    /// The ids of the messages, in no order and some perhaps twice.
+    pub fn ids(&self) -> impl Iterator<Item = u32> {
+        let recent = self.queue.recent.iter().map(|entry| entry.id);
+        self.queue.index.values().copied().chain(recent)
     }
 
     /// The earliest message that matches. `envelope_of` looks an entry's id up.
@@ -217,7 +262,7 @@ impl Unexpected {
     fn index_class(&mut self, class: Class, envelope_of: &dyn Fn(u32) -> Envelope) {
         if !std::mem::replace(&mut self.classes[class], true) {
             let rekey = |(old, id): (&u128, &u32)| {
-                let pattern = widen(&exactly(&envelope_of(*id)), class);
+                let pattern = widen(&Pattern::of(&envelope_of(*id)), class);
                 (key(&pattern, (old & TURN_MASK) as Turn), *id)
             };
             let added: Vec<_> = self.queue.index.iter().map(rekey).collect();
@@ -230,7 +275,7 @@ impl Unexpected {
             return;
         }
         for class in (0..CLASSES).filter(|class| self.classes[*class]) {
-            (self.queue.index).remove(&key(&widen(&exactly(envelope), class), turn));
+            (self.queue.index).remove(&key(&widen(&Pattern::of(envelope), class), turn));
         }
         if self.queue.index.is_empty() {
             self.classes = [false; CLASSES];
@@ -244,7 +289,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::endpoint::Context;
+    use crate::endpoint::message::Context;
 
     #[derive(Clone, Debug)]
     enum Event {

@@ -1,44 +1,63 @@
-//! Point-to-point messages for one rank: matching, requests and progress.
+//! Point-to-point messages for one rank: matching, flow control, requests and waiting.
 //!
 //! ```no_run
 //! # use sysvdev::endpoint::*;
 //! # fn example(endpoint: &Endpoint) -> Result<(), Error> {
-//! let mut session = endpoint.enter(&Anonymous)?;
-//! let message = Message::of_bytes(1, 7, 0, 5);
-//! session.send(&message, &b"hello"[..])?;
+//! let mut guard = endpoint.enter(&NativeThread)?;
+//! guard.send(&Message::of_bytes(1, 7, 0, 5), &b"hello"[..])?;
 //! # Ok(()) }
 //! ```
 //!
-//! One lock guards all [`state::State`]. A [`Session`] holds it for a call, and lets go whenever
-//! it would wait. There is no thread in the data path: whoever calls moves the messages.
+//! One lock guards the owners of all state. An [`EndpointGuard`] holds it for a call, and lets go
+//! whenever it would wait. There is no thread in the data path: whoever calls moves the messages.
 
-mod abroad;
-mod attendant;
-mod close;
-mod error;
-mod intake;
-mod lock;
-mod matching;
-mod message;
-mod outbox;
-mod polling;
-mod receipts;
+// The calls.
+mod finalize;
+mod guard;
+mod progress_thread;
 mod receive;
 mod request;
 mod review;
 mod send;
-mod session;
-mod state;
-mod team;
 mod wait;
 
-pub use close::Leftovers;
+// The owners, and the step that moves them all.
+mod allowance;
+mod arrival;
+mod backlog;
+mod incoming;
+mod leftovers;
+mod liveness;
+mod matching;
+mod outgoing;
+mod polls;
+mod published;
+mod recv_request;
+mod relief;
+mod send_queue;
+mod state;
+mod teams;
+mod waiters;
+mod window;
+
+// Their vocabulary.
+mod buffer;
+mod caller;
+mod error;
+mod lock;
+mod message;
+mod settings;
+mod signature;
+mod ticket;
+mod wait_reason;
+
+pub use buffer::{RecvBuffer, RecvListener, SendBuffer, SharedRecvBuffer, copy_out};
+pub use caller::{CallSite, Caller, NativeThread};
 pub use error::{Error, Fault};
-pub use message::{
-    Capacity, Context, Destination, Element, Envelope, Message, Mode, Outcome, Pattern, Sink,
-    Source,
-};
-pub use request::Ticket;
-pub use review::{Anonymous, CallSite, Caller};
-pub use session::{Endpoint, Session, Settings};
-pub use team::{FAILURE, Seat, Team};
+pub use guard::{Endpoint, EndpointGuard};
+pub use message::{Address, Capacity, Context, Envelope, Message, Mode, Outcome, Pattern};
+pub use send::Until;
+pub use settings::Settings;
+pub use signature::{Call, Signature, constant};
+pub use teams::Team;
+pub use ticket::Ticket;

@@ -1,318 +1,194 @@
 //! Receives and probes.
 //!
-//! A blocking receive is not posted while it waits. It looks for its message, and if that is
-//! whole in one fragment it reads it straight from shared memory, with no record at all.
+//! A blocking receive is not posted while it polls. It looks for its message, and if that is whole
+//! in one fragment it reads it straight from shared memory, with no record at all.
 
+use super::buffer::{RecvBuffer, RecvListener, SharedRecvBuffer};
 use super::error::{Error, Fault};
-use super::intake::{Arrival, envelope_of};
-use super::message::{Capacity, Context, Destination, Envelope, Outcome, Pattern, Sink};
-use super::receipts::Stage;
-use super::request::{Request, Ticket};
-use super::review::Goal;
-use super::session::Session;
+use super::guard::EndpointGuard;
+use super::incoming::Found;
+use super::message::{Capacity, Context, Envelope, Outcome, Pattern};
 use super::state::State;
-use super::wait::Patience;
+use super::ticket::Ticket;
+use super::wait::{Timeout, Wait};
+use super::wait_reason::WaitReason;
+use super::window::BOOKKEEPING_BYTES;
 use crate::job::Collective;
-use crate::transport::Kind;
 
-/// Polls before the general wait begins, about two microseconds in all.
-const WATCHES: u32 = 64;
-const WILDCARD_WATCHES: u32 = 256;
+/// The most that receives without a listener may take, should nobody ever wait for them.
+const UNCOLLECTED_BYTES: usize = 32 << 20;
 
-enum Found {
-    InRing(Arrival),
-    Buffered(u32),
+#[inline(always)]
+fn check_source(state: &State, pattern: &Pattern) -> Result<(), Error> {
+    pattern.source.map_or(Ok(()), |rank| state.check_rank(rank))
 }
 
-impl State {
-    #[inline(always)]
-    pub fn find_buffered(&mut self, pattern: &Pattern) -> Option<u32> {
-        self.unexpected
-            .find(pattern, |id| self.receipts[id].envelope)
+#[inline(always)]
+fn take_if_simple(
+    state: &mut State,
+    pattern: &Pattern,
+    offer: impl FnOnce(&Envelope, &[u8]) -> bool,
+) -> Option<Envelope> {
+    let polls = state.quick_polls();
+    let (incoming, mut wire) = state.receiving();
+    if !incoming.is_first_in_line(pattern) {
+        return None;
     }
-
-    fn find(&mut self, pattern: &Pattern) -> Result<Option<Found>, Error> {
-        if let Some(id) = self.find_buffered(pattern) {
-            return Ok(Some(Found::Buffered(id)));
-        }
-        match self.press(pattern.source, Some(pattern))? {
-            Some(source) => Ok(self.arrival(source)?.map(Found::InRing)),
-            None => Ok(None),
-        }
-    }
-
-    /// The usual case, kept short: the next message to arrive matches, is whole in one fragment,
-    /// needs no answer, and `offer` takes it. No earlier receive or buffered message may match.
-    #[inline(always)]
-    pub fn take_if_simple(
-        &mut self,
-        pattern: &Pattern,
-        offer: impl FnOnce(&Envelope, &[u8]) -> bool,
-    ) -> Option<Envelope> {
-        let spins = self.may_spin(0) && !self.outbox.is_busy();
-        let source = match pattern.source {
-            Some(source) => source,
-            None => self.watch_all(if spins { WILDCARD_WATCHES } else { 1 })?,
-        };
-        if self.inbound[source].filling.is_some() {
-            return None;
-        }
-        let envelope = self.links.take_if(
-            source,
-            if spins { WATCHES } else { 0 },
-            #[inline(always)]
-            |fragment, payload| {
-                let envelope = envelope_of(source, fragment)?;
-                let is_simple = pattern.matches(&envelope)
-                    && payload.len() == envelope.bytes
-                    && fragment.header().kind != Kind::Synchronous;
-                (is_simple && offer(&envelope, payload)).then_some(envelope)
-            },
-        )?;
-        let ordinal = self.count_message(source);
-        self.note_match(source, ordinal);
-        Some(envelope)
-    }
-
-    fn watch_all(&mut self, times: u32) -> Option<usize> {
-        let (links, cursor) = (&mut self.links, self.cursor);
-        let source =
-            (0..times).find_map(|_| links.next_ready(cursor).or_else(|| links.next_ready(0)))?;
-        self.cursor = source + 1;
-        Some(source)
-    }
-
-    /// A collective's receives are never left posted.
-    #[inline(always)]
-    fn is_first_in_line(&mut self, pattern: &Pattern) -> bool {
-        (pattern.context.collective || self.posted.len() == 0)
-            && self.find_buffered(pattern).is_none()
-    }
-
-    /// Gives the message's envelope, and whether all of its payload is at hand.
-    fn examine(&self, found: &Found) -> (Envelope, bool) {
-        match found {
-            Found::InRing(it) => (it.envelope, it.fragment.bytes() == it.envelope.bytes),
-            Found::Buffered(id) => (self.receipts[*id].envelope, self.receipts[*id].missing == 0),
-        }
-    }
-
-    /// Receives a message whose payload is all at hand.
-    fn consume(&mut self, found: &Found, read: &mut dyn FnMut(&[u8])) -> Result<(), Error> {
-        match found {
-            Found::InRing(arrival) => {
-                let source = arrival.envelope.source;
-                self.links.take(source, &arrival.fragment, read);
-                let ordinal = self.count_message(source);
-                let synchronous = arrival.fragment.header().kind == Kind::Synchronous;
-                self.acknowledge(source, ordinal, synchronous)?;
-            }
-            Found::Buffered(id) => {
-                read(&self.receipts[*id].kept);
-                self.claim(*id)?;
-                self.receipts.release(*id);
-            }
-        }
-        Ok(())
-    }
-
-    fn claim(&mut self, id: u32) -> Result<(), Error> {
-        self.dequeue(id);
-        let record = &self.receipts[id];
-        self.acknowledge(record.envelope.source, record.ordinal, record.synchronous)
-    }
-
-    #[inline(always)]
-    fn post(
-        &mut self,
-        pattern: &Pattern,
-        capacity: Capacity,
-        sink: Option<Box<dyn Sink + Send>>,
-    ) -> Result<Ticket, Error> {
-        let buffered = self.find_buffered(pattern);
-        let id = buffered.unwrap_or_else(|| self.receipts.allocate());
-        let record = &mut self.receipts[id];
-        record.pattern = *pattern;
-        record.capacity = capacity;
-        record.sink = sink;
-        let generation = record.generation;
-        match buffered {
-            Some(_) => self.adopt(id)?,
-            None => record.stage = Stage::Posted(self.posted.push(*pattern, id)),
-        }
-        Ok(Request::Receive { id, generation }.ticket())
-    }
-
-    /// Turns a buffered message's record into its receive's. The rest goes straight to the sink.
-    #[inline(never)]
-    fn adopt(&mut self, id: u32) -> Result<(), Error> {
-        self.claim(id)?;
-        let record = &mut self.receipts[id];
-        record.settle();
-        if let Some(sink) = &mut record.sink {
-            sink.write(0, &std::mem::take(&mut record.kept));
-        }
-        Ok(())
-    }
-
-    /// Buffers the start of the message, so that a later wildcard receive finds the same one.
-    fn probe(&mut self, pattern: &Pattern) -> Result<Option<Envelope>, Error> {
-        let Some(found) = self.find(pattern)? else {
-            return Ok(None);
-        };
-        if let Found::InRing(arrival) = &found {
-            self.buffer(arrival)?;
-        }
-        Ok(Some(self.examine(&found).0))
-    }
-
-    #[inline(always)]
-    fn check_source(&self, pattern: &Pattern) -> Result<(), Error> {
-        pattern.source.map_or(Ok(()), |rank| self.check_rank(rank))
-    }
+    incoming.take_if_simple(&mut wire, pattern, polls, offer)
 }
 
-impl Session<'_> {
-    /// Receives a message, and gives what `report` makes of the result.
+fn find(state: &mut State, pattern: &Pattern) -> Result<Option<Found>, Error> {
+    let (incoming, mut wire) = state.receiving();
+    incoming.find(&mut wire, pattern)
+}
+
+impl EndpointGuard<'_> {
+    /// Receives a message, and gives what `report` makes of the result. The caller must be one
+    /// that may block. If it is interrupted before a message has matched, the receive is withdrawn.
     #[inline(always)]
     pub fn receive<R>(
         &mut self,
         pattern: &Pattern,
         capacity: Capacity,
-        destination: &mut impl Destination,
+        buffer: &mut impl SharedRecvBuffer,
+        is_interruptible: bool,
         report: impl FnOnce(&Envelope, Outcome) -> R,
     ) -> Result<R, Error> {
         let state = self.state()?;
-        state.check_source(pattern)?;
-        if state.is_first_in_line(pattern)
-            && let Some(envelope) = state.take_if_simple(
-                pattern,
-                #[inline(always)]
-                |envelope, bytes| capacity.offer(envelope, || destination.write(0, bytes)),
-            )
-        {
+        check_source(state, pattern)?;
+        if let Some(envelope) = take_if_simple(
+            state,
+            pattern,
+            #[inline(always)]
+            |envelope, bytes| capacity.offer(envelope, || buffer.write(0, bytes)),
+        ) {
             return Ok(report(&envelope, Outcome::Delivered));
         }
-        let (envelope, outcome) = self.await_and_receive(*pattern, capacity, destination)?;
+        let (envelope, outcome) =
+            self.await_and_receive(*pattern, capacity, buffer, is_interruptible)?;
         Ok(report(&envelope, outcome))
     }
 
     #[inline(never)]
     fn await_and_receive(
         &mut self,
-        pattern: Pattern,
+        mut pattern: Pattern,
         capacity: Capacity,
-        destination: &mut dyn Destination,
+        buffer: &mut dyn SharedRecvBuffer,
+        is_interruptible: bool,
     ) -> Result<(Envelope, Outcome), Error> {
-        let found = self.wait(&|_| vec![Goal::Receive(pattern)], |state| {
-            state.find(&pattern)
-        })?;
-        let state = self.state()?;
-        let (envelope, whole) = state.examine(&found);
-        if whole && capacity.takes(&envelope) {
-            state.consume(&found, &mut |bytes| destination.write(0, bytes))?;
-            return Ok((envelope, Outcome::Delivered));
+        let reasons = |_: &State| vec![WaitReason::Receive(pattern, None)];
+        let wait = Wait::new(Timeout::BeforeParking, &reasons).interruptible(is_interruptible);
+        if let Some(found) = self.wait(wait, |state| find(state, &pattern))? {
+            let (incoming, mut wire) = self.state()?.receiving();
+            let (envelope, is_whole) = incoming.examine(&found);
+            if is_whole && capacity.takes(&envelope) {
+                incoming.consume(&mut wire, &found, &mut |bytes| buffer.write(0, bytes))?;
+                return Ok((envelope, Outcome::Delivered));
+            }
+            pattern.source = Some(envelope.source);
         }
-        self.receive_in_parts(
-            &pattern,
-            &envelope,
-            capacity,
-            Some(destination.share()),
-            &mut |_| {},
-        )
+        let ticket = self.post(&pattern, capacity, Some(buffer.share()), None)?;
+        match self.await_request(ticket, is_interruptible, &mut |_| {}) {
+            Err(error)
+                if matches!(error.fault(), Fault::Interrupted) && !self.cancel(ticket)? =>
+            {
+                self.await_request(ticket, false, &mut |_| {})
+            }
+            result => result,
+        }
     }
 
-    /// Receives the message just found, which is the first from its sender that matches.
-    fn receive_in_parts(
+    /// The usual case of [`Self::receive_piece`], kept short. Returns whether it applied.
+    #[inline(always)]
+    pub fn receive_piece_if_simple(
         &mut self,
         pattern: &Pattern,
-        envelope: &Envelope,
-        capacity: Capacity,
-        sink: Option<Box<dyn Sink + Send>>,
-        read: &mut dyn FnMut(&[u8]),
-    ) -> Result<(Envelope, Outcome), Error> {
-        let source = Some(envelope.source);
-        let ticket = self
-            .state()?
-            .post(&Pattern { source, ..*pattern }, capacity, sink)?;
-        self.collect(ticket, read, |envelope, outcome| (*envelope, outcome))
+        read: impl FnOnce(&Envelope, &[u8]),
+    ) -> bool {
+        let Ok(state) = self.state() else {
+            return false;
+        };
+        let taken = take_if_simple(
+            state,
+            pattern,
+            #[inline(always)]
+            |envelope, bytes| {
+                read(envelope, bytes);
+                true
+            },
+        );
+        taken.is_some()
     }
 
     /// Receives one message of a collective, of any length, and lets `read` see it where it lies.
-    #[inline(always)]
-    pub fn receive_in_place(
-        &mut self,
-        pattern: &Pattern,
-        collective: impl Fn() -> Collective,
-        mut read: impl FnMut(&Envelope, &[u8]),
-    ) -> Result<(), Error> {
-        let state = self.state()?;
-        if state.is_first_in_line(pattern)
-            && state
-                .take_if_simple(
-                    pattern,
-                    #[inline(always)]
-                    |envelope, bytes| {
-                        read(envelope, bytes);
-                        true
-                    },
-                )
-                .is_some()
-        {
-            return Ok(());
-        }
-        self.await_in_place(*pattern, collective(), &mut read)
-    }
-
     #[inline(never)]
-    fn await_in_place(
+    pub fn receive_piece(
         &mut self,
         pattern: Pattern,
         collective: Collective,
         read: &mut dyn FnMut(&Envelope, &[u8]),
     ) -> Result<(), Error> {
-        let goals = |_: &State| vec![Goal::Collective(pattern, collective)];
-        let found = self.wait(&goals, |state| state.find(&pattern))?;
-        let state = self.state()?;
-        let (envelope, whole) = state.examine(&found);
-        if whole {
-            return state.consume(&found, &mut |bytes| read(&envelope, bytes));
-        }
-        let Envelope { element, bytes, .. } = envelope;
-        let capacity = Capacity { element, bytes };
-        let read = &mut |bytes: &[u8]| read(&envelope, bytes);
-        match self
-            .receive_in_parts(&pattern, &envelope, capacity, None, read)?
-            .1
-        {
-            Outcome::Delivered => Ok(()),
-            _ => Err(Fault::OutOfMemory { bytes }.into()),
-        }
+        let reasons = |_: &State| vec![WaitReason::Collective(pattern, collective)];
+        self.wait_until(&reasons, false, |state| {
+            let Some(found) = find(state, &pattern)? else {
+                return Ok(None);
+            };
+            let (incoming, mut wire) = state.receiving();
+            let id = match (incoming.examine(&found), &found) {
+                ((envelope, true), _) => {
+                    return incoming
+                        .consume(&mut wire, &found, &mut |bytes| read(&envelope, bytes))
+                        .map(Some);
+                }
+                (_, Found::InRing(arrival)) => incoming.buffer(&mut wire, arrival)?,
+                (_, Found::Buffered(id)) => Some(*id),
+            };
+            id.map_or(Ok(()), |id| incoming.grant(&mut wire, id))?;
+            incoming
+                .press(&mut wire, pattern.source, None)
+                .map(|_| None)
+        })
     }
 
-    /// Starts a receive. Without a sink the payload is kept until [`Self::collect`].
+    /// Starts a receive. Without a buffer the payload is kept until [`Self::collect`].
     #[inline(always)]
     pub fn post(
         &mut self,
         pattern: &Pattern,
         capacity: Capacity,
-        sink: Option<Box<dyn Sink + Send>>,
+        buffer: Option<Box<dyn RecvBuffer + Send>>,
+        listener: Option<RecvListener>,
     ) -> Result<Ticket, Error> {
         let state = self.state()?;
-        state.check_source(pattern)?;
-        state.post(pattern, capacity, sink)
+        check_source(state, pattern)?;
+        let (incoming, mut wire) = state.receiving();
+        incoming.post(&mut wire, pattern, capacity, buffer, listener)
     }
 
-    /// Finds the message that a receive would, and leaves it.
+    /// Whether one more receive, which keeps up to so many bytes, may go without a listener.
+    #[inline(always)]
+    pub fn has_room_to_keep(&mut self, bytes: usize) -> Result<bool, Error> {
+        Ok(self.state()?.incoming.uncollected() * (bytes + BOOKKEEPING_BYTES) < UNCOLLECTED_BYTES)
+    }
+
+    /// Finds the message that a receive would, and leaves it. An interrupt ends a probe that blocks.
+    #[inline]
     pub fn probe(&mut self, pattern: &Pattern, block: bool) -> Result<Option<Envelope>, Error> {
-        self.state()?.check_source(pattern)?;
-        let patience = if block {
-            Patience::Endless
-        } else {
-            Patience::None
-        };
-        self.wait_for(patience, &|_| vec![Goal::Receive(*pattern)], |state| {
-            state.probe(pattern)
+        check_source(self.state()?, pattern)?;
+        let timeout = if block { Timeout::Never } else { Timeout::Zero };
+        let reasons = |_: &State| vec![WaitReason::Receive(*pattern, None)];
+        self.wait(Wait::new(timeout, &reasons).interruptible(true), |state| {
+            let Some(found) = find(state, pattern)? else {
+                return Ok(None);
+            };
+            let (incoming, mut wire) = state.receiving();
+            let envelope = incoming.examine(&found).0;
+            // So that a later wildcard receive finds the same message.
+            if let Found::InRing(arrival) = &found {
+                incoming.buffer(&mut wire, arrival)?;
+            }
+            Ok(Some(envelope))
         })
     }
 
@@ -323,19 +199,18 @@ impl Session<'_> {
         context: Context,
         is_stale: impl FnOnce(&Envelope) -> bool,
     ) -> Result<Option<Envelope>, Error> {
-        let state = self.state()?;
-        if state.buffered_collectives == 0 {
+        let (incoming, mut wire) = self.state()?.receiving();
+        if !incoming.backlog().has_collectives() {
             return Ok(None);
         }
-        let oldest = state.find_buffered(&Pattern {
+        let oldest = incoming.find_buffered(&Pattern {
             context,
             ..Pattern::default()
         });
-        let stale = oldest.filter(|id| is_stale(&state.receipts[*id].envelope));
-        Ok(stale.map(|id| {
-            let envelope = state.receipts[id].envelope;
-            state.abandon(id);
-            envelope
-        }))
+        let oldest = oldest.map(|id| (id, incoming.examine(&Found::Buffered(id)).0));
+        match oldest.filter(|(_, envelope)| is_stale(envelope)) {
+            Some((id, envelope)) => incoming.refuse(&mut wire, id).map(|()| Some(envelope)),
+            None => Ok(None),
+        }
     }
 }

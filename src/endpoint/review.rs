@@ -1,377 +1,184 @@
-//! Five times a second, a blocked thread asks whether its wait can still end, and says on the
-//! job's board what it waits for.
+//! Five times a second, a blocked rank asks whether its waits can still end, and says on the job's
+//! board what it waits for.
 
 use std::time::{Duration, Instant};
 
-use super::error::{Error, Fault};
-use super::message::{Message, Mode, Pattern};
-use super::session::Session;
+use super::caller::CallSite;
+use super::error::Error;
+use super::guard::EndpointGuard;
+use super::liveness::WaitFailure;
 use super::state::State;
-use super::team::Seat;
-use crate::job::{Collective, Fate, Member, Stall, Unmatched, Wait, print};
+use super::ticket::Event;
+use super::wait_reason::WaitReason;
+use crate::job::{REPORTER, print};
+use crate::transport;
 
-pub(super) const INTERVAL: Duration = Duration::from_millis(200);
-const UNMATCHED_SHOWN: usize = 4;
-const RANKS_NAMED: usize = 8;
+/// Lists the reasons of a wait, any of which may end it.
+pub(super) type Reasons<'a> = &'a dyn Fn(&State) -> Vec<WaitReason>;
 
-/// Where a blocked thread is in the user's program.
-#[derive(Clone, Debug, Default)]
-pub struct CallSite {
-    pub call: String,
-    pub line: String,
-    /// Whether another of the program's threads could send to its own rank.
-    pub other_threads: bool,
-}
-
-/// The code that calls the endpoint. It is asked only on its own thread, with no lock held.
-pub trait Caller {
-    fn site(&self) -> CallSite;
-}
-
-/// A caller that cannot tell where it is.
-pub struct Anonymous;
-
-impl Caller for Anonymous {
-    fn site(&self) -> CallSite {
-        CallSite::default()
-    }
-}
-
-/// Something that a thread waits for.
-#[derive(Clone, Copy)]
-pub(super) enum Goal {
-    Receive(Pattern),
-    Collective(Pattern, Collective),
-    /// Room in a rank's ring or its answer, for a message with this context and tag if known.
-    Send {
-        to: usize,
-        context: Option<i32>,
-        tag: Option<i32>,
-    },
-    /// All ranks to reach Finalize.
-    Finalize,
-}
-
-/// Lists the goals of a wait, any of which may end it.
-pub(super) type Goals<'a> = &'a dyn Fn(&State) -> Vec<Goal>;
-
-impl Goal {
-    pub fn sending(message: &Message) -> Goal {
-        Goal::Send {
-            to: message.destination,
-            context: Some(message.context),
-            tag: (message.mode != Mode::Collective).then_some(message.tag),
-        }
-    }
-}
-
-/// Why a wait cannot end, unless the ranks concerned have sent what it needs already.
-pub(super) struct Verdict {
-    fault: Fault,
-    ranks: Vec<usize>,
-}
-
-impl Verdict {
-    fn on(rank: usize, fault: Fault) -> Verdict {
-        let ranks = vec![rank];
-        Verdict { fault, ranks }
-    }
-
-    fn is_pending(&self, state: &State) -> bool {
-        self.ranks.iter().any(|rank| state.links.is_ready(*rank))
-    }
-
-    /// Call this after an attempt that failed, made after the verdict was reached.
-    pub fn enforce(self, state: &mut State) -> Result<(), Error> {
-        if self.is_pending(state) {
-            return Ok(());
-        }
-        if let Fault::Lost { rank, .. } = self.fault {
-            state.outbox.sever(rank);
-        }
-        Err(self.fault.into())
-    }
-}
-
-/// One wait's part in the reviews.
-#[derive(Default)]
-pub(super) struct Review {
-    due: Option<Instant>,
-    verdict: Option<Verdict>,
-    /// Its key among the rank's published waits.
-    key: Option<u64>,
-    site: Option<CallSite>,
-}
-
-impl Review {
-    pub fn time_left(&mut self, now: Instant) -> Duration {
-        *self.due.get_or_insert(now + INTERVAL) - now
-    }
-
-    pub fn has_verdict(&self) -> bool {
-        self.verdict.is_some()
-    }
-
-    /// Call this after each attempt that failed.
-    #[inline(always)]
-    pub fn conclude(&mut self, state: &mut State) -> Result<(), Error> {
-        self.verdict.take().map_or(Ok(()), |it| it.enforce(state))
-    }
-
-    #[inline(always)]
-    pub fn end(&self, state: &mut State) {
-        if let Some(key) = self.key {
-            state.stalls.waits.retain(|(other, _)| *other != key);
-            state.stalls.idle_since = None;
-            state.publish_stall();
-        }
-    }
-}
-
-/// What this rank has published of its blocked threads.
-#[derive(Default)]
-pub(super) struct Stalls {
-    waits: Vec<(u64, Wait)>,
-    keys: u64,
-    /// The state's counts of moves and calls at `idle_since`.
-    activity: (u64, u64),
-    idle_since: Option<Instant>,
-}
-
-impl Session<'_> {
+impl EndpointGuard<'_> {
+    /// Reviews the calling thread's wait. `site` keeps the answer of the caller between reviews.
     #[cold]
-    pub(super) fn review(&mut self, review: &mut Review, goals: Goals) -> Result<(), Error> {
-        let (caller, member) = (self.caller, self.state()?.member.clone());
+    pub(super) fn review(
+        &mut self,
+        reasons: Reasons,
+        site: &mut Option<CallSite>,
+    ) -> Result<Option<WaitFailure>, Error> {
+        let (caller, state) = (self.caller(), self.state()?);
+        let member = state.member.clone();
         // Asking the caller costs more than all the rest, and only its other threads can change.
         // They matter once ranks have begun to finalize.
-        let is_ending = || (0..member.size()).any(|rank| is_finalizing(&member, rank));
-        let known = review
-            .site
-            .take()
-            .filter(|it| !(it.other_threads && is_ending()));
+        site.take_if(|it| it.other_threads && state.liveness().is_job_ending());
         let site = self.unlocked(|| {
             member.check_processes();
-            known.unwrap_or_else(|| caller.site())
+            &*site.get_or_insert_with(|| caller.site())
         });
-        review.site = Some(site.clone());
-        review.due = Some(Instant::now() + INTERVAL);
-        let state = self.state()?;
-        let goals = goals(state);
-        if let Some(goal) = goals.first() {
-            let wait = state.describe_wait(goal, &site);
-            let stalls = &mut state.stalls;
-            let key = *review.key.get_or_insert(stalls.keys);
-            stalls.keys += 1;
-            stalls.waits.retain(|(other, _)| *other != key);
-            stalls.waits.push((key, wait));
-            stalls.waits.sort_by_key(|(key, _)| *key);
-            state.publish_stall();
-        }
-        if let Some(report) = self.unlocked(|| member.deadlock_report()) {
-            self.unlocked(|| print(&report));
-        }
-        let state = self.state()?;
-        review.verdict = state.judge_all(&goals, &site);
-        let is_idle = (state.stalls.idle_since).is_some_and(|since| since.elapsed() >= INTERVAL);
-        state.ask_abroad(&goals, &site, is_idle)
-    }
-}
-
-fn is_finalizing(member: &Member, rank: usize) -> bool {
-    let waits = member
-        .stall_of(rank)
-        .into_iter()
-        .flat_map(|stall| stall.waits);
-    member.fate(rank) != Fate::Running || waits.into_iter().any(|wait| wait.in_finalize)
-}
-
-impl State {
-    /// The goal of a thread that waits for messages already queued or sent to a rank.
-    pub fn goal_of_queue(&self, to: usize) -> Goal {
-        let front = self.outbox.peers[to].front();
-        Goal::Send {
-            to,
-            context: front.map(|header| header.context),
-            tag: front.map(|header| header.tag),
-        }
-    }
-
-    pub fn needed(&self, goal: &Goal) -> Vec<usize> {
-        match goal {
-            Goal::Receive(pattern) | Goal::Collective(pattern, _) => match pattern.source {
-                Some(source) => vec![source],
-                None => self.senders_on(pattern.context.id),
-            },
-            Goal::Send { to, .. } => vec![*to],
-            Goal::Finalize => vec![],
-        }
-    }
-
-    pub fn loss(&self, goal: &Goal) -> Option<Verdict> {
-        (self.needed(goal).into_iter()).find_map(|rank| match self.member.fate(rank) {
-            Fate::Lost(how) => Some(Verdict::on(rank, Fault::Lost { rank, how })),
-            _ => None,
-        })
-    }
-
-    /// A wait fails if one of its goals needs a dead rank, or if none of them can be reached.
-    fn judge_all(&mut self, goals: &[Goal], site: &CallSite) -> Option<Verdict> {
-        if let Some(loss) = goals.iter().find_map(|goal| self.loss(goal)) {
-            return Some(loss);
-        }
-        let verdicts: Option<Vec<_>> = goals.iter().map(|goal| self.judge(goal, site)).collect();
-        verdicts?.into_iter().reduce(|mut first, other| {
-            first.ranks.extend(other.ranks);
-            first
-        })
-    }
-
-    fn judge(&mut self, goal: &Goal, site: &CallSite) -> Option<Verdict> {
-        if let Goal::Collective(pattern, own) = goal
-            && let Some(verdict) = self.judge_collective(pattern, own)
+        let (thread, state) = (caller.id(), self.state()?);
+        let reasons = reasons(state);
+        if let Some(first) = reasons.first()
+            && (state.published.room() > 0 || state.published.describes(thread))
         {
-            return Some(verdict);
-        }
-        let ranks = self.needed(goal);
-        let sending = matches!(goal, Goal::Send { .. });
-        if let [rank] = ranks[..] {
-            if self.has_finalized(rank, sending, site) {
-                return Some(Verdict::on(rank, Fault::Finalized { rank }));
-            }
-            let is_severed = sending && self.outbox.peers[rank].severed;
-            return is_severed.then(|| Verdict::on(rank, Fault::Severed { rank }));
-        }
-        let others: Vec<_> = ranks.iter().filter(|rank| **rank != self.rank).collect();
-        let hopeless = !others.is_empty()
-            && (others.len() == ranks.len() || !site.other_threads)
-            && others
-                .iter()
-                .all(|rank| self.has_finalized(**rank, sending, site));
-        hopeless.then(|| {
-            let names = others
-                .iter()
-                .take(RANKS_NAMED)
-                .map(|rank| format!("rank {rank}"));
-            let rest = if others.len() > RANKS_NAMED {
-                " and the rest"
-            } else {
-                ""
+            // A Finalize counts as one only when nothing is left to send.
+            let site = CallSite {
+                in_finalize: site.in_finalize && !state.has_work(),
+                ..site.clone()
             };
-            let named = names.collect::<Vec<_>>().join(", ") + rest;
-            let fault = Fault::AllFinalized { ranks: named };
-            Verdict {
-                fault,
-                ranks: ranks.clone(),
-            }
-        })
-    }
-
-    /// A rank in our Finalize still takes messages and answers them. MPJ Express's Finalize is
-    /// a barrier of ordinary messages, which shows only in what the rank publishes.
-    pub fn has_finalized(&self, rank: usize, sending: bool, site: &CallSite) -> bool {
-        match self.member.fate(rank) {
-            Fate::Finalizing => !sending,
-            Fate::Finished => true,
-            _ => {
-                let waits = self.member.stall_of(rank).map(|stall| stall.waits);
-                rank != self.rank
-                    && site.call != FINALIZE
-                    && (waits.iter().flatten()).any(|wait| wait.in_finalize && !wait.sending)
-            }
+            state.published.describe(thread, first, &site, &state.teams);
+            self.report_deadlock()?;
         }
+        let state = self.state()?;
+        state.escalate(&reasons, true);
+        let liveness = state.liveness();
+        let failure = (liveness.loss(&reasons))
+            .or_else(|| liveness.judge_collective(&reasons))
+            .or_else(|| liveness.judge(&reasons, site));
+        let is_idle = state.published.is_idle();
+        ask_remote(state, &reasons, site, is_idle)?;
+        Ok(failure)
     }
 
-    /// Finds out whether the awaited rank is in another collective, or already past this one.
-    fn judge_collective(&mut self, pattern: &Pattern, own: &Collective) -> Option<Verdict> {
-        let rank = pattern.source?;
-        let lead = |sequence: u32| sequence.wrapping_sub(own.sequence) as i32;
-        let from_rank = Pattern {
-            tag: None,
-            ..*pattern
+    /// Does for the parked threads what [`Self::review`] does, when that is due, and wakes only
+    /// those that must look for themselves. Gives the time until it is due again.
+    pub(super) fn review_parked(&mut self, now: Instant) -> Result<Duration, Error> {
+        let state = self.state()?;
+        let left = state.published.time_to_review(now);
+        if !left.is_zero() {
+            return Ok(left);
+        }
+        let member = state.member.clone();
+        self.unlocked(|| member.check_processes());
+        self.report_deadlock()?;
+        let state = self.state()?;
+        let site = CallSite {
+            other_threads: state.waiters.polling() + state.waiters.parked() > 1,
+            ..CallSite::default()
         };
-        let sent = (self.receipts.unexpected())
-            .map(|(_, record)| record.envelope)
-            .filter(|envelope| from_rank.matches(envelope) && lead(envelope.tag as u32) > 0)
-            .map(|envelope| (envelope.note, true));
-        let published = (self.member.stall_of(rank).into_iter())
-            .flat_map(|stall| stall.waits)
-            .filter_map(|wait| wait.collective.filter(|theirs| theirs.team == own.team))
-            .filter(|it| {
-                lead(it.sequence) > 0 || lead(it.sequence) == 0 && it.signature != own.signature
-            })
-            .map(|theirs| (theirs.signature, lead(theirs.sequence) > 0));
-        let (signature, ahead) = published.chain(sent).next()?;
-        let fault = Fault::OutOfStep {
-            rank,
-            signature,
-            ahead,
+        let (liveness, mut room) = (state.liveness(), state.published.room());
+        let is_ending = liveness.is_job_ending();
+        let mut is_due = |thread, reasons: &[WaitReason]| match state.published.describes(thread) {
+            _ if is_ending && liveness.judge(reasons, &site).is_some() => true,
+            true => liveness.judge_collective(reasons).is_some(),
+            false => room.checked_sub(1).inspect(|less| room = *less).is_some(),
         };
-        Some(Verdict::on(rank, fault))
+        let due = state
+            .waiters
+            .reasons()
+            .filter(|(thread, its)| is_due(*thread, its));
+        let due = Vec::from_iter(due.map(|(thread, _)| thread));
+        let mut reasons = Vec::from_iter(state.waiters.reasons().flat_map(|it| it.1).copied());
+        reasons.dedup_by_key(|it| (it.peer(), it.as_send().is_some()));
+        (due.into_iter()).for_each(|thread| state.waiters.wake_for_review(thread));
+        // Nothing else tells a parked Finalize that the other ranks have arrived.
+        state.waiters.notify(Event::Any);
+        state.escalate(&reasons, true);
+        state.call_progress_threads(&reasons);
+        let is_idle = state.published.is_idle();
+        if ask_remote(state, &reasons, &site, is_idle).is_err() {
+            wake_all_for_review(state);
+        }
+        Ok(state.published.time_to_review(now))
     }
 
-    fn describe_wait(&self, goal: &Goal, site: &CallSite) -> Wait {
-        let mut wait = Wait {
-            call: site.call.clone(),
-            site: site.line.clone(),
-            communicator: String::new(),
-            peer: None,
-            tag: None,
-            collective: None,
-            sending: false,
-            in_finalize: site.call == FINALIZE && !self.outbox.is_busy(),
-        };
-        match goal {
-            Goal::Receive(pattern) | Goal::Collective(pattern, _) => {
-                wait.communicator = self.name_of(pattern.context.id);
-                wait.peer = pattern.source;
-                wait.tag = pattern.tag.filter(|_| !pattern.context.collective);
-            }
-            &Goal::Send { to, context, tag } => {
-                let name = |context| self.name_at(Seat { rank: to, context });
-                wait.communicator = context.map(name).unwrap_or_default();
-                (wait.peer, wait.tag, wait.sending) = (Some(to), tag, true);
-            }
-            Goal::Finalize => wait.in_finalize = true,
+    fn report_deadlock(&mut self) -> Result<(), Error> {
+        let state = self.state()?;
+        state.publish();
+        if !state.published.is_empty() {
+            let member = state.member.clone();
+            self.unlocked(|| member.deadlock_report().inspect(|report| print(report)));
         }
-        if let Goal::Collective(_, collective) = goal {
-            wait.collective = Some(*collective);
-        }
-        wait
-    }
-
-    fn publish_stall(&mut self) {
-        let stalls = &mut self.stalls;
-        if stalls.waits.is_empty() {
-            return self.member.withdraw();
-        }
-        let activity = (self.moves, self.calls);
-        if std::mem::replace(&mut stalls.activity, activity) != activity {
-            stalls.idle_since = None;
-        }
-        let idle = stalls.idle_since.get_or_insert_with(Instant::now).elapsed();
-        let unmatched = (self.receipts.unexpected())
-            .map(|(_, record)| record.envelope)
-            .filter(|envelope| !envelope.context.collective)
-            .map(|envelope| Unmatched {
-                source: envelope.source,
-                tag: envelope.tag,
-                communicator: self.name_of(envelope.context.id),
-                bytes: envelope.bytes as u64,
-            });
-        let cap = self.settings.buffer_cap;
-        let at_cap = self.buffered_bytes.max(self.outbox.copied_bytes) >= cap;
-        self.member.publish(&Stall {
-            idle,
-            waits: self
-                .stalls
-                .waits
-                .iter()
-                .map(|(_, wait)| wait.clone())
-                .collect(),
-            unmatched: unmatched.take(UNMATCHED_SHOWN).collect(),
-            at_cap: at_cap.then_some(cap as u64),
-        });
+        Ok(())
     }
 }
 
-const FINALIZE: &str = "Finalize";
+/// Lets each parked thread meet a fault that the thread which polls for it has met.
+pub(super) fn wake_all_for_review(state: &mut State) {
+    let threads = Vec::from_iter(state.waiters.reasons().map(|(thread, _)| thread));
+    (threads.into_iter()).for_each(|thread| state.waiters.wake_for_review(thread));
+}
+
+/// Reviews a poll that has found nothing, and gives the loss of a rank that it needs. One that has
+/// finalized is no error, since the program may yet cancel or give up.
+pub(super) fn review_poll(
+    state: &mut State,
+    reasons: &[WaitReason],
+    now: Duration,
+) -> Result<Option<WaitFailure>, Error> {
+    state.member.check_processes();
+    let liveness = state.liveness();
+    let (has_loss, futile_peer) = (liveness.has_loss(), liveness.futile_peer(reasons));
+    let loss = has_loss.then(|| liveness.loss(reasons)).flatten();
+    if state.polls.is_notice_due(now, futile_peer.is_some())
+        && let Some(peer) = futile_peer
+    {
+        print(&format!(
+            "sysvdev: rank {} keeps polling for rank {peer}, which has called MPI.Finalize \
+             and will send nothing more; check that every receive has its send",
+            state.rank()
+        ));
+    }
+    let moves = state.moves();
+    let is_idle = state.polls.end_review(moves, has_loss);
+    ask_remote(state, reasons, &CallSite::default(), is_idle)?;
+    Ok(loss)
+}
+
+/// The board does not show what ranks on other hosts wait for, so the next review needs their
+/// answers. If nothing moves, rank 0 asks all, for the ranks that a wildcard leaves out.
+fn ask_remote(
+    state: &mut State,
+    reasons: &[WaitReason],
+    site: &CallSite,
+    is_idle: bool,
+) -> Result<(), Error> {
+    if !state.links.needs_polling() {
+        return Ok(());
+    }
+    if state.rank() == REPORTER && is_idle {
+        return ask(state, 0..state.size());
+    }
+    let liveness = state.liveness();
+    let mut ranks = Vec::from_iter(
+        reasons
+            .iter()
+            .filter_map(|it| liveness.worth_asking(it, site)),
+    );
+    ranks.sort_unstable();
+    ranks.dedup();
+    ask(state, ranks)
+}
+
+pub(super) fn ask(state: &mut State, ranks: impl IntoIterator<Item = usize>) -> Result<(), Error> {
+    let mut first_notice = None;
+    for rank in ranks {
+        let notice = state.links.ask(rank);
+        // With nothing to drop, the link can serve again should the rank return.
+        if matches!(notice, Err(transport::Error::Silent { .. }))
+            && state.outgoing.pending().contains(&rank)
+        {
+            state.outgoing.sever(rank);
+        }
+        first_notice = first_notice.or(notice?);
+    }
+    first_notice.iter().for_each(|notice| print(notice));
+    Ok(())
+}

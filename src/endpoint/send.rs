@@ -1,248 +1,305 @@
-//! Sends. A message goes straight into shared memory if it can, and otherwise through the outbox.
+//! Sends. A message goes straight into shared memory if it can, and otherwise through its queue.
 
+use super::arrival::BufferPolicy;
+use super::buffer::SendBuffer;
 use super::error::Error;
-use super::intake::Pressure;
-use super::message::{Message, Mode, Source};
-use super::request::{Request, Ticket};
-use super::review::Goal;
-use super::session::Session;
+use super::guard::EndpointGuard;
+use super::message::{Address, Message, Mode, Outcome};
 use super::state::State;
-use super::team::Seat;
-use super::wait::Patience;
+use super::ticket::{Request, Ticket};
+use super::wait::{Timeout, Wait};
+use super::wait_reason::{SendWait, WaitReason};
 use crate::transport::{INLINE_BYTES, MAX_MESSAGE_BYTES, Shared};
 
 const OVERLAPPING_FRAGMENTS: usize = 8;
 const LEAST_OVERLAPPING_BYTES: usize = 4 << 10;
 
-impl State {
-    /// Numbers a message and pushes its first fragment if it can. Gives the ordinal, and whether
-    /// all of the message has left.
-    #[inline(always)]
-    fn begin(
-        &mut self,
-        message: &Message,
-        source: &(impl Source + ?Sized),
-    ) -> Result<(u64, bool), Error> {
-        assert!(message.bytes <= MAX_MESSAGE_BYTES);
-        let to = message.destination;
-        self.check_rank(to)?;
-        let header = message.header();
-        let most = match source.is_scattered() && !self.settings.crowded {
-            true => self.overlapping_fragment_bytes(message),
-            false => usize::MAX,
-        };
-        let peer = &mut self.outbox.peers[to];
-        let ordinal = peer.begun;
-        if let Some(recorder) = &self.recorder {
-            recorder.sent(to, ordinal, message.bytes as u64);
-        }
-        let mut pushed = None;
-        if peer.is_clear() {
-            let outcome = (self.links).push(
-                to,
-                &header,
-                message.bytes.min(most),
-                #[inline(always)]
-                |into| source.read_start(into),
-            );
-            source.finish_start();
-            pushed = outcome?;
-        }
-        if message.mode == Mode::Synchronous {
-            peer.unmatched.insert(ordinal, None);
-        }
-        let whole = pushed == Some(message.bytes);
-        if whole {
-            peer.begun += 1;
-            peer.finished += 1;
-        } else {
-            self.outbox
-                .enqueue(to, message.header(), pushed.unwrap_or(0), most);
-        }
-        Ok((ordinal, whole))
-    }
+/// When a send's call returns.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Until {
+    /// The message has left this process or been copied, so the buffer is free.
+    Released,
+    /// It has left and, if synchronous, has been matched.
+    Complete,
+}
 
-    /// Short enough for the receiver to scatter one while this rank gathers the next.
-    fn overlapping_fragment_bytes(&self, message: &Message) -> usize {
-        match self.member.is_remote(message.destination) {
-            true => usize::MAX,
-            false => (message.bytes / OVERLAPPING_FRAGMENTS).max(LEAST_OVERLAPPING_BYTES) & !63,
-        }
-    }
-
-    /// Pushes a fragment towards the end of a message whose thread is still in its call.
-    fn continue_send(
-        &mut self,
-        to: usize,
-        ordinal: u64,
-        source: &dyn Source,
-    ) -> Result<bool, Error> {
-        self.flush_to(to, Some((ordinal, source)))?;
-        // Keeps an exchange moving both ways, and nobody else would read what a rank sends itself.
-        let pressure = if to == self.rank {
-            Pressure::All
-        } else {
-            Pressure::Matched
-        };
-        self.step(to, pressure, None)?;
-        Ok(self.outbox.peers[to].finished > ordinal)
+/// Short enough for the receiver to scatter one fragment while this rank gathers the next.
+#[inline(always)]
+fn longest_fragment(
+    state: &State,
+    message: &Message,
+    buffer: &(impl SendBuffer + ?Sized),
+) -> usize {
+    match buffer.is_scattered()
+        && !state.settings.is_oversubscribed
+        && state.links.is_local(message.destination)
+    {
+        true => (message.bytes / OVERLAPPING_FRAGMENTS).max(LEAST_OVERLAPPING_BYTES) & !63,
+        false => usize::MAX,
     }
 }
 
-impl Session<'_> {
+/// Moves a send on. Its receiver's fragments are taken too, which keeps an exchange going.
+fn advance(state: &mut State, to: usize, ordinal: u64) -> Result<(), Error> {
+    state.outgoing.flush_to(&mut state.links, to)?;
+    if state.outgoing.is_complete(to, ordinal) {
+        return state.step(to, BufferPolicy::Matched);
+    }
+    // A notice may lie behind the peer's messages, and nobody else reads what a rank sends itself.
+    match to == state.rank() || state.outgoing.awaits_notice(to, ordinal) {
+        true => state.step(to, BufferPolicy::All),
+        false => state.step(to, BufferPolicy::Matched),
+    }
+}
+
+/// The wait of a message that is not queued.
+fn wait_for_room(message: &Message) -> WaitReason {
+    WaitReason::Send(SendWait {
+        to: message.destination,
+        context: Some(message.context),
+        tag: None,
+        ordinal: None,
+        is_urgent: false,
+    })
+}
+
+impl EndpointGuard<'_> {
     /// Returns when the message has left this process and, if synchronous, has been matched.
     #[inline(always)]
     pub fn send(
         &mut self,
         message: &Message,
-        source: &(impl Source + ?Sized),
+        buffer: &(impl SendBuffer + ?Sized),
     ) -> Result<(), Error> {
-        self.start_send(message, source, true).map(drop)
+        let ticket = self.start_send(message, buffer, Until::Complete)?;
+        self.finish_send(ticket, Until::Complete)
     }
 
-    /// As [`Self::send`]. Without `block` it returns when the message has left or been copied.
+    /// Returns when the message has left this process or been copied.
+    #[inline(always)]
+    pub fn isend(
+        &mut self,
+        message: &Message,
+        buffer: &(impl SendBuffer + ?Sized),
+    ) -> Result<Ticket, Error> {
+        let ticket = self.start_send(message, buffer, Until::Released)?;
+        self.finish_send(ticket, Until::Released).map(|()| ticket)
+    }
+
+    /// The first half of a send, which never parks. The buffer is in use until
+    /// [`Self::finish_send`] has returned.
     #[inline(always)]
     pub fn start_send(
         &mut self,
         message: &Message,
-        source: &(impl Source + ?Sized),
-        block: bool,
+        buffer: &(impl SendBuffer + ?Sized),
+        until: Until,
     ) -> Result<Ticket, Error> {
-        let (ordinal, whole) = self.state()?.begin(message, source)?;
-        let is_synchronous = message.mode == Mode::Synchronous;
-        if whole && !is_synchronous {
-            return Ok(Ticket::DONE);
+        assert!(message.bytes <= MAX_MESSAGE_BYTES);
+        let (to, state) = (message.destination, self.state()?);
+        state.check_rank(to)?;
+        let most = longest_fragment(state, message, buffer);
+        let sent = (state.outgoing).push_first(&mut state.links, message, buffer, most)?;
+        if sent != Some(message.bytes) {
+            return self.enqueue(*message, buffer, (sent, most), until);
         }
-        if !whole {
-            self.finish_send(*message, ordinal, !block, &|at, into: &mut [u8]| {
-                source.read(at, into)
-            })?;
-        }
-        let to = message.destination;
-        if !block {
-            return Ok(Request::Send { to, ordinal }.ticket());
-        }
-        if is_synchronous {
-            self.await_send(to, ordinal, Some(Goal::sending(message)))?;
-        }
-        Ok(Ticket::DONE)
+        let ordinal = state.outgoing.skip(message);
+        Ok(match message.mode {
+            Mode::Synchronous => Request::Send { to, ordinal }.ticket(),
+            _ => Ticket::DONE,
+        })
     }
 
     #[inline(never)]
-    fn finish_send(
+    fn enqueue(
         &mut self,
         message: Message,
-        ordinal: u64,
-        may_copy: bool,
-        source: &dyn Source,
-    ) -> Result<(), Error> {
-        let result = self.drain_send(&message, ordinal, may_copy, source);
-        if result.is_err() {
-            // Half a message cannot be taken back, so nothing may follow it.
-            self.state()?.outbox.sever(message.destination);
+        buffer: &(impl SendBuffer + ?Sized),
+        progress: (Option<usize>, usize),
+        until: Until,
+    ) -> Result<Ticket, Error> {
+        let (to, state) = (message.destination, self.state()?);
+        // A receiver that keeps up saves the copy, but one that is already behind gets no wait.
+        let is_next = state.outgoing.queue(to).is_clear();
+        let may_borrow = until == Until::Complete || is_next || !state.outgoing.may_copy();
+        let ordinal = state
+            .outgoing
+            .enqueue(&message, buffer, progress, may_borrow)?;
+        let is_lent = |state: &State| state.outgoing.queue(to).lent_bytes(ordinal).is_some();
+        let ticket = Request::Send { to, ordinal }.ticket();
+        if until == Until::Complete {
+            return Ok(ticket);
+        }
+        let attempt = |state: &mut State| {
+            advance(state, to, ordinal)?;
+            Ok((!is_next || !is_lent(state)).then_some(()))
+        };
+        let reasons = |state: &State| vec![WaitReason::Send(state.outgoing.wait_for(to, ordinal))];
+        let waited = self.wait(Wait::new(Timeout::Brief, &reasons), attempt);
+        let state = self.state()?;
+        match waited {
+            Ok(_) if is_lent(state) => state.outgoing.request_copy(to, ordinal),
+            Ok(_) => {}
+            Err(_) => state.outgoing.withdraw(to, ordinal),
+        }
+        waited.map(|_| ticket)
+    }
+
+    /// The second half. If it fails, the message is withdrawn, unless the caller only has to park.
+    #[inline(always)]
+    pub fn finish_send(&mut self, ticket: Ticket, until: Until) -> Result<(), Error> {
+        match Request::of(ticket) {
+            Request::Send { to, ordinal } => self.finish_queued(to, ordinal, until),
+            _ => Ok(()),
+        }
+    }
+
+    #[inline(never)]
+    fn finish_queued(&mut self, to: usize, ordinal: u64, until: Until) -> Result<(), Error> {
+        self.state()?.check_rank(to)?;
+        let result = match until {
+            Until::Complete => self.await_send(to, ordinal, false).map(drop),
+            Until::Released => self.await_release(to, ordinal),
+        };
+        if result.as_ref().is_err_and(|error| !error.would_block()) {
+            self.state()?.outgoing.withdraw(to, ordinal);
         }
         result
     }
 
-    fn drain_send(
-        &mut self,
-        message: &Message,
-        ordinal: u64,
-        may_copy: bool,
-        source: &dyn Source,
-    ) -> Result<(), Error> {
-        let to = message.destination;
-        let goals = |_: &State| vec![Goal::sending(message)];
-        let push = |state: &mut State| Ok(state.continue_send(to, ordinal, source)?.then_some(()));
-        // A receiver that keeps up saves the copy, but one that is already behind gets no wait.
-        if may_copy
-            && self.state()?.outbox.peers[to].finished == ordinal
-            && self.wait_for(Patience::Brief, &goals, push)?.is_some()
-        {
-            return Ok(());
-        }
-        self.wait(&goals, |state| {
-            if state.continue_send(to, ordinal, source)? {
-                return Ok(Some(()));
+    fn await_release(&mut self, to: usize, ordinal: u64) -> Result<(), Error> {
+        let reasons = |state: &State| {
+            let send = state.outgoing.wait_for(to, ordinal);
+            vec![WaitReason::Send(SendWait {
+                is_urgent: true,
+                ..send
+            })]
+        };
+        self.wait_until(&reasons, false, |state| {
+            if !state.outgoing.is_released(to, ordinal)? {
+                advance(state, to, ordinal)?;
             }
-            let copies = may_copy && state.outbox.copied_bytes < state.settings.buffer_cap;
-            copies
-                .then(|| state.detach(to, ordinal, source))
-                .transpose()
+            Ok(state.outgoing.is_released(to, ordinal)?.then_some(()))
         })
     }
 
-    /// Sends one payload to several ranks, writing it only once where it can. The message's own
-    /// destination and context are ignored.
-    #[inline(always)]
-    pub fn send_to_all(
+    pub(super) fn await_send(
         &mut self,
-        seats: impl Iterator<Item = Seat> + Clone,
+        to: usize,
+        ordinal: u64,
+        is_interruptible: bool,
+    ) -> Result<Outcome, Error> {
+        let reasons = |state: &State| vec![WaitReason::Send(state.outgoing.wait_for(to, ordinal))];
+        self.wait_until(&reasons, is_interruptible, |state| {
+            if !state.outgoing.is_complete(to, ordinal) {
+                advance(state, to, ordinal)?;
+            }
+            Ok(state.outgoing.is_complete(to, ordinal).then_some(()))
+        })?;
+        self.state()?.outgoing.collect(to, ordinal)
+    }
+
+    /// As [`Self::start_send`], for a buffer that cannot be lent. It waits for room, which saves the
+    /// copy, for as long as it can without parking.
+    #[inline(always)]
+    pub fn start_piece(
+        &mut self,
         message: &Message,
-        source: &(impl Source + ?Sized),
-    ) -> Result<(), Error> {
-        let is_single = seats.size_hint().1.is_some_and(|most| most <= 1);
-        if message.bytes > INLINE_BYTES
-            && !is_single
-            && self.share(seats.clone(), *message, source)?
-        {
-            return Ok(());
+        buffer: &(impl SendBuffer + ?Sized),
+    ) -> Result<Ticket, Error> {
+        let state = self.state()?;
+        match (state.outgoing).push_first(&mut state.links, message, buffer, usize::MAX)? {
+            Some(sent) if sent == message.bytes => {
+                state.outgoing.skip(message);
+                Ok(Ticket::DONE)
+            }
+            sent => {
+                self.start_piece_later(*message, &|at, into: &mut [u8]| buffer.read(at, into), sent)
+            }
         }
-        for seat in seats {
-            self.send(&message.to(seat), source)?;
-        }
-        Ok(())
     }
 
     #[inline(never)]
-    fn share(
+    fn start_piece_later(
         &mut self,
-        seats: impl Iterator<Item = Seat> + Clone,
         message: Message,
-        source: &(impl Source + ?Sized),
-    ) -> Result<bool, Error> {
-        if seats.clone().nth(1).is_none() {
-            return Ok(false);
+        buffer: &dyn SendBuffer,
+        sent: Option<usize>,
+    ) -> Result<Ticket, Error> {
+        let (to, mut sent) = (message.destination, sent);
+        let reasons = |_: &State| vec![wait_for_room(&message)];
+        self.wait(Wait::new(Timeout::BeforeParking, &reasons), |state| {
+            let queue = state.outgoing.queue(to);
+            if sent.is_some() || !queue.will_admit(message.bytes) {
+                return Ok(Some(()));
+            }
+            if queue.admits(message.bytes) {
+                state.step(to, BufferPolicy::Matched)?;
+            } else {
+                await_credit(state, to)?;
+            }
+            sent = (state.outgoing).push_first(&mut state.links, &message, buffer, usize::MAX)?;
+            Ok(sent.map(drop))
+        })?;
+        if sent == Some(message.bytes) {
+            self.state()?.outgoing.skip(&message);
+            return Ok(Ticket::DONE);
         }
-        let goals =
-            |_: &State| Vec::from_iter(seats.clone().map(|it| Goal::sending(&message.to(it))));
-        self.wait(&goals, |state| state.share(seats.clone(), &message, source))
+        self.enqueue(message, buffer, (sent, usize::MAX), Until::Complete)
     }
 
-    /// Sends a short message without waiting and without running any of the caller's code.
+    /// Writes one payload once for several ranks, and returns whether it could. The message's own
+    /// destination and context are ignored.
+    #[inline(always)]
+    pub fn share(
+        &mut self,
+        addresses: impl Iterator<Item = Address> + Clone,
+        message: &Message,
+        buffer: &(impl SendBuffer + ?Sized),
+    ) -> Result<bool, Error> {
+        let is_single = addresses.size_hint().1.is_some_and(|most| most <= 1);
+        Ok(message.bytes > INLINE_BYTES
+            && !is_single
+            && self.share_among(addresses, *message, buffer)?)
+    }
+
+    #[inline(never)]
+    fn share_among(
+        &mut self,
+        addresses: impl Iterator<Item = Address> + Clone,
+        message: Message,
+        buffer: &(impl SendBuffer + ?Sized),
+    ) -> Result<bool, Error> {
+        if addresses.clone().nth(1).is_none() {
+            return Ok(false);
+        }
+        let reasons =
+            |_: &State| Vec::from_iter(addresses.clone().map(|it| wait_for_room(&message.to(it))));
+        let outcome = self.wait(Wait::new(Timeout::BeforeParking, &reasons), |state| {
+            for Address { rank, .. } in addresses.clone() {
+                let queue = state.outgoing.queue(rank);
+                if !queue.admits(message.bytes) && queue.will_admit(message.bytes) {
+                    await_credit(state, rank)?;
+                }
+            }
+            let outcome =
+                (state.outgoing).share(&mut state.links, addresses.clone(), &message, buffer)?;
+            Ok((outcome != Shared::Full).then_some(outcome))
+        })?;
+        Ok(outcome == Some(Shared::Sent))
+    }
+
+    /// Sends a short message without waiting, whatever the cap.
     pub fn notify(&mut self, message: &Message, payload: &[u8]) -> Result<(), Error> {
-        (self.state()?).notify(message.destination, message.header(), payload)
+        let state = self.state()?;
+        state
+            .outgoing
+            .enqueue(message, payload, (None, usize::MAX), false)?;
+        (state.outgoing).flush_to(&mut state.links, message.destination)
     }
 }
 
-impl State {
-    /// Gives whether the message went to all, or None if it is worth trying again.
-    fn share(
-        &mut self,
-        seats: impl Iterator<Item = Seat> + Clone,
-        message: &Message,
-        source: &(impl Source + ?Sized),
-    ) -> Result<Option<bool>, Error> {
-        if !seats
-            .clone()
-            .all(|it| self.outbox.peers[it.rank].is_clear())
-        {
-            return Ok(Some(false));
-        }
-        let to = seats.clone().map(|seat| (seat.rank, seat.context));
-        match (self.links).push_to_all(to, &message.header(), |into| source.read(0, into))? {
-            Shared::Full => return Ok(None),
-            Shared::Unsuitable => return Ok(Some(false)),
-            Shared::Sent => {}
-        }
-        for seat in seats {
-            let peer = &mut self.outbox.peers[seat.rank];
-            if let Some(recorder) = &self.recorder {
-                recorder.sent(seat.rank, peer.begun, message.bytes as u64);
-            }
-            peer.begun += 1;
-            peer.finished += 1;
-        }
-        Ok(Some(true))
-    }
+fn await_credit(state: &mut State, to: usize) -> Result<(), Error> {
+    state.step(to, BufferPolicy::All)?;
+    state.outgoing.ask_for_credit(&mut state.links, to)
 }

@@ -1,101 +1,78 @@
-//! Everything that an open endpoint knows, and the step that moves all of it forward.
+//! The owners of an open endpoint, and the steps that involve several of them.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
-use super::close::Leftovers;
+use super::arrival::BufferPolicy;
+use super::backlog::Backlog;
 use super::error::{Error, Fault};
-use super::intake::{Inbound, Pressure};
-use super::matching::{Posted, Unexpected};
-use super::outbox::Outbox;
-use super::polling::Polls;
-use super::receipts::Receipts;
-use super::review::Stalls;
-use super::session::Settings;
-use super::team::Team;
-use crate::job::Member;
+use super::incoming::{Incoming, Wire};
+use super::liveness::Liveness;
+use super::outgoing::Outgoing;
+use super::polls::Polls;
+use super::published::Published;
+use super::relief::Relief;
+use super::settings::Settings;
+use super::teams::Teams;
+use super::wait_reason::WaitReason;
+use super::waiters::Waiters;
+use crate::job::{Blocked, Member};
 use crate::observe::Recorder;
-use crate::transport::{Inbox, Links, Network, Sleeper};
+use crate::transport::{Links, Sleeper};
 
-/// What a buffered message costs beyond its payload, as counted against the cap.
-pub(super) const BOOKKEEPING_BYTES: usize = 256;
+/// Polls of one ring before the general wait begins, about two microseconds in all.
+const QUICK_POLLS: u32 = 64;
 
+/// Each part keeps its own invariants; none holds across parts.
 pub(super) struct State {
-    pub rank: usize,
     pub member: Arc<Member>,
     pub settings: Settings,
-    pub recorder: Option<Arc<Recorder>>,
     pub links: Links,
-    pub outbox: Outbox,
-    pub inbound: Vec<Inbound>,
-    pub receipts: Receipts,
-    pub posted: Posted,
-    pub unexpected: Unexpected,
-    /// The cost of all unexpected messages, and how many of them belong to collectives.
-    pub buffered_bytes: usize,
-    pub buffered_collectives: usize,
-    /// Where the next sweep over the senders starts, so that each gets its turn.
-    pub cursor: usize,
-    pub teams: BTreeMap<i32, Arc<Team>>,
-    pub recent_team: Option<Arc<Team>>,
-    /// Present from the start of Finalize.
-    pub leftovers: Option<Leftovers>,
-    pub stalls: Stalls,
+    pub outgoing: Outgoing,
+    pub incoming: Incoming,
+    pub teams: Teams,
+    pub waiters: Waiters,
+    pub published: Published,
     pub polls: Polls,
-    /// Counts the events that can end a wait.
-    pub moves: u64,
-    /// Counts the program's calls.
-    pub calls: u64,
-    /// Threads in a wait, and those of them that are asleep.
-    pub waiters: usize,
-    pub sleepers: usize,
-    pub waits_without_spin: u32,
-    /// `moves` when the sleepers were last woken.
-    pub moves_announced: u64,
-    /// Whether the attendant sleeps without watching the outbox.
-    pub attendant_off_duty: bool,
+    relief: Relief,
+    rank: usize,
+    size: usize,
 }
 
 impl State {
-    pub fn new(member: Arc<Member>, inboxes: &[Inbox], settings: Settings) -> State {
-        let (rank, size, position) = (member.rank(), member.size(), member.local_place().0);
+    pub fn new(member: Arc<Member>, links: Links, settings: Settings) -> State {
+        let (rank, size) = (member.rank(), member.size());
+        let (window, recorder) = (settings.window(size), Recorder::of(rank));
+        let backlog = Backlog::new(size, window, settings.allowance());
         State {
-            rank,
-            member,
             settings,
-            recorder: Recorder::of(rank),
-            links: Links::new(position, inboxes),
-            outbox: Outbox::new(size),
-            inbound: vec![Inbound::default(); size],
-            receipts: Receipts::default(),
-            posted: Posted::default(),
-            unexpected: Unexpected::default(),
-            buffered_bytes: 0,
-            buffered_collectives: 0,
-            cursor: 0,
-            teams: BTreeMap::new(),
-            recent_team: None,
-            leftovers: None,
-            stalls: Stalls::default(),
+            links,
+            outgoing: Outgoing::new(size, window, settings.buffer_cap, recorder.clone()),
+            incoming: Incoming::new(size, backlog, recorder),
+            teams: Teams::default(),
+            waiters: Waiters::default(),
+            published: Published::new(member.clone()),
             polls: Polls::default(),
-            moves: 0,
-            calls: 0,
-            waiters: 0,
-            sleepers: 0,
-            waits_without_spin: 0,
-            moves_announced: 0,
-            attendant_off_duty: false,
+            relief: Relief::new(settings),
+            member,
+            rank,
+            size,
         }
     }
 
     #[inline(always)]
+    pub fn rank(&self) -> usize {
+        self.rank
+    }
+
+    #[inline(always)]
     pub fn size(&self) -> usize {
-        self.inbound.len()
+        self.size
     }
 
     #[inline(always)]
     pub fn check_rank(&self, rank: usize) -> Result<(), Error> {
-        let size = self.size();
+        let size = self.size;
         if rank >= size {
             let rank = rank as i32;
             return Err(Fault::NoSuchRank { rank, size }.into());
@@ -103,45 +80,168 @@ impl State {
         Ok(())
     }
 
+    #[inline(always)]
+    pub fn receiving(&mut self) -> (&mut Incoming, Wire<'_>) {
+        let wire = Wire {
+            links: &mut self.links,
+            outgoing: &mut self.outgoing,
+        };
+        (&mut self.incoming, wire)
+    }
+
+    pub fn liveness(&self) -> Liveness<'_> {
+        Liveness::new(&self.member, &self.teams, &self.incoming, &self.outgoing)
+    }
+
+    /// Counts the events that can end a wait.
+    #[inline(always)]
+    pub fn moves(&mut self) -> u64 {
+        self.incoming.matches() + self.incoming.events().count() + self.outgoing.events().count()
+    }
+
+    /// `own` is 1 if the asking thread is in a wait.
+    #[inline(always)]
+    pub fn may_spin(&self, own: usize) -> bool {
+        !self.settings.is_oversubscribed && self.waiters.may_spin(own)
+    }
+
+    /// How often a receive may look at one ring before it begins a wait.
+    #[inline(always)]
+    pub fn quick_polls(&self) -> u32 {
+        match self.may_spin(0) && self.outgoing.pending().is_empty() {
+            true => QUICK_POLLS,
+            false => 0,
+        }
+    }
+
     /// Sends a little of what is queued and takes a fragment from each sender. Returns whether
     /// anything moved.
-    pub fn progress(&mut self, pressure: Pressure) -> Result<bool, Error> {
-        let before = self.moves;
-        self.flush()?;
-        self.sweep(pressure, None)?;
-        Ok(self.moves != before)
+    #[inline]
+    pub fn progress(&mut self, policy: BufferPolicy) -> Result<bool, Error> {
+        let before = self.moves();
+        self.outgoing.flush(&mut self.links)?;
+        let (incoming, mut wire) = self.receiving();
+        incoming.sweep(&mut wire, policy, None)?;
+        if incoming.backlog().has_urged() {
+            incoming.grant_urged(&mut wire, policy)?;
+        }
+        Ok(self.moves() != before)
+    }
+
+    /// Takes one fragment from a rank.
+    #[inline(always)]
+    pub fn step(&mut self, source: usize, policy: BufferPolicy) -> Result<(), Error> {
+        let (incoming, mut wire) = self.receiving();
+        incoming.step(&mut wire, source, policy, None).map(drop)
     }
 
     /// Polls the network, if there is one. Returns whether anything moved.
+    #[inline]
     pub fn listen(&mut self) -> Result<bool, Error> {
-        let moved = self.links.network().map_or(Ok(false), Network::listen)?;
-        self.moves += u64::from(moved);
+        let moved = self.links.listen()?;
+        if moved {
+            self.outgoing.events().note_move();
+        }
         Ok(moved)
     }
 
     /// Whether something would not get on without this process's help.
     #[inline(always)]
-    pub fn has_work(&mut self) -> bool {
-        self.outbox.is_busy() || self.links.network().is_some_and(|it| it.is_busy())
+    pub fn has_work(&self) -> bool {
+        !self.outgoing.pending().is_empty() || self.links.is_busy()
+    }
+
+    /// A wait has lasted. This asks its receivers to buffer what it sends, and shows it on the board.
+    pub fn escalate(&mut self, reasons: &[WaitReason], is_blocking: bool) {
+        for send in reasons.iter().filter_map(WaitReason::as_send) {
+            if let Some(ordinal) = send.ordinal.filter(|_| send.is_urgent) {
+                self.outgoing.urge(send.to, ordinal);
+            }
+        }
+        let is_alone = self.waiters.polling() + self.waiters.parked() <= usize::from(is_blocking);
+        let first = reasons.first().and_then(WaitReason::peer);
+        self.published.show_blocked(Blocked {
+            peer: first.filter(|_| is_alone && reasons.iter().all(|it| it.peer() == first)),
+            is_certain: is_blocking && !self.waiters.has_several_callers(),
+        });
+    }
+
+    /// Asks the ranks that hold up sends to take them in, should they be outside all calls.
+    pub fn call_progress_threads(&self, reasons: &[WaitReason]) {
+        let sends = || reasons.iter().filter_map(WaitReason::as_send);
+        for send in sends() {
+            if send
+                .ordinal
+                .is_some_and(|it| self.outgoing.is_cancelling(send.to, it))
+            {
+                self.links.insist(send.to);
+            }
+        }
+        let mut ranks = Vec::from_iter(sends().map(|it| it.to));
+        ranks.extend(self.outgoing.pending());
+        ranks.dedup();
+        (ranks.into_iter()).for_each(|rank| self.links.wake(rank, Sleeper::ProgressThread));
+    }
+
+    /// Buffers more if this rank holds a sender back and the job has stalled over it. Gives the time
+    /// until it must be called again, if it must.
+    pub fn relieve(&mut self) -> Result<Option<Duration>, Error> {
+        let mut wire = Wire {
+            links: &mut self.links,
+            outgoing: &mut self.outgoing,
+        };
+        self.relief
+            .look(&self.member, &mut self.incoming, &mut wire)?;
+        Ok(self.relief.time_left(&self.incoming, &mut wire))
+    }
+
+    /// Renews the heartbeat behind the deadlock report.
+    pub fn publish(&mut self) {
+        let (activity, cap) = (
+            (self.moves(), self.waiters.calls()),
+            self.settings.buffer_cap,
+        );
+        let is_holding = self.settings.is_cap_hard && self.incoming.backlog().has_urged();
+        let is_at_cap = self.outgoing.next_uncopied().is_some()
+            || is_holding && self.incoming.backlog().bytes() >= cap;
+        let at_cap = is_at_cap.then_some(cap as u64);
+        (self.published).publish(activity, &self.incoming, &self.teams, at_cap);
+    }
+
+    /// A thread's wait has ended, after it has parked or been reviewed.
+    pub fn forget(&mut self, thread: u64) {
+        self.waiters.remove(thread, self.incoming.watches());
+        if self.published.forget(thread) {
+            self.publish();
+        }
     }
 
     /// Before letting go of the lock: wakes the threads for which this one has made work.
     #[inline(always)]
     pub fn hand_over(&mut self) {
-        if self.sleepers > 0 || self.has_work() {
+        if self.waiters.has_sleeper() || self.waiters.parked() > 0 || self.has_work() {
             self.wake_others();
         }
     }
 
     #[inline(never)]
     fn wake_others(&mut self) {
-        if self.sleepers > 0 && self.moves != self.moves_announced {
-            self.moves_announced = self.moves;
-            self.links.wake(self.rank, Sleeper::Waiters);
+        self.wake_parked();
+        let moves = self.moves();
+        if self.waiters.take_news_for_sleeper(moves) {
+            self.links.wake(self.rank, Sleeper::Poller);
         }
-        if self.has_work() && self.attendant_off_duty && self.waiters == 0 {
-            self.attendant_off_duty = false;
-            self.links.wake(self.rank, Sleeper::Attendant);
+        if let Some(sleeper) = self.waiters.take_call_for_progress_thread(self.has_work()) {
+            self.links.wake(self.rank, sleeper);
+        }
+    }
+
+    /// Wakes the parked threads whose events have come, and lists events while any is parked.
+    pub fn wake_parked(&mut self) {
+        let is_listing = self.waiters.parked() > 0;
+        let incoming = self.incoming.events().drain(is_listing);
+        for event in incoming.chain(self.outgoing.events().drain(is_listing)) {
+            self.waiters.notify(event);
         }
     }
 }

@@ -1,20 +1,24 @@
-//! How a thread waits: it spins, then yields, then sleeps, and moves other messages meanwhile.
+//! How a thread waits: it spins, then yields, then sleeps or parks, and moves other messages
+//! meanwhile.
 
 use std::time::{Duration, Instant};
 use std::{hint, thread};
 
-use super::error::Error;
-use super::intake::Pressure;
-use super::review::{Goal, Goals, Review};
-use super::session::Session;
+use super::arrival::BufferPolicy;
+use super::caller::CallSite;
+use super::error::{Error, Fault};
+use super::guard::EndpointGuard;
+use super::liveness::WaitFailure;
+use super::published::REVIEW_INTERVAL;
+use super::review::{Reasons, review_poll};
 use super::state::State;
-use crate::transport::{Alarm, Sleeper, nap};
+use super::wait_reason::WaitReason;
+use crate::os;
+use crate::transport::{Alarm, Sleeper};
 
 /// About 15 µs, or several times that if each polls the network.
 const SPINS: u32 = 384;
 const SPINS_PER_SWEEP: u32 = 8;
-/// Two ranks share a CPU now and then even when there are enough, as while the JVMs compile.
-const WAITS_WITHOUT_SPIN: u32 = 16;
 /// After this many, a sender may be stuck behind a message that only buffering will clear.
 const YIELDS_BEFORE_BUFFERING: u32 = 32;
 /// A wake from sleep takes tens of microseconds, which is little beside a wait this long.
@@ -23,33 +27,75 @@ const BRIEF_TIME: Duration = Duration::from_micros(20);
 /// Bounds a call that must not block, should a sender never pause.
 const PASSES_WITHOUT_WAITING: u32 = 4096;
 const MOVES_PER_CLOCK_READ: u32 = 256;
+/// A program that polls gives up the CPU after so many failures, or so many if a rank that it
+/// needs may be waiting for that CPU.
+const FAILED_POLLS_PER_YIELD: u32 = 512;
+const FAILED_POLLS_PER_YIELD_IF_RIVALLED: u32 = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Patience {
+pub(super) enum Timeout {
     /// Deal with what has arrived and return.
-    None,
+    Zero,
     /// Give up once nothing has moved for a few microseconds.
     Brief,
-    For(Duration),
-    Endless,
+    /// Give up instead of parking.
+    BeforeParking,
+    After(Duration),
+    Never,
 }
 
-struct Waiter {
-    patience: Patience,
+#[derive(Clone, Copy)]
+pub(super) struct Wait<'a> {
+    pub timeout: Timeout,
+    pub is_interruptible: bool,
+    /// Asked only if the wait takes long.
+    pub reasons: Reasons<'a>,
+}
+
+impl<'a> Wait<'a> {
+    #[inline(always)]
+    pub fn new(timeout: Timeout, reasons: Reasons<'a>) -> Wait<'a> {
+        Wait {
+            timeout,
+            is_interruptible: false,
+            reasons,
+        }
+    }
+
+    #[inline(always)]
+    pub fn interruptible(self, is_interruptible: bool) -> Wait<'a> {
+        Wait {
+            is_interruptible,
+            ..self
+        }
+    }
+}
+
+type Attempt<'a> = &'a mut dyn FnMut(&mut State) -> Result<bool, Error>;
+
+/// One thread's progress through a wait.
+struct Waiter<'a> {
+    wait: Wait<'a>,
     deadline: Option<Instant>,
-    pressure: Pressure,
-    /// The state's count of moves at the last pause.
+    policy: BufferPolicy,
+    /// The count of moves at the last pause.
     moves: u64,
     busy_pauses: u32,
-    /// These three start again whenever this thread moves something.
+    /// These four start again whenever this thread moves something.
     spins: u32,
     yields: u32,
     idle_since: Option<Instant>,
     alarm: Option<Alarm>,
-    review: Review,
+    /// Another thread has been taking the messages that woke this one.
+    is_displaced: bool,
+    /// The board, or the list of parked threads, may know of this wait.
+    is_known: bool,
+    next_review: Option<Instant>,
+    site: Option<CallSite>,
+    failure: Option<WaitFailure>,
 }
 
-impl Waiter {
+impl Waiter<'_> {
     fn restart(&mut self, moves: u64) {
         self.moves = moves;
         self.busy_pauses = self.busy_pauses.wrapping_add(1);
@@ -60,221 +106,328 @@ impl Waiter {
     }
 }
 
-impl State {
-    /// Asks the ranks that hold up these sends to take them in, should they be outside all calls.
-    pub fn call_attendants(&self, goals: &[Goal]) {
-        let awaited = goals.iter().filter_map(|goal| match goal {
-            Goal::Send { to, .. } => Some(to),
-            _ => None,
-        });
-        for rank in awaited.chain(&self.outbox.busy) {
-            self.links.wake(*rank, Sleeper::Attendant);
-        }
-    }
-
-    #[inline(always)]
-    pub fn may_spin(&self, waiters: usize) -> bool {
-        !self.settings.crowded && self.waiters == waiters && self.waits_without_spin == 0
-    }
-}
-
-impl Session<'_> {
-    /// Repeats `attempt` until it gives a value. `goals` says what for, should that take long.
+impl EndpointGuard<'_> {
+    /// Repeats `attempt` until it gives a value, or the time is up.
     #[inline(always)]
     pub(super) fn wait<T>(
         &mut self,
-        goals: Goals,
-        attempt: impl FnMut(&mut State) -> Result<Option<T>, Error>,
-    ) -> Result<T, Error> {
-        let value = self.wait_for(Patience::Endless, goals, attempt)?;
-        Ok(value.expect("an endless wait ends with a value"))
-    }
-
-    #[inline(always)]
-    pub(super) fn wait_for<T>(
-        &mut self,
-        patience: Patience,
-        goals: Goals,
+        wait: Wait,
         mut attempt: impl FnMut(&mut State) -> Result<Option<T>, Error>,
     ) -> Result<Option<T>, Error> {
         let state = self.state()?;
-        let moves = state.moves;
+        let moves = state.moves();
         if let Some(value) = attempt(state)? {
             return Ok(Some(value));
         }
         let mut value = None;
-        self.keep_trying(patience, moves, goals, &mut |state| {
+        let attempt = &mut |state: &mut State| {
             value = attempt(state)?;
             Ok(value.is_some())
-        })?;
+        };
+        match wait.timeout {
+            Timeout::Zero => self.poll(wait.reasons, attempt)?,
+            _ => self.keep_trying(wait, moves, attempt)?,
+        }
         Ok(value)
     }
 
-    #[inline(never)]
-    fn keep_trying(
+    /// As [`Self::wait`], with no timeout.
+    #[inline(always)]
+    pub(super) fn wait_until<T>(
         &mut self,
-        patience: Patience,
-        moves: u64,
-        goals: Goals,
-        attempt: &mut dyn FnMut(&mut State) -> Result<bool, Error>,
-    ) -> Result<(), Error> {
-        if patience == Patience::None {
-            return self.poll(goals, attempt);
+        reasons: Reasons,
+        is_interruptible: bool,
+        attempt: impl FnMut(&mut State) -> Result<Option<T>, Error>,
+    ) -> Result<T, Error> {
+        let wait = Wait::new(Timeout::Never, reasons).interruptible(is_interruptible);
+        Ok(self
+            .wait(wait, attempt)?
+            .expect("an endless wait ends with a value"))
+    }
+
+    /// Call this after an attempt that has failed.
+    #[inline]
+    fn poll(&mut self, reasons: Reasons, attempt: Attempt) -> Result<(), Error> {
+        let (is_wanted, now, state) = (self.is_wanted(), os::clock::coarse(), self.state()?);
+        let loss = match state.polls.is_escalation_due(now) {
+            true => escalate_poll(state, reasons, now)?,
+            false => None,
+        };
+        let mut has_moved = state.listen()? | state.progress(BufferPolicy::All)?;
+        for _ in 0..PASSES_WITHOUT_WAITING {
+            if !has_moved && loss.is_none() {
+                break;
+            }
+            let before = state.moves();
+            if attempt(state)? {
+                return Ok(());
+            }
+            has_moved = state.progress(BufferPolicy::All)? || state.moves() != before;
+            if !has_moved && let Some(loss) = loss {
+                return loss.enforce(&state.links, &mut state.outgoing);
+            }
         }
+        let run = match state.may_spin(0) && !is_wanted {
+            true => FAILED_POLLS_PER_YIELD,
+            false => FAILED_POLLS_PER_YIELD_IF_RIVALLED,
+        };
+        if state.polls.ends_run(run) {
+            self.unlocked(thread::yield_now);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn keep_trying(&mut self, wait: Wait, moves: u64, attempt: Attempt) -> Result<(), Error> {
         let mut waiter = Waiter {
-            patience,
-            deadline: match patience {
-                Patience::For(timeout) => Instant::now().checked_add(timeout),
+            wait,
+            deadline: match wait.timeout {
+                Timeout::After(timeout) => Instant::now().checked_add(timeout),
                 _ => None,
             },
-            pressure: Pressure::Matched,
+            policy: BufferPolicy::Matched,
             moves,
             busy_pauses: 0,
             spins: 0,
             yields: 0,
             idle_since: None,
             alarm: None,
-            review: Review::default(),
+            is_displaced: false,
+            is_known: false,
+            next_review: None,
+            site: None,
+            failure: None,
         };
-        self.state()?.waiters += 1;
+        self.state()?.waiters.begin_polling();
         let mut run = || {
-            while self.pause(&mut waiter, goals)? && !attempt(self.state()?)? {
-                waiter.review.conclude(self.state()?)?;
+            if !self.caller().may_block() {
+                self.resume_wait(&mut waiter)?;
+            }
+            while self.pause(&mut waiter)? && !attempt(self.state()?)? {
+                let state = self.state()?;
+                if let Some(failure) = waiter.failure.take() {
+                    failure.enforce(&state.links, &mut state.outgoing)?;
+                }
             }
             Ok(())
         };
-        let result = run();
+        let result: Result<(), Error> = run();
         let state = self.state()?;
-        state.waiters -= 1;
+        state.waiters.end_polling();
         // An answer that comes only once this thread yields is from a rank on the same CPU.
-        state.waits_without_spin = match waiter.spins >= SPINS && waiter.yields == 1 {
-            true => WAITS_WITHOUT_SPIN,
-            false => state.waits_without_spin.saturating_sub(1),
-        };
-        waiter.review.end(state);
+        (state.waiters).note_rivalry(waiter.spins >= SPINS && waiter.yields == 1);
+        if waiter.is_known && !result.as_ref().is_err_and(Error::would_block) {
+            self.stop_waiting();
+        }
         result
     }
 
-    fn poll(
-        &mut self,
-        goals: Goals,
-        attempt: &mut dyn FnMut(&mut State) -> Result<bool, Error>,
-    ) -> Result<(), Error> {
-        let state = self.state()?;
-        let loss = state.review_poll(goals)?;
-        state.listen()?;
-        for _ in 0..PASSES_WITHOUT_WAITING {
-            let before = state.moves;
-            state.progress(Pressure::All)?;
-            if attempt(state)? {
-                return Ok(());
-            }
-            if state.moves == before {
-                loss.map_or(Ok(()), |verdict| verdict.enforce(state))?;
-                break;
-            }
-        }
-        // The program will ask again at once, while the rank that it needs may have no CPU.
-        if !state.may_spin(0) || self.guard.is_wanted() {
-            self.unlocked(thread::yield_now);
-        }
-        Ok(())
-    }
-
-    /// Passes the time between two attempts. Returns false when patience has run out.
+    /// Passes the time between two attempts. Returns false when the time is up.
     #[inline]
-    fn pause(&mut self, waiter: &mut Waiter, goals: Goals) -> Result<bool, Error> {
-        let wanted = self.guard.is_wanted();
-        let state = self.state()?;
-        if state.moves == waiter.moves {
-            let spinning = waiter.spins < SPINS && state.may_spin(1) && !wanted;
-            waiter.spins += u32::from(spinning);
-            if !spinning || waiter.spins.is_multiple_of(SPINS_PER_SWEEP) {
-                state.progress(waiter.pressure)?;
-            }
-            if state.moves == waiter.moves {
-                if !spinning {
-                    return self.rest(waiter, goals);
+    fn pause(&mut self, waiter: &mut Waiter) -> Result<bool, Error> {
+        let (is_wanted, state) = (self.is_wanted(), self.state()?);
+        if state.moves() == waiter.moves {
+            let is_spinning = waiter.spins < SPINS && state.may_spin(1) && !is_wanted;
+            waiter.spins += u32::from(is_spinning);
+            let is_sweep_due = !is_spinning || waiter.spins.is_multiple_of(SPINS_PER_SWEEP);
+            if !(is_sweep_due && state.progress(waiter.policy)?) {
+                if !is_spinning {
+                    return self.rest(waiter);
                 }
                 hint::spin_loop();
                 return Ok(true);
             }
         }
-        waiter.restart(state.moves);
-        if wanted {
+        waiter.restart(state.moves());
+        if state.waiters.parked() > 0 {
+            state.wake_parked();
+        }
+        if is_wanted {
             self.step_aside(waiter, thread::yield_now)?;
         }
         if waiter.busy_pauses.is_multiple_of(MOVES_PER_CLOCK_READ) {
-            return self.keep_time(waiter, goals, Instant::now());
+            return Ok(self.keep_time(waiter, Instant::now())?.is_some());
         }
         Ok(true)
     }
 
-    /// Returns false past the deadline, and reviews the wait when that is due.
-    fn keep_time(
-        &mut self,
-        waiter: &mut Waiter,
-        goals: Goals,
-        now: Instant,
-    ) -> Result<bool, Error> {
-        if waiter.review.time_left(now).is_zero() {
-            waiter.alarm = None;
-            self.review(&mut waiter.review, goals)?;
+    /// Does what has become due. Gives the time until more is, or None past the deadline.
+    fn keep_time(&mut self, waiter: &mut Waiter, now: Instant) -> Result<Option<Duration>, Error> {
+        if now >= *waiter.next_review.get_or_insert(now + REVIEW_INTERVAL) {
+            self.check_interrupt(waiter)?;
+            self.review_wait(waiter)?;
         }
-        Ok(waiter.deadline.is_none_or(|deadline| now < deadline))
+        let mut left = waiter.next_review.map_or(REVIEW_INTERVAL, |due| due - now);
+        if self.state()?.waiters.parked() > 0 {
+            left = left.min(self.review_parked(now)?);
+        }
+        if waiter.policy == BufferPolicy::All {
+            left = left.min(self.state()?.relieve()?.unwrap_or(left));
+        }
+        Ok(match waiter.deadline {
+            Some(deadline) => (now < deadline).then(|| left.min(deadline - now)),
+            None => Some(left),
+        })
     }
 
-    fn rest(&mut self, waiter: &mut Waiter, goals: Goals) -> Result<bool, Error> {
+    fn review_wait(&mut self, waiter: &mut Waiter) -> Result<(), Error> {
+        (waiter.is_known, waiter.alarm, waiter.policy) = (true, None, BufferPolicy::All);
+        waiter.failure = self.review(waiter.wait.reasons, &mut waiter.site)?;
+        waiter.next_review = Some(Instant::now() + REVIEW_INTERVAL);
+        Ok(())
+    }
+
+    fn check_interrupt(&self, waiter: &Waiter) -> Result<(), Error> {
+        match waiter.wait.is_interruptible && self.caller().is_interrupted() {
+            true => Err(Fault::Interrupted.into()),
+            false => Ok(()),
+        }
+    }
+
+    fn rest(&mut self, waiter: &mut Waiter) -> Result<bool, Error> {
         let now = Instant::now();
         let idle = now - *waiter.idle_since.get_or_insert(now);
-        if waiter.patience == Patience::Brief && idle >= BRIEF_TIME {
-            return Ok(false);
+        if waiter.wait.timeout == Timeout::Brief {
+            return self.step_aside(waiter, thread::yield_now).and_then(|()| {
+                self.state()?.listen()?;
+                Ok(idle < BRIEF_TIME)
+            });
         }
-        if !self.keep_time(waiter, goals, now)? {
+        let Some(time_left) = self.keep_time(waiter, now)? else {
             return Ok(false);
-        }
-        if waiter.review.has_verdict() || self.state()?.listen()? {
+        };
+        let (may_block, state) = (self.caller().may_block(), self.state()?);
+        if waiter.failure.is_some() || state.listen()? || state.moves() != waiter.moves {
             return Ok(true);
         }
         waiter.yields = waiter.yields.saturating_add(1);
-        if waiter.yields > YIELDS_BEFORE_BUFFERING && waiter.patience != Patience::Brief {
-            waiter.pressure = Pressure::All;
+        // It is enough that one thread stays awake, and a virtual one holds up others.
+        let is_in_the_way = !may_block || state.waiters.awake() > 1 || waiter.is_displaced;
+        let is_tired = idle
+            >= if is_in_the_way {
+                BRIEF_TIME
+            } else {
+                YIELD_TIME
+            };
+        if waiter.policy != BufferPolicy::All
+            && (is_tired || waiter.yields > YIELDS_BEFORE_BUFFERING)
+        {
+            (waiter.policy, waiter.is_known) = (BufferPolicy::All, true);
+            let reasons = (waiter.wait.reasons)(state);
+            state.escalate(&reasons, true);
+            return Ok(true);
         }
-        if idle < YIELD_TIME {
+        if !is_tired {
             self.step_aside(waiter, thread::yield_now)?;
             return Ok(true);
         }
-        waiter.pressure = Pressure::All;
-        let state = self.state()?;
-        let goals = goals(state);
-        let Some(alarm) = waiter.alarm.take() else {
-            let sends = goals.iter().any(|goal| matches!(goal, Goal::Send { .. }));
-            let starved = sends || state.outbox.is_busy();
-            waiter.alarm = Some(state.links.arm(Sleeper::Waiters, starved));
-            return Ok(true);
-        };
-        state.call_attendants(&goals);
-        let mut timeout = waiter.review.time_left(now);
-        if let Some(deadline) = waiter.deadline {
-            timeout = timeout.min(deadline - now);
+        let (reasons, must_park) = (
+            (waiter.wait.reasons)(state),
+            is_in_the_way || state.waiters.has_sleeper(),
+        );
+        if must_park {
+            return self.park(waiter, &reasons, now);
         }
-        if state.links.network().is_some() {
-            timeout = timeout.min(nap(idle));
+        match waiter.alarm.take() {
+            Some(alarm) => self.sleep(waiter, &reasons, (alarm, time_left, idle))?,
+            None => {
+                let is_starved =
+                    state.has_work() || reasons.iter().any(|it| it.as_send().is_some());
+                waiter.alarm = Some(state.links.arm(Sleeper::Poller, is_starved));
+            }
         }
-        let sleep = state.links.sleep(Sleeper::Waiters, alarm, timeout);
-        state.hand_over();
-        state.moves_announced = state.moves;
-        state.sleepers += 1;
-        self.step_aside(waiter, sleep)?;
-        self.state()?.sleepers -= 1;
         Ok(true)
+    }
+
+    /// Sleeps on the doorbell, for all of this rank's waiting threads.
+    fn sleep(
+        &mut self,
+        waiter: &mut Waiter,
+        reasons: &[WaitReason],
+        (alarm, timeout, idle): (Alarm, Duration, Duration),
+    ) -> Result<(), Error> {
+        self.check_interrupt(waiter)?;
+        let state = self.state()?;
+        state.call_progress_threads(reasons);
+        let sleep = state.links.sleep(Sleeper::Poller, alarm, timeout, idle);
+        let (moves, matches) = (state.moves(), state.incoming.matches());
+        state.waiters.begin_sleep(moves);
+        self.step_aside(waiter, sleep)?;
+        let state = self.state()?;
+        state.waiters.end_sleep();
+        waiter.is_displaced = state.incoming.matches() != matches;
+        Ok(())
+    }
+
+    /// Leaves the polling to another thread, until an event that may end this wait.
+    fn park(
+        &mut self,
+        waiter: &mut Waiter,
+        reasons: &[WaitReason],
+        now: Instant,
+    ) -> Result<bool, Error> {
+        if waiter.wait.timeout == Timeout::BeforeParking {
+            return Ok(false);
+        }
+        self.check_interrupt(waiter)?;
+        let (caller, state) = (self.caller(), self.state()?);
+        (state.waiters).park(
+            caller.id(),
+            || caller.waker(),
+            reasons,
+            state.incoming.watches(),
+        );
+        state.wake_parked();
+        state.escalate(reasons, true);
+        state.call_progress_threads(reasons);
+        if state.waiters.polling() == 1 {
+            // Whichever doorbell the progress thread sleeps on, it must poll from now on.
+            state.links.wake(state.rank(), Sleeper::ProgressThread);
+            state.links.wake(state.rank(), Sleeper::Poller);
+        }
+        if !caller.may_block() {
+            return Err(Fault::WouldBlock.into());
+        }
+        state.waiters.end_polling();
+        let timeout = waiter.deadline.map(|deadline| deadline - now);
+        self.step_aside(waiter, || caller.park(timeout))?;
+        self.state()?.waiters.begin_polling();
+        waiter.next_review = None;
+        self.resume_wait(waiter).map(|()| true)
+    }
+
+    /// A thread that has parked may have been woken to review its wait.
+    fn resume_wait(&mut self, waiter: &mut Waiter) -> Result<(), Error> {
+        let thread = self.caller().id();
+        if self.state()?.waiters.take_review(thread) {
+            waiter.spins = SPINS;
+            self.review_wait(waiter)?;
+        }
+        Ok(())
     }
 
     /// Lets other threads in. What they move is no reason for this one to stay awake.
     fn step_aside(&mut self, waiter: &mut Waiter, pastime: impl FnOnce()) -> Result<(), Error> {
         self.unlocked(pastime);
-        waiter.moves = self.state()?.moves;
+        waiter.moves = self.state()?.moves();
         waiter.alarm = None;
         Ok(())
+    }
+}
+
+/// Does for a program that polls what a wait does once it has lasted.
+#[cold]
+fn escalate_poll(
+    state: &mut State,
+    reasons: Reasons,
+    now: Duration,
+) -> Result<Option<WaitFailure>, Error> {
+    let reasons = reasons(state);
+    state.escalate(&reasons, false);
+    state.call_progress_threads(&reasons);
+    state.relieve()?;
+    match state.polls.escalate(now) {
+        true => review_poll(state, &reasons, now),
+        false => Ok(None),
     }
 }

@@ -5,15 +5,19 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
+use std::sync::Arc;
 use std::{ptr, slice};
 
-use jni::sys::{JNI_VERSION_1_6, JNIEnv, JavaVM, jint, jlong, jlongArray, jobject};
+use jni::sys::{JNIEnv, jint, jlong, jlongArray, jobject};
 
+use super::arena::ArenaHold;
 use super::arrays::longs;
+use super::boundary::Throw;
+use super::jvm::{GlobalRef, current_env};
 use super::pin::{Pin, copy_region, pinning_copies};
-use super::plan::{Direction, Plan, Series};
-use crate::endpoint::{Capacity, Destination, Element, Sink, Source};
-use crate::transport::copy::{copy, copy_into};
+use crate::datatype::copy::{copy, copy_into};
+use crate::datatype::{Direction, Element, Layout, Series};
+use crate::endpoint::{Capacity, RecvBuffer, SendBuffer, SharedRecvBuffer};
 
 /// The flags of a form, as in `Buffers`. Its low four bits are the element.
 const DIRECT: jint = 1 << 4;
@@ -54,17 +58,20 @@ pub fn capacity(bytes: jlong, form: jint) -> Capacity {
     }
 }
 
-/// A buffer, for the thread and the duration of one native call.
+/// A buffer, for the thread and the duration of one native call, unless it is retained.
 pub struct Buffer {
+    /// Null if retained; the base is then the global reference.
     env: *mut JNIEnv,
     base: jobject,
+    _global: Option<GlobalRef>,
+    arena: Option<Arc<ArenaHold>>,
     /// Where `start` counts from, unless the base is an array, which can move.
     address: Option<usize>,
     pub start: isize,
     pub bytes: usize,
     pub element: Element,
     swapped: bool,
-    plan: Option<Box<Plan>>,
+    layout: Option<Arc<Layout>>,
     /// What the base is an array of, if pinning would copy all of it.
     unpinned: Option<Element>,
     /// Whether none of the last three applies.
@@ -77,7 +84,7 @@ impl Buffer {
     /// # Safety
     /// `env` is the calling thread's, and `description` is the work of `Buffers` in this call.
     #[inline(always)]
-    pub unsafe fn new(env: *mut JNIEnv, description: Description) -> Buffer {
+    pub unsafe fn new(env: *mut JNIEnv, description: Description) -> Result<Buffer, Throw> {
         let Description {
             base, form, plan, ..
         } = description;
@@ -94,9 +101,16 @@ impl Buffer {
             element
         };
         let unpinned = (address.is_none() && pinning_copies(env)).then_some(stored);
-        Buffer {
+        let arena = match form & (DIRECT | EMPTY) {
+            // SAFETY: the base is a direct buffer.
+            DIRECT => unsafe { ArenaHold::of(env, base) }?.map(Arc::new),
+            _ => None,
+        };
+        Ok(Buffer {
             env,
             base,
+            _global: None,
+            arena,
             address,
             unpinned,
             pin: Cell::new(None),
@@ -106,7 +120,15 @@ impl Buffer {
             element,
             swapped: form & SWAPPED != 0,
             // SAFETY: a plan is a long[].
-            plan: (!plan.is_null()).then(|| Box::new(Plan::new(&unsafe { longs(env, plan) }))),
+            layout: (!plan.is_null()).then(|| Arc::new(Layout::new(&unsafe { longs(env, plan) }))),
+        })
+    }
+
+    #[inline(always)]
+    fn env(&self) -> *mut JNIEnv {
+        match self.env.is_null() {
+            true => current_env(),
+            false => self.env,
         }
     }
 
@@ -114,7 +136,8 @@ impl Buffer {
     pub fn may_overlap(&self, other: &Buffer) -> bool {
         let span = |it: &Buffer| {
             // SAFETY: a base with an address is a direct buffer.
-            let capacity = || unsafe { ((**it.env).v1_4.GetDirectBufferCapacity)(it.env, it.base) };
+            let capacity =
+                || unsafe { ((**it.env()).v1_4.GetDirectBufferCapacity)(it.env(), it.base) };
             let address = it.address.filter(|address| *address != 0)?;
             Some(address..address + capacity() as usize)
         };
@@ -130,7 +153,7 @@ impl Buffer {
         match self.address {
             Some(address) => access(ptr::with_exposed_provenance_mut(address)),
             // SAFETY: the base is a primitive array.
-            None => access(unsafe { Pin::new(self.env, self.base) }.address()),
+            None => access(unsafe { Pin::new(self.env(), self.base) }.address()),
         }
     }
 
@@ -210,8 +233,8 @@ impl Buffer {
     /// # Safety
     /// `part` is valid for this direction, and lies `at` bytes into a block that Java has checked.
     unsafe fn transfer(&self, start: isize, at: usize, part: *mut [u8], direction: Direction) {
-        let each_series = |visit: &mut dyn FnMut(Series)| match &self.plan {
-            Some(plan) => plan.walk(at, part.len(), visit),
+        let each_series = |visit: &mut dyn FnMut(Series)| match &self.layout {
+            Some(layout) => layout.walk(at, part.len(), visit),
             None => visit(Series::single(at, part.len())),
         };
         let message = part.cast::<u8>();
@@ -223,7 +246,7 @@ impl Buffer {
                     // SAFETY: by this function's contract.
                     unsafe {
                         copy_region(
-                            self.env,
+                            self.env(),
                             self.base,
                             stored,
                             start + offset,
@@ -244,35 +267,26 @@ impl Buffer {
 
     /// How far it is in the buffer from one item to the item `bytes` further on in the message.
     pub fn distance(&self, bytes: usize) -> isize {
-        (self.plan.as_ref()).map_or(bytes as isize, |plan| plan.distance(bytes))
+        (self.layout.as_ref()).map_or(bytes as isize, |it| it.distance(bytes))
     }
 
-    /// Keeps the buffer alive beyond this call, for any Java thread to write.
-    pub fn retain(&mut self) -> Box<dyn Sink + Send> {
-        let mut vm = ptr::null_mut();
-        // SAFETY: `env` is this thread's, and the base is a live reference or null.
-        let base = unsafe {
-            ((**self.env).v1_1.GetJavaVM)(self.env, &mut vm);
-            ((**self.env).v1_1.NewGlobalRef)(self.env, self.base)
-        };
-        assert!(
-            base.is_null() == self.base.is_null(),
-            "the JVM has no memory for a reference"
-        );
-        let plan = self.plan.take();
-        Box::new(Retained {
-            vm,
-            buffer: Buffer {
-                base,
-                plan,
-                pin: Cell::new(None),
-                ..*self
-            },
+    /// The same buffer beyond this call, for any Java thread.
+    pub fn retain(&self) -> Retained {
+        // SAFETY: the `env` is this thread's, and the base is a live reference or null.
+        let global = unsafe { GlobalRef::new(self.env(), self.base) };
+        Retained(Buffer {
+            env: ptr::null_mut(),
+            base: global.get(),
+            _global: Some(global),
+            arena: self.arena.clone(),
+            layout: self.layout.clone(),
+            pin: Cell::new(None),
+            ..*self
         })
     }
 }
 
-impl Source for Buffer {
+impl SendBuffer for Buffer {
     #[inline(always)]
     fn read(&self, at: usize, into: &mut [u8]) {
         assert!(at + into.len() <= self.bytes);
@@ -287,7 +301,7 @@ impl Source for Buffer {
         assert!(into.len() <= self.bytes);
         // SAFETY: the base is a primitive array that holds these bytes, and `finish_start` follows.
         unsafe {
-            let pin = Pin::new(self.env, self.base);
+            let pin = Pin::new(self.env(), self.base);
             let first = pin.address().wrapping_offset(self.start);
             copy(into, slice::from_raw_parts(first, into.len()));
             self.pin.set(Some(pin));
@@ -301,11 +315,15 @@ impl Source for Buffer {
 
     #[inline(always)]
     fn is_scattered(&self) -> bool {
-        self.plan.is_some()
+        self.layout.is_some()
+    }
+
+    fn share(&self) -> Option<Box<dyn SendBuffer + Send>> {
+        Some(Box::new(self.retain()))
     }
 }
 
-impl Sink for Buffer {
+impl RecvBuffer for Buffer {
     #[inline(always)]
     fn write(&mut self, at: usize, from: &[u8]) {
         assert!(at + from.len() <= self.bytes);
@@ -313,46 +331,26 @@ impl Sink for Buffer {
     }
 }
 
-impl Destination for Buffer {
-    fn share(&mut self) -> Box<dyn Sink + Send> {
-        self.retain()
+impl SharedRecvBuffer for Buffer {
+    fn share(&mut self) -> Box<dyn RecvBuffer + Send> {
+        Box::new(self.retain())
     }
 }
 
-/// A buffer whose base is a global reference.
-struct Retained {
-    vm: *mut JavaVM,
-    buffer: Buffer,
-}
+pub struct Retained(pub Buffer);
 
 // SAFETY: a global reference is valid on every thread, and each use fetches that thread's `env`.
 unsafe impl Send for Retained {}
 
-impl Retained {
-    fn on_this_thread(&mut self) -> &mut Buffer {
-        let mut env = ptr::null_mut();
-        // SAFETY: the JVM outlives its native calls.
-        unsafe { ((**self.vm).v1_2.GetEnv)(self.vm, &mut env, JNI_VERSION_1_6) };
-        assert!(
-            !env.is_null(),
-            "only Java threads enter an endpoint of Java's"
-        );
-        self.buffer.env = env.cast();
-        &mut self.buffer
+impl SendBuffer for Retained {
+    fn read(&self, at: usize, into: &mut [u8]) {
+        self.0.read(at, into);
     }
 }
 
-impl Sink for Retained {
+impl RecvBuffer for Retained {
     fn write(&mut self, at: usize, from: &[u8]) {
-        self.on_this_thread().write(at, from);
-    }
-}
-
-impl Drop for Retained {
-    fn drop(&mut self) {
-        let Buffer { env, base, .. } = *self.on_this_thread();
-        // SAFETY: the reference is this value's own.
-        unsafe { ((**env).v1_1.DeleteGlobalRef)(env, base) };
+        self.0.write(at, from);
     }
 }
 

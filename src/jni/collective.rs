@@ -1,20 +1,20 @@
 //! The native methods of `sysvdev.Team` and `sysvdev.Region`.
 
-use std::ptr;
-
-use jni::sys::{
-    JNIEnv, jbyteArray, jclass, jint, jintArray, jlong, jlongArray, jobject, jstring, jvalue,
-};
+use jni::sys::{JNIEnv, jbyteArray, jclass, jint, jintArray, jlong, jlongArray, jobject, jstring};
 
 use super::arrays::{bytes, ints, new_bytes};
 use super::boundary::{Throw, guard};
 use super::buffer::{Buffer, Description};
 use super::caller::JavaCaller;
 use super::job::read_string;
-use super::mailbox::Mailed;
-use super::region::{MailedRegion, Region};
-use crate::collective::{self, Call, Operation, Reduction, Snapshot};
-use crate::endpoint::{Error, Fault, Seat, Sink, Source};
+use super::jvm::{GlobalRef, current_env};
+use super::region::{Region, StagedRegion};
+use super::staging::Staged;
+use super::task;
+use super::upcalls::upcall;
+use crate::collective::{self, CallId, Operation, complete};
+use crate::datatype::Reduction;
+use crate::endpoint::{Address, Call, Caller, Error, Fault, RecvBuffer, SendBuffer};
 
 /// As in `Team`, above the call and the reduction.
 const SAME_BUFFER: jint = 1 << 8;
@@ -31,16 +31,17 @@ extern "system" fn Java_sysvdev_Team_register(
     ranks: jintArray,
     contexts: jintArray,
 ) {
-    let caller = JavaCaller::new(env, object, handle);
+    let caller = JavaCaller::new(object, handle);
     guard(env, || {
         // SAFETY: Java passes two arrays.
         let (ranks, contexts) = unsafe { (ints(env, ranks), ints(env, contexts)) };
-        let seat = |(rank, context)| Seat {
+        let member = |(rank, context)| Address {
             rank: rank as usize,
             context,
         };
-        let seats = ranks.into_iter().zip(contexts).map(seat).collect();
-        Ok((caller.enter()?).register(context, read_string(env, name), seats)?)
+        let members = ranks.into_iter().zip(contexts).map(member).collect();
+        let name = read_string(env, name);
+        Ok(caller.enter()?.register(context, name, members)?)
     })
 }
 
@@ -52,22 +53,17 @@ extern "system" fn Java_sysvdev_Team_release(
     handle: jlong,
     context: jint,
 ) {
-    let caller = JavaCaller::new(env, object, handle);
+    let caller = JavaCaller::new(object, handle);
     guard(env, || Ok(caller.enter()?.release(context)?))
 }
 
-#[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Team_synchronize(
-    env: *mut JNIEnv,
-    _: jclass,
-    object: jobject,
-    handle: jlong,
-    context: jint,
-) {
-    let caller = JavaCaller::new(env, object, handle);
-    guard(env, || {
-        Ok(collective::barrier(&mut caller.enter()?, context)?)
-    })
+/// Java passes the context in the low half of a word, and the call's number in the high half.
+#[inline(always)]
+fn call_id(word: jlong) -> CallId {
+    CallId {
+        context: word as i32,
+        sequence: (word >> 32) as i32,
+    }
 }
 
 #[inline(always)]
@@ -80,30 +76,76 @@ fn operation_of(codes: jint, root: jint) -> Operation {
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Team_mailedCollective(
+extern "system" fn Java_sysvdev_Team_giveUp(
     env: *mut JNIEnv,
     _: jclass,
     object: jobject,
     handle: jlong,
-    mailbox: jlong,
-    context: jint,
+    id: jlong,
+    name: jstring,
+    why: jstring,
+) {
+    let caller = JavaCaller::new(object, handle);
+    guard(env, || {
+        let (name, why) = (read_string(env, name), read_string(env, why));
+        Ok(collective::give_up(
+            &mut caller.enter()?,
+            call_id(id),
+            &name,
+            &why,
+        )?)
+    })
+}
+
+/// This and the other collectives give the handle of a task that must be resumed, or 0.
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_Team_barrier(
+    env: *mut JNIEnv,
+    _: jclass,
+    object: jobject,
+    handle: jlong,
+    id: jlong,
+) -> jlong {
+    let (caller, id) = (JavaCaller::new(object, handle), call_id(id));
+    guard(env, || {
+        if caller.may_block() {
+            complete(collective::barrier(&mut caller.enter()?, id))?;
+            return Ok(0);
+        }
+        let retained = caller.retain(env);
+        task::spawn(async move {
+            let (caller, _reference) = retained;
+            let mut endpoint = caller.enter()?;
+            Ok(collective::barrier(&mut endpoint, id).await?)
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_Team_stagedCollective(
+    env: *mut JNIEnv,
+    _: jclass,
+    object: jobject,
+    handle: jlong,
+    staging: jlong,
+    id: jlong,
     operation: jint,
     root: jint,
     send_shape: jint,
     receive_shape: jint,
 ) {
-    let caller = JavaCaller::new(env, object, handle);
-    let send = MailedRegion::new(Mailed::outgoing(mailbox), send_shape);
-    let mut receive = MailedRegion::new(Mailed::incoming(mailbox), receive_shape);
+    let caller = JavaCaller::new(object, handle);
+    let send = StagedRegion::new(Staged::outgoing(staging), send_shape);
+    let mut receive = StagedRegion::new(Staged::incoming(staging), receive_shape);
     guard(env, || {
-        let operation = operation_of(operation, root);
-        Ok(collective::run(
+        let (id, operation) = (call_id(id), operation_of(operation, root));
+        Ok(complete(collective::run(
             &mut caller.enter()?,
-            context,
+            id,
             operation,
             &send,
             &mut receive,
-        )?)
+        ))?)
     })
 }
 
@@ -113,7 +155,7 @@ extern "system" fn Java_sysvdev_Team_collective(
     _: jclass,
     object: jobject,
     handle: jlong,
-    context: jint,
+    id: jlong,
     operation: jint,
     root: jint,
     from: jobject,
@@ -128,40 +170,42 @@ extern "system" fn Java_sysvdev_Team_collective(
     to_form: jint,
     to_plan: jlongArray,
     to_table: jlongArray,
-) {
-    let caller = JavaCaller::new(env, object, handle);
+) -> jlong {
+    let caller = JavaCaller::new(object, handle);
     let from = Description::new(from, from_start, from_bytes, from_form, from_plan);
     let to = Description::new(to, to_start, to_bytes, to_form, to_plan);
     guard(env, || {
         // SAFETY: `Region` has made the descriptions and the tables.
         let (send, mut receive) = unsafe {
             (
-                Region::new(env, from, from_table),
-                Region::new(env, to, to_table),
+                Region::new(env, from, from_table)?,
+                Region::new(env, to, to_table)?,
             )
         };
         let overlap = operation & SAME_BUFFER != 0 && send.buffer.may_overlap(&receive.buffer);
-        let operation = operation_of(operation, root);
-        if overlap {
-            let send = Snapshot::of(&send)?;
-            collective::run(
-                &mut caller.enter()?,
-                context,
-                operation,
-                &send,
-                &mut receive,
-            )?;
-        } else {
-            collective::run(
-                &mut caller.enter()?,
-                context,
-                operation,
-                &send,
-                &mut receive,
-            )?;
+        let call = (call_id(id), operation_of(operation, root), overlap);
+        if caller.may_block() {
+            return complete(run(&caller, call, &send, &mut receive)).map(|()| 0);
         }
-        Ok(())
+        let mut retained = (caller.retain(env), send.retain(), receive.retain());
+        task::spawn(async move {
+            let ((caller, _), send, receive) = &mut retained;
+            run(caller, call, send, receive).await
+        })
     })
+}
+
+async fn run(
+    caller: &JavaCaller,
+    (id, operation, overlap): (CallId, Operation, bool),
+    send: &Region,
+    receive: &mut Region,
+) -> Result<(), Throw> {
+    let mut endpoint = caller.enter()?;
+    Ok(match overlap {
+        true => collective::run_overlapping(&mut endpoint, id, operation, send, receive).await,
+        false => collective::run(&mut endpoint, id, operation, send, receive).await,
+    }?)
 }
 
 #[unsafe(no_mangle)]
@@ -170,41 +214,62 @@ extern "system" fn Java_sysvdev_Team_combine(
     _: jclass,
     object: jobject,
     handle: jlong,
-    context: jint,
+    id: jlong,
     call: jint,
     root: jint,
     value: jbyteArray,
     combiner: jobject,
-) -> jbyteArray {
-    let caller = JavaCaller::new(env, object, handle);
-    let mut function = |earlier: &[u8], later: &[u8]| {
-        // SAFETY: `Team.Combiner.apply` takes two byte arrays and returns a third.
-        let combined = caller.in_frame(|| unsafe {
-            let arguments =
-                [new_bytes(env, earlier)?, new_bytes(env, later)?].map(|l| jvalue { l });
-            Ok(bytes(
-                env,
-                caller.call(combiner, (c"apply", c"([B[B)[B"), &arguments)?,
-            ))
-        });
-        // The pending exception stands; this error only goes to the other members.
-        combined.map_err(|_: Throw| Error::from(Fault::Callback))
-    };
+) -> jlong {
+    let retained = JavaCaller::new(object, handle).retain(env);
     guard(env, || {
-        // SAFETY: Java passes an array.
-        let value = unsafe { bytes(env, value) };
-        let Operation { call, root, .. } = operation_of(call, root);
-        let result = collective::combine(
-            &mut caller.enter()?,
-            context,
-            call,
-            root,
-            value,
-            &mut function,
-        )?;
-        // SAFETY: `env` is this thread's.
-        result.map_or(Ok(ptr::null_mut()), |it| unsafe { new_bytes(env, &it) })
+        // SAFETY: Java passes an array and a combiner.
+        let (value, combiner) = unsafe { (bytes(env, value), GlobalRef::new(env, combiner)) };
+        task::spawn(async move {
+            let (caller, _reference) = retained;
+            // The pending exception stands; this error only goes to the other members.
+            let mut function = |earlier: &[u8], later: &[u8]| {
+                apply(&combiner, earlier, later).map_err(|_| Error::from(Fault::Callback))
+            };
+            let (mut endpoint, operation) = (caller.enter()?, operation_of(call, root));
+            let result =
+                collective::combine(&mut endpoint, call_id(id), operation, value, &mut function)
+                    .await?;
+            drop(endpoint);
+            if let Some(result) = result {
+                let env = current_env();
+                // SAFETY: `env` is this thread's, and these are the method's arguments.
+                unsafe {
+                    let result = new_bytes(env, &result)?;
+                    upcall!(env, CallStaticVoidMethodA, finish_combining, l: combiner.get(), l: result);
+                }
+            }
+            Ok(())
+        })
     })
+}
+
+/// It has its own local references, since one native call may run it often.
+fn apply(combiner: &GlobalRef, earlier: &[u8], later: &[u8]) -> Result<Vec<u8>, Throw> {
+    let env = current_env();
+    // SAFETY: `env` is this thread's, these are the method's arguments, and it gives an array
+    // unless it throws.
+    unsafe {
+        let jni = &(**env).v1_2;
+        if (jni.PushLocalFrame)(env, 4) != 0 {
+            return Err(Throw::Pending);
+        }
+        let call = || {
+            let (earlier, later) = (new_bytes(env, earlier)?, new_bytes(env, later)?);
+            let result = upcall!(env, CallStaticObjectMethodA, combine, l: combiner.get(), l: earlier, l: later);
+            match (jni.ExceptionCheck)(env) {
+                true => Err(Throw::Pending),
+                false => Ok(bytes(env, result)),
+            }
+        };
+        let result = call();
+        (jni.PopLocalFrame)(env, std::ptr::null_mut());
+        result
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -225,7 +290,7 @@ extern "system" fn Java_sysvdev_Region_copy(
     let to = Description::new(to, to_start, bytes, to_form, to_plan);
     guard(env, || {
         // SAFETY: `Region` has made the descriptions, and both hold `bytes`.
-        let (from, mut to) = unsafe { (Buffer::new(env, from), Buffer::new(env, to)) };
+        let (from, mut to) = unsafe { (Buffer::new(env, from)?, Buffer::new(env, to)?) };
         let mut scratch = vec![0; from.bytes.min(COPY_BYTES)];
         for at in (0..from.bytes).step_by(COPY_BYTES) {
             let part = &mut scratch[..COPY_BYTES.min(from.bytes - at)];

@@ -1,23 +1,32 @@
 //! The point-to-point native methods of `sysvdev.Endpoint`.
 
+use std::cell::RefCell;
+use std::ptr;
 use std::time::Duration;
 
 use jni::sys::{JNIEnv, jboolean, jclass, jint, jlong, jlongArray, jobject};
 
-use super::arrays::longs;
 use super::boundary::{Throw, guard};
 use super::buffer::{Buffer, Description, capacity, direct_address};
-use super::caller::JavaCaller;
-use super::mailbox::{Held, Mailed, RESULT_BYTES, report, ticket_at};
+use super::caller::{JavaCaller, unless_blocked};
+use super::jvm::GlobalRef;
+use super::staging::{Held, RESULT_BYTES, Staged, listener, report, report_blocked, ticket_at};
 use crate::collective;
 use crate::endpoint::{
-    Capacity, Context, Envelope, Message, Mode, Outcome, Pattern, Sink, Source, Ticket,
+    Capacity, Context, Envelope, Message, Mode, Outcome, Pattern, RecvBuffer, SendBuffer, Ticket,
+    Until,
 };
 
 /// These are as in `Endpoint`.
 const ANY: jint = -2;
 const SYNCHRONOUS: jint = 1 << 8;
 const NON_BLOCKING: jint = 1 << 9;
+const MAY_REFUSE: jint = 1 << 10;
+const REFUSED: jlong = -1;
+/// In the ticket of a send: its virtual thread must park, and then call `finishSend`.
+const UNFINISHED: jlong = 1 << 62;
+/// In place of a count: the same, and it must repeat the call.
+const BLOCKED: jint = -1;
 
 #[inline(always)]
 fn pattern(source: jint, tag: jint, context: jint) -> Pattern {
@@ -32,7 +41,7 @@ fn pattern(source: jint, tag: jint, context: jint) -> Pattern {
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Mailbox_addressOf(
+extern "system" fn Java_sysvdev_Staging_addressOf(
     env: *mut JNIEnv,
     _: jclass,
     direct: jobject,
@@ -42,16 +51,22 @@ extern "system" fn Java_sysvdev_Mailbox_addressOf(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_attend(env: *mut JNIEnv, object: jobject, handle: jlong) {
+extern "system" fn Java_sysvdev_Endpoint_progress(
+    env: *mut JNIEnv,
+    object: jobject,
+    handle: jlong,
+) {
     guard(env, || {
-        JavaCaller::new(env, object, handle).endpoint().attend();
+        JavaCaller::new(object, handle)
+            .endpoint()
+            .run_progress_thread();
         Ok(())
     })
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_sysvdev_Endpoint_finish(env: *mut JNIEnv, object: jobject, handle: jlong) {
-    let caller = JavaCaller::new(env, object, handle);
+    let caller = JavaCaller::new(object, handle);
     guard(env, || Ok(collective::finalize(caller.enter()?)?))
 }
 
@@ -62,7 +77,7 @@ fn message(
     context: jint,
     bytes: jlong,
     form: jint,
-    note: jlong,
+    immediate: jlong,
 ) -> Message {
     let Capacity { element, bytes } = capacity(bytes, form);
     Message {
@@ -76,23 +91,48 @@ fn message(
         },
         element,
         bytes,
-        note: note as u64,
+        immediate: immediate as u64,
     }
 }
 
 #[inline(always)]
-fn transmit(
+fn until(form: jint) -> Until {
+    match form & NON_BLOCKING {
+        0 => Until::Complete,
+        _ => Until::Released,
+    }
+}
+
+#[inline(always)]
+fn send(
     caller: &JavaCaller,
     message: &Message,
     form: jint,
-    source: &impl Source,
+    buffer: &impl SendBuffer,
 ) -> Result<jlong, Throw> {
-    let ticket = (caller.enter()?).start_send(message, source, form & NON_BLOCKING == 0)?;
-    Ok(ticket.0 as jlong)
+    let mut endpoint = caller.enter()?;
+    let ticket = endpoint.start_send(message, buffer, until(form))?;
+    let finished = unless_blocked(endpoint.finish_send(ticket, until(form)))?;
+    Ok(ticket.0 as jlong | finished.map_or(UNFINISHED, |()| 0))
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_transmit(
+extern "system" fn Java_sysvdev_Endpoint_finishSend(
+    env: *mut JNIEnv,
+    object: jobject,
+    handle: jlong,
+    ticket: jlong,
+    form: jint,
+) -> jboolean {
+    let caller = JavaCaller::new(object, handle);
+    guard(env, || {
+        let finished = (caller.enter_or_resume()?).finish_send(Ticket(ticket as u64), until(form));
+        Ok(unless_blocked(finished)?.is_some())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_Endpoint_send(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,
@@ -104,34 +144,34 @@ extern "system" fn Java_sysvdev_Endpoint_transmit(
     destination: jint,
     tag: jint,
     context: jint,
-    note: jlong,
+    immediate: jlong,
 ) -> jlong {
-    let caller = JavaCaller::new(env, object, handle);
-    let message = message(destination, tag, context, bytes, form, note);
+    let caller = JavaCaller::new(object, handle);
+    let message = message(destination, tag, context, bytes, form, immediate);
     guard(env, || {
         // SAFETY: `Buffers` has made the description.
-        let buffer = unsafe { Buffer::new(env, Description::new(base, start, bytes, form, plan)) };
-        transmit(&caller, &message, form, &buffer)
+        let buffer = unsafe { Buffer::new(env, Description::new(base, start, bytes, form, plan)) }?;
+        send(&caller, &message, form, &buffer)
     })
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_transmitMailed(
+extern "system" fn Java_sysvdev_Endpoint_sendStaged(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,
-    mailbox: jlong,
+    staging: jlong,
     bytes: jlong,
     form: jint,
     destination: jint,
     tag: jint,
     context: jint,
-    note: jlong,
+    immediate: jlong,
 ) -> jlong {
-    let caller = JavaCaller::new(env, object, handle);
-    let message = message(destination, tag, context, bytes, form, note);
+    let caller = JavaCaller::new(object, handle);
+    let message = message(destination, tag, context, bytes, form, immediate);
     guard(env, || {
-        transmit(&caller, &message, form, &Mailed::outgoing(mailbox))
+        send(&caller, &message, form, &Staged::outgoing(staging))
     })
 }
 
@@ -140,7 +180,7 @@ extern "system" fn Java_sysvdev_Endpoint_receive(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,
-    mailbox: jlong,
+    staging: jlong,
     base: jobject,
     start: jlong,
     bytes: jlong,
@@ -150,44 +190,47 @@ extern "system" fn Java_sysvdev_Endpoint_receive(
     tag: jint,
     context: jint,
 ) -> Held {
-    let caller = JavaCaller::new(env, object, handle);
+    let caller = JavaCaller::new(object, handle);
     guard(env, || {
         // SAFETY: `Buffers` has made the description.
         let mut buffer =
-            unsafe { Buffer::new(env, Description::new(base, start, bytes, form, plan)) };
+            unsafe { Buffer::new(env, Description::new(base, start, bytes, form, plan)) }?;
         caller.enter()?.receive(
             &pattern(source, tag, context),
             capacity(bytes, form),
             &mut buffer,
-            |envelope, outcome| report(env, mailbox, envelope, outcome),
+            caller.is_interruptible(),
+            |envelope, outcome| report(env, staging, envelope, outcome),
         )?
     })
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_receiveMailed(
+extern "system" fn Java_sysvdev_Endpoint_receiveStaged(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,
-    mailbox: jlong,
+    staging: jlong,
     bytes: jlong,
     form: jint,
     source: jint,
     tag: jint,
     context: jint,
 ) -> Held {
-    let caller = JavaCaller::new(env, object, handle);
+    let caller = JavaCaller::new(object, handle);
     guard(env, || {
         caller.enter()?.receive(
             &pattern(source, tag, context),
             capacity(bytes, form),
-            &mut Mailed::incoming(mailbox),
+            &mut Staged::incoming(staging),
+            caller.is_interruptible(),
             #[inline(always)]
-            |envelope, outcome| report(env, mailbox, envelope, outcome),
+            |envelope, outcome| report(env, staging, envelope, outcome),
         )?
     })
 }
 
+/// With a `result`, the receive ends by itself, and fills that in.
 #[unsafe(no_mangle)]
 extern "system" fn Java_sysvdev_Endpoint_post(
     env: *mut JNIEnv,
@@ -201,21 +244,36 @@ extern "system" fn Java_sysvdev_Endpoint_post(
     source: jint,
     tag: jint,
     context: jint,
+    result: jobject,
 ) -> jlong {
-    let caller = JavaCaller::new(env, object, handle);
+    let caller = JavaCaller::new(object, handle);
     let (pattern, capacity) = (pattern(source, tag, context), capacity(bytes, form));
     guard(env, || {
-        // SAFETY: `Buffers` has made the description.
-        let mut buffer =
-            unsafe { Buffer::new(env, Description::new(base, start, bytes, form, plan)) };
-        let sink = Some(buffer.retain());
-        Ok(caller.enter()?.post(&pattern, capacity, sink)?.0 as jlong)
+        // SAFETY: `Buffers` has made the description, and the result is an argument.
+        let (buffer, listener) = unsafe {
+            (
+                Buffer::new(env, Description::new(base, start, bytes, form, plan))?,
+                (!result.is_null()).then(|| listener(GlobalRef::new(env, result))),
+            )
+        };
+        let mut endpoint = caller.enter()?;
+        if form & MAY_REFUSE != 0 && !endpoint.has_room_to_keep(0)? {
+            return Ok(REFUSED);
+        }
+        Ok(endpoint
+            .post(
+                &pattern,
+                capacity,
+                Some(Box::new(buffer.retain())),
+                listener,
+            )?
+            .0 as jlong)
     })
 }
 
-/// Posts a receive whose payload is kept until it is collected.
+/// Posts a receive whose payload is kept until it is awaited.
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_postMailed(
+extern "system" fn Java_sysvdev_Endpoint_postStaged(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,
@@ -225,70 +283,76 @@ extern "system" fn Java_sysvdev_Endpoint_postMailed(
     tag: jint,
     context: jint,
 ) -> jlong {
-    let caller = JavaCaller::new(env, object, handle);
+    let caller = JavaCaller::new(object, handle);
     let (pattern, capacity) = (pattern(source, tag, context), capacity(bytes, form));
     guard(env, || {
-        Ok(caller.enter()?.post(&pattern, capacity, None)?.0 as jlong)
+        let mut endpoint = caller.enter()?;
+        if form & MAY_REFUSE != 0 && !endpoint.has_room_to_keep(capacity.bytes)? {
+            return Ok(REFUSED);
+        }
+        Ok(endpoint.post(&pattern, capacity, None, None)?.0 as jlong)
     })
 }
 
+/// Counts the messages found.
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_look(
+extern "system" fn Java_sysvdev_Endpoint_probe(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,
-    mailbox: jlong,
+    staging: jlong,
     source: jint,
     tag: jint,
     context: jint,
     block: jboolean,
-) -> jboolean {
-    let caller = JavaCaller::new(env, object, handle);
+) -> jint {
+    let caller = JavaCaller::new(object, handle);
     guard(env, || {
-        let found = caller
-            .enter()?
-            .probe(&pattern(source, tag, context), block)?;
-        if let Some(envelope) = found {
-            report(env, mailbox, &envelope, Outcome::Delivered)?;
+        let found = (caller.enter_or_resume()?).probe(&pattern(source, tag, context), block);
+        match unless_blocked(found)? {
+            Some(Some(envelope)) => report(env, staging, &envelope, Outcome::Delivered).map(|_| 1),
+            Some(None) => Ok(0),
+            None => Ok(BLOCKED),
         }
-        Ok(found.is_some())
     })
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_collect(
+extern "system" fn Java_sysvdev_Endpoint_await(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,
-    mailbox: jlong,
+    staging: jlong,
     ticket: jlong,
 ) -> Held {
-    let caller = JavaCaller::new(env, object, handle);
-    let mut incoming = Mailed::incoming(mailbox);
+    let caller = JavaCaller::new(object, handle);
+    let mut incoming = Staged::incoming(staging);
     guard(env, || {
-        let ticket = Ticket(ticket as u64);
-        let report = |envelope: &Envelope, outcome| report(env, mailbox, envelope, outcome);
-        caller
-            .enter()?
-            .collect(ticket, |kept| incoming.write(0, kept), report)?
+        let held = caller.enter_or_resume()?.collect(
+            Ticket(ticket as u64),
+            caller.is_interruptible(),
+            |kept| incoming.write(0, kept),
+            |envelope: &Envelope, outcome| report(env, staging, envelope, outcome),
+        );
+        unless_blocked(held)?.unwrap_or_else(|| Ok(report_blocked(staging)))
     })
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_collectRun(
+extern "system" fn Java_sysvdev_Endpoint_awaitBatch(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,
-    mailbox: jlong,
+    staging: jlong,
     count: jint,
 ) -> jint {
-    let caller = JavaCaller::new(env, object, handle);
+    let caller = JavaCaller::new(object, handle);
     guard(env, || {
-        let mut session = caller.enter()?;
+        let mut endpoint = caller.enter()?;
         for nth in 0..count {
-            let result = mailbox + jlong::from(nth) * RESULT_BYTES;
-            let keep = |kept: &[u8]| Mailed::of_result(result).write(0, kept);
-            match session.collect_if_simple(ticket_at(result), keep) {
+            let result = staging + jlong::from(nth) * RESULT_BYTES;
+            let keep = |kept: &[u8]| Staged::of_result(result).write(0, kept);
+            match endpoint.collect_if_simple(ticket_at(result), keep) {
                 Some(envelope) => report(env, result, &envelope, Outcome::Delivered)?,
                 None => return Ok(nth),
             };
@@ -298,51 +362,115 @@ extern "system" fn Java_sysvdev_Endpoint_collectRun(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_poll(
+extern "system" fn Java_sysvdev_Endpoint_test(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,
     ticket: jlong,
 ) -> jboolean {
-    let caller = JavaCaller::new(env, object, handle);
-    let tickets = [Some(Ticket(ticket as u64))];
+    let caller = JavaCaller::new(object, handle);
     guard(env, || {
-        Ok(caller
-            .enter()?
-            .select(&tickets, Some(Duration::ZERO))?
-            .is_some())
+        let (tickets, mut is_complete) = ([Ticket(ticket as u64)], false);
+        (caller.enter()?).select(&tickets, (1, 1), Some(Duration::ZERO), |_| {
+            is_complete = true
+        })?;
+        Ok(is_complete)
     })
 }
 
+/// Replaces the first tickets with the positions of the requests found, and counts those.
 #[unsafe(no_mangle)]
 extern "system" fn Java_sysvdev_Endpoint_select(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,
-    tickets: jlongArray,
-    timeout_millis: jlong,
+    array: jlongArray,
+    count: jint,
+    least: jint,
+    most: jint,
+    timeout_nanos: jlong,
 ) -> jint {
-    let caller = JavaCaller::new(env, object, handle);
+    thread_local! {
+        /// Kept between calls, so that a loop over many requests allocates nothing.
+        static SCRATCH: RefCell<(Vec<Ticket>, Vec<jlong>)> = RefCell::default();
+    }
+    let caller = JavaCaller::new(object, handle);
+    let timeout =
+        (timeout_nanos != jlong::MAX).then(|| Duration::from_nanos(timeout_nanos.max(0) as u64));
     guard(env, || {
-        // SAFETY: Java passes an array.
-        let tickets = unsafe { longs(env, tickets) }.into_iter();
-        let tickets: Vec<_> = tickets
-            .map(|it| u64::try_from(it).ok().map(Ticket))
-            .collect();
-        let timeout = u64::try_from(timeout_millis)
-            .ok()
-            .map(Duration::from_millis);
-        Ok((caller.enter()?.select(&tickets, timeout)?).map_or(-1, |index| index as jint))
+        SCRATCH.with_borrow_mut(|(tickets, found)| {
+            tickets.resize(count as usize, Ticket::DONE);
+            found.clear();
+            // SAFETY: `Selection` passes an array of at least `count` longs, and a ticket is one.
+            unsafe {
+                ((**env).v1_1.GetLongArrayRegion)(env, array, 0, count, tickets.as_mut_ptr().cast())
+            };
+            // SAFETY: `env` is this thread's. Nothing was thrown, but -Xcheck:jni wants the question.
+            unsafe { ((**env).v1_2.ExceptionCheck)(env) };
+            let (wanted, keep) = ((least as usize, most as usize), |it| {
+                found.push(it as jlong)
+            });
+            if unless_blocked(
+                caller
+                    .enter_or_resume()?
+                    .select(tickets, wanted, timeout, keep),
+            )?
+            .is_none()
+            {
+                return Ok(BLOCKED);
+            }
+            let length = found.len() as jint;
+            // SAFETY: no more are found than were passed.
+            unsafe { ((**env).v1_1.SetLongArrayRegion)(env, array, 0, length, found.as_ptr()) };
+            Ok(length)
+        })
     })
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_withdraw(
+extern "system" fn Java_sysvdev_Endpoint_cancel(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,
     ticket: jlong,
-) {
-    let caller = JavaCaller::new(env, object, handle);
+) -> jboolean {
+    let caller = JavaCaller::new(object, handle);
     guard(env, || Ok(caller.enter()?.cancel(Ticket(ticket as u64))?))
+}
+
+/// The buffer is that of a receive whose payload is kept, or has no base.
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_Endpoint_free(
+    env: *mut JNIEnv,
+    object: jobject,
+    handle: jlong,
+    ticket: jlong,
+    base: jobject,
+    start: jlong,
+    bytes: jlong,
+    form: jint,
+) {
+    let caller = JavaCaller::new(object, handle);
+    guard(env, || {
+        let mut buffer: Option<Box<dyn RecvBuffer + Send>> = None;
+        if !base.is_null() {
+            let description = Description::new(base, start, bytes, form, ptr::null_mut());
+            // SAFETY: `Buffers` has made the description.
+            buffer = Some(Box::new(unsafe { Buffer::new(env, description) }?.retain()));
+        }
+        Ok(caller.enter()?.free(Ticket(ticket as u64), buffer)?)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_Endpoint_stopWaiting(
+    env: *mut JNIEnv,
+    object: jobject,
+    handle: jlong,
+) {
+    let caller = JavaCaller::new(object, handle);
+    guard(env, || {
+        caller.endpoint().resume(&caller).stop_waiting();
+        Ok(())
+    })
 }

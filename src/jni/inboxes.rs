@@ -1,6 +1,7 @@
 //! The native methods that size, mark and open the inboxes, and that create an endpoint on them.
 
 use std::ptr;
+use std::thread::available_parallelism;
 
 use jni::sys::{JNIEnv, jclass, jlong, jlongArray};
 
@@ -9,9 +10,10 @@ use super::boundary::{Throw, guard};
 use super::cluster::cluster;
 use super::job::take_member;
 use super::sysv::attached;
+use super::upcalls::Upcalls;
 use crate::endpoint::{Endpoint, Settings};
 use crate::sysv::Limits;
-use crate::transport::{Geometry, Inbox};
+use crate::transport::{Geometry, Inbox, Links};
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_sysvdev_Inboxes_plan(
@@ -58,14 +60,22 @@ extern "system" fn Java_sysvdev_Endpoint_create(
         let inboxes: Result<Vec<Inbox>, Throw> =
             addresses.into_iter().enumerate().map(open).collect();
         let inboxes = inboxes?;
-        // Ranks that a cluster's launcher has bound to other CPUs do not crowd this one.
-        let rivals = ranks.saturating_sub(cluster().map_or(0, |it| it.further_cpus));
-        let settings = Settings::new(buffer_cap as usize, eager_limit as usize, rivals);
+        Upcalls::look_up(env)?;
+        // A cluster's launcher may have bound the ranks to different CPUs.
+        let cpus = available_parallelism().map_or(1, usize::from)
+            + cluster().map_or(0, |it| it.further_cpus);
+        let settings = Settings::new(
+            buffer_cap.try_into().ok(),
+            eager_limit as usize,
+            ranks,
+            cpus,
+        );
         let member = take_member(member)?;
-        let endpoint = Endpoint::new(member.clone(), &inboxes, settings);
+        let mut links = Links::new(member.local_place().0, &inboxes);
         if let Some(network) = cluster().map_or(Ok(None), |it| it.network(&member))? {
-            endpoint.connect(network);
+            links.connect(network);
         }
+        let endpoint = Endpoint::new(member, links, settings);
         Ok(Box::into_raw(Box::new(endpoint)).expose_provenance() as jlong)
     })
 }

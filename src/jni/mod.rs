@@ -2,6 +2,7 @@
 //!
 //! Every export runs its body in [`boundary::guard`].
 
+mod arena;
 mod arrays;
 mod boundary;
 mod buffer;
@@ -12,11 +13,13 @@ mod endpoint;
 mod exit;
 mod inboxes;
 mod job;
+mod jvm;
 mod launch;
-mod mailbox;
 mod observe;
 mod output;
 mod pin;
-mod plan;
 mod region;
+mod staging;
 mod sysv;
+mod task;
+mod upcalls;

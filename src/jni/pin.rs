@@ -7,8 +7,7 @@ use std::ptr::{self, NonNull};
 use jni::sys::{JNIEnv, jobject};
 use std::sync::OnceLock;
 
-use super::plan::Direction;
-use crate::endpoint::Element;
+use crate::datatype::{Direction, Element};
 
 /// A critical region, which ends on drop, also when a panic unwinds.
 pub struct Pin {

@@ -3,10 +3,12 @@
 use jni::sys::{JNIEnv, jint, jlongArray};
 
 use super::arrays::longs;
+use super::boundary::Throw;
 use super::buffer::{Buffer, Description};
-use super::mailbox::Mailed;
+use super::staging::Staged;
 use crate::collective::Blocks;
-use crate::endpoint::{Element, Sink, Source};
+use crate::datatype::Element;
+use crate::endpoint::{RecvBuffer, SendBuffer};
 
 /// A `sysvdev.Region`.
 pub struct Region {
@@ -21,10 +23,14 @@ impl Region {
     /// # Safety
     /// As for [`Buffer::new`], and `table` is the region's.
     #[inline(always)]
-    pub unsafe fn new(env: *mut JNIEnv, description: Description, table: jlongArray) -> Region {
-        Region {
+    pub unsafe fn new(
+        env: *mut JNIEnv,
+        description: Description,
+        table: jlongArray,
+    ) -> Result<Region, Throw> {
+        Ok(Region {
             // SAFETY: by this function's contract.
-            buffer: unsafe { Buffer::new(env, description) },
+            buffer: unsafe { Buffer::new(env, description) }?,
             count: (description.form >> 8) as usize,
             table: if table.is_null() {
                 Vec::new()
@@ -32,6 +38,14 @@ impl Region {
                 // SAFETY: as above.
                 unsafe { longs(env, table) }
             },
+        })
+    }
+
+    /// The same region beyond this call.
+    pub fn retain(self) -> Region {
+        Region {
+            buffer: self.buffer.retain().0,
+            ..self
         }
     }
 
@@ -87,19 +101,19 @@ impl Blocks for Region {
     }
 }
 
-/// A short region, which Java passes through the mailbox.
-pub struct MailedRegion {
-    memory: Mailed,
+/// A short region, which Java passes through the staging.
+pub struct StagedRegion {
+    memory: Staged,
     element: Element,
     count: usize,
     block_bytes: usize,
 }
 
-impl MailedRegion {
+impl StagedRegion {
     /// `shape` holds the element in bits 0-3, the blocks in 4-15, and a block's bytes from 16 on.
     #[inline(always)]
-    pub fn new(memory: Mailed, shape: jint) -> MailedRegion {
-        MailedRegion {
+    pub fn new(memory: Staged, shape: jint) -> StagedRegion {
+        StagedRegion {
             memory,
             element: Element::from_code(shape as u8 & 15).unwrap_or_default(),
             count: usize::from(shape as u16 >> 4),
@@ -108,7 +122,7 @@ impl MailedRegion {
     }
 }
 
-impl Blocks for MailedRegion {
+impl Blocks for StagedRegion {
     fn element(&self) -> Element {
         self.element
     }

@@ -6,10 +6,12 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
+use super::blocked::{Blocked, LAPSE};
 use super::board::{Phase, Progress};
 use super::pulse::{Beat, monotonic_nanos};
 use super::{Board, Error, Fate, Member, Stall, lock};
@@ -24,6 +26,8 @@ pub(super) struct Heard {
     is_finalizing: bool,
     /// With the time of its question.
     stall: Option<(Stall, u64)>,
+    waits_for: Option<(Blocked, u64)>,
+    pub cpu_time: Duration,
 }
 
 impl Heard {
@@ -35,6 +39,12 @@ impl Heard {
             stall.waits.iter_mut().for_each(|it| it.collective = None);
         }
         Some(stall)
+    }
+
+    pub fn blocked(&self, since: Duration) -> Option<Blocked> {
+        let (blocked, asked_at) = self.waits_for?;
+        let oldest = since.max(Duration::from_nanos(monotonic_nanos()).saturating_sub(LAPSE));
+        (Duration::from_nanos(asked_at) >= oldest).then_some(blocked)
     }
 
     pub fn fate(&self) -> Fate {
@@ -52,6 +62,8 @@ struct Answer {
     stall: Option<Stall>,
     blocked: Option<Beat>,
     lingering: Option<Beat>,
+    waits_for: Option<Blocked>,
+    cpu_time: Duration,
 }
 
 impl Board {
@@ -142,6 +154,8 @@ impl Member {
             stall: self.stall_of(self.rank()),
             blocked: seat.blocked.read(),
             lingering: seat.lingering.read(),
+            waits_for: seat.waits_for.read(),
+            cpu_time: self.cpu_time(self.rank()),
             now: monotonic_nanos(),
         };
         postcard::to_stdvec(&answer).unwrap_or_default()
@@ -174,7 +188,11 @@ impl Member {
                 }
             }
         }
-        lock(&self.heard).entry(rank).or_default().stall = answer.stall.map(|it| (it, asked_at));
+        let mut all_heard = lock(&self.heard);
+        let heard = all_heard.entry(rank).or_default();
+        heard.stall = answer.stall.map(|it| (it, asked_at));
+        heard.waits_for = answer.waits_for.map(|it| (it, asked_at));
+        heard.cpu_time = answer.cpu_time;
     }
 }
 
@@ -192,8 +210,8 @@ mod tests {
             ..Wait::default()
         });
         let heard = Heard {
-            is_finalizing: false,
             stall: Some((stall.clone(), 5)),
+            ..Heard::default()
         };
         assert_eq!(heard.stall(1_000_000_000), Some(stall.clone()));
         stall.waits[0].collective = None;

@@ -9,7 +9,7 @@
 //! Header  magic | version | ranks | name | pid namespace | reported at | supervised | culprit | bell
 //!         | successor | noticed
 //! Seat    progress | ending | process | card | blocked and lingering pulses | reason | stall
-//!         | host | claim | failed like | has read input
+//!         | waits for | host | claim | failed like | has read input
 //! ```
 //!
 //! Every field is an atomic word, so any bytes are a valid board. The number of seats comes from
@@ -22,13 +22,14 @@ use std::time::Duration;
 
 use uuid::Uuid;
 
+use super::blocked::BlockedWord;
 use super::note::Note;
 use super::pulse::Pulse;
 use super::{Error, MAX_RANKS};
 use crate::sysv::{Segment, SegmentId, futex};
 
 const MAGIC: u64 = u64::from_le_bytes(*b"sysvdevB");
-const LAYOUT_VERSION: u32 = 2;
+const LAYOUT_VERSION: u32 = 3;
 const NO_INBOX: u64 = u64::MAX;
 
 #[repr(C, align(128))]
@@ -71,7 +72,8 @@ pub(super) struct Seat {
     pub lingering: Pulse,
     /// The text of an ending that has one.
     pub reason: Note<78>,
-    pub stall: Note<406>,
+    pub stall: Note<405>,
+    pub waits_for: BlockedWord,
     /// In a cluster job, the name of the rank's host.
     pub host: Note<9>,
     /// One entry of the job's list of different failures, or 0. Any rank may fill it.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Collective, Stall, Wait, name_ranks};
+use super::{Collective, Stall, Unmatched, Wait, name_ranks};
 
 /// A job of many ranks repeats one mistake many times.
 const FINDINGS_PER_KIND: usize = 3;
@@ -12,6 +12,7 @@ const CYCLE_STEPS: usize = 6;
 pub(super) fn diagnose(stalls: &[Option<Stall>]) -> Vec<String> {
     let kinds = [
         caps(stalls),
+        mistaken_collectives(stalls),
         stray_messages(stalls),
         collectives(stalls),
         early_finalizers(stalls),
@@ -51,7 +52,8 @@ fn stray_messages(stalls: &[Option<Stall>]) -> Vec<String> {
     let finding = |(rank, wait): (usize, &Wait)| {
         let unmatched = &stalls[rank].as_ref()?.unmatched;
         let from_peer = |source| wait.peer.is_none_or(|peer| peer == source);
-        let closest = unmatched.iter().max_by_key(|message| {
+        let messages = unmatched.iter().filter(|it| it.collective.is_none());
+        let closest = messages.max_by_key(|message| {
             let same_tag = wait.tag.is_none_or(|tag| tag == message.tag);
             let same_communicator = message.communicator == wait.communicator;
             (from_peer(message.source), same_communicator, same_tag)
@@ -81,6 +83,35 @@ fn stray_messages(stalls: &[Option<Stall>]) -> Vec<String> {
     receives.filter_map(finding).collect()
 }
 
+/// A receive that waits for what a collective has sent, or the other way round.
+fn mistaken_collectives(stalls: &[Option<Stall>]) -> Vec<String> {
+    let finding = |(rank, wait): (usize, &Wait)| {
+        let stall = stalls[rank].as_ref()?;
+        let is_meant = |it: &&Unmatched| {
+            wait.peer.is_none_or(|peer| peer == it.source)
+                && it.communicator == wait.communicator
+                && it.collective.is_some() != wait.collective.is_some()
+        };
+        // Another thread of the rank may be the one to take it.
+        let sent = stall
+            .unmatched
+            .iter()
+            .find(is_meant)
+            .filter(|_| stall.waits.len() == 1)?;
+        let how = match &sent.collective {
+            Some(collective) => format!("called {collective}"),
+            None => format!("sent an ordinary message with tag {}", sent.tag),
+        };
+        Some(format!(
+            "Mismatch: rank {rank} waits in {}, but rank {} {how}. No receive matches a \
+             collective; every rank must make the collective call.",
+            wait.call, sent.source
+        ))
+    };
+    let receives = waits(stalls).filter(|(_, wait)| !wait.in_finalize && !wait.sending);
+    receives.filter_map(finding).collect()
+}
+
 fn collectives(stalls: &[Option<Stall>]) -> Vec<String> {
     let mut callers = BTreeMap::<(Collective, &str), Vec<usize>>::new();
     for (rank, wait) in waits(stalls).filter(|(_, wait)| !wait.in_finalize) {
@@ -89,10 +120,13 @@ fn collectives(stalls: &[Option<Stall>]) -> Vec<String> {
             callers.entry(key).or_default().push(rank);
         }
     }
+    let has_threads = |rank: &usize| waits_of(stalls, *rank).len() > 1;
     let neighbours = callers.iter().zip(callers.iter().skip(1));
     let findings = neighbours.filter_map(|(((a, a_call), a_ranks), ((b, b_call), b_ranks))| {
         // A rank may rightly be a collective ahead of another, so only the same turn can clash.
         let difference = match (a.team == b.team, a.sequence == b.sequence) {
+            // Threads may call collectives on several communicators at once.
+            (false, _) if a_ranks.iter().chain(b_ranks).any(has_threads) => return None,
             (false, _) => " on another communicator",
             (true, false) => return None,
             (true, true) if a_call == b_call => " with other arguments",

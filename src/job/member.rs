@@ -4,14 +4,17 @@ use std::collections::BTreeMap;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use uuid::Uuid;
 
 use super::abroad::Heard;
+use super::blocked::Blocked;
 use super::board::{Phase, Progress, Seat};
 use super::pulse::{Beat, Meter, monotonic_nanos};
 use super::watch::{Process, Watch};
 use super::{Board, Error, Stall, lock};
+use crate::os::clock::cpu_time_of;
 use crate::sysv::SegmentId;
 
 /// What a rank tells the others at Init.
@@ -149,6 +152,28 @@ impl Member {
         stall.write_to(&self.seat().stall);
         let beat = self.beat(&mut meter, stall.idle.as_nanos() as u64);
         self.seat().blocked.write(beat);
+    }
+
+    pub fn show_blocked(&self, blocked: Option<Blocked>) {
+        self.seat().waits_for.write(blocked);
+    }
+
+    /// Whom a rank waits for. Another host's answer counts only if it was asked for after `since`.
+    pub fn blocked(&self, rank: usize, since: Duration) -> Option<Blocked> {
+        let blocked = match self.is_remote(rank) {
+            true => lock(&self.heard).get(&rank)?.blocked(since),
+            false => self.board.seats()[rank].waits_for.read(),
+        };
+        blocked.filter(|it| it.peer.is_none_or(|peer| peer < self.size()))
+    }
+
+    /// The processor time of a rank's process, as far as it is known.
+    pub fn cpu_time(&self, rank: usize) -> Duration {
+        let time = match self.is_remote(rank) {
+            true => lock(&self.heard).get(&rank).map(|it| it.cpu_time),
+            false => cpu_time_of(Process(self.board.seats()[rank].process.load(SeqCst)).pid()),
+        };
+        time.unwrap_or_default()
     }
 
     /// No thread is blocked any more.

@@ -15,6 +15,7 @@
 
 mod abroad;
 mod alike;
+mod blocked;
 mod board;
 mod diagnosis;
 mod ending;
@@ -34,6 +35,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use abroad::REPORTER;
 pub use alike::Alike;
+pub use blocked::Blocked;
 pub use board::Board;
 pub use ending::{Ending, Failure};
 pub use member::{Card, Fate, Member};

@@ -37,6 +37,8 @@ pub struct Unmatched {
     pub tag: i32,
     pub communicator: String,
     pub bytes: u64,
+    /// The call that sent it, if that is a collective.
+    pub collective: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]

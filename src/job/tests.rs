@@ -239,6 +239,7 @@ fn each_kind_of_mismatch_is_named() {
             tag,
             communicator: communicator.into(),
             bytes: 4,
+            collective: None,
         }],
         ..stall(receive(1, 5))
     };

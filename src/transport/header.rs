@@ -1,16 +1,18 @@
 //! What travels with each fragment, and its encoding in a ring's slot.
 //!
 //! ```text
-//! word 0   bits 0-31 the ring's stamp, 32-34 kind, 36-39 element, 40-41 place,
-//!          42-63 the payload's offset in the lane or the pool, in cache lines
+//! word 0   bits 0-31 the ring's stamp, 32-35 kind, 36-39 element, 40-41 place, 42 announced,
+//!          43-63 the payload's offset in the lane or the pool, in cache lines
 //! word 1   bits 0-31 context, 32-63 tag
 //! word 2   bits 0-35 bytes in the message, 36-63 bytes in this fragment
-//! word 3   note
+//! word 3   immediate
 //! ```
 
 pub const MAX_MESSAGE_BYTES: usize = (1 << LENGTH_BITS) - 1;
 const LENGTH_BITS: u32 = 36;
 
+/// The first four carry payload. The rest are notices; in all but those on credit, the immediate
+/// is the ordinal of the message that they concern.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// The first fragment of a message.
@@ -19,36 +21,70 @@ pub enum Kind {
     Synchronous,
     /// The same, for a collective.
     Collective,
-    /// A later fragment.
+    /// A later fragment of the message whose ordinal is the immediate.
     More,
-    /// Withdraws the synchronous message whose ordinal is the note.
-    Retract,
-    /// The three answers to that message: received, withdrawn, or too late for Finalize.
+    /// The sender waits until this announced message has left.
+    Urge,
+    /// The receiver wants the rest of an announced message.
+    Grant,
+    /// A receive has matched a synchronous message. This grants it too.
     Matched,
-    Retracted,
+    /// The receiver has dropped the message, and wants no more of it.
     Refused,
+    /// The sender would cancel the message. The answer is `Refused` or `TooLate`.
+    Retract,
+    TooLate,
+    /// The sender has given the message up, and no more of it comes.
+    Abort,
+    /// The sender is out of credit. The answer is `Credit` or `NoCredit`.
+    AskCredit,
+    /// The immediate is the cost of all fragments that the receiver has taken.
+    Credit,
+    NoCredit,
+    /// Bits that stand for no kind.
+    Invalid,
 }
 
-const KINDS: [Kind; 8] = [
-    Kind::Standard,
-    Kind::Synchronous,
-    Kind::Collective,
-    Kind::More,
-    Kind::Retract,
-    Kind::Matched,
-    Kind::Retracted,
-    Kind::Refused,
-];
+const KINDS: [Kind; 16] = {
+    use Kind::*;
+    [
+        Standard,
+        Synchronous,
+        Collective,
+        More,
+        Urge,
+        Grant,
+        Matched,
+        Refused,
+        Retract,
+        TooLate,
+        Abort,
+        AskCredit,
+        Credit,
+        NoCredit,
+        Invalid,
+        Invalid,
+    ]
+};
+
+impl Kind {
+    #[inline(always)]
+    pub fn starts_message(self) -> bool {
+        matches!(self, Kind::Standard | Kind::Synchronous | Kind::Collective)
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Header {
     pub kind: Kind,
+    /// Only the head of the payload follows unasked; the rest waits for a grant.
+    pub is_announced: bool,
     pub element: u8,
     pub context: i32,
     pub tag: i32,
     /// The length of the whole message, at most [`MAX_MESSAGE_BYTES`].
     pub bytes: usize,
-    pub note: u64,
+    pub immediate: u64,
 }
 
 /// Where a fragment's payload lies.
@@ -60,15 +96,16 @@ pub(super) enum Place {
 }
 
 impl Header {
-    /// A header without a message, about the message with this ordinal.
-    pub fn about(kind: Kind, ordinal: u64) -> Header {
+    /// A header that starts no message.
+    pub fn notice(kind: Kind, immediate: u64) -> Header {
         Header {
             kind,
+            is_announced: false,
             element: 0,
             context: 0,
             tag: 0,
             bytes: 0,
-            note: ordinal,
+            immediate,
         }
     }
 
@@ -76,10 +113,10 @@ impl Header {
     pub(super) fn encode(&self, place: Place, offset: usize, len: usize) -> Fragment {
         let what = self.kind as u64 | u64::from(self.element & 15) << 4 | (place as u64) << 8;
         Fragment([
-            what << 32 | (offset as u64 / 64) << 42,
+            what << 32 | u64::from(self.is_announced) << 42 | (offset as u64 / 64) << 43,
             u64::from(self.context as u32) | u64::from(self.tag as u32) << 32,
             self.bytes as u64 | (len as u64) << LENGTH_BITS,
-            self.note,
+            self.immediate,
         ])
     }
 }
@@ -93,12 +130,13 @@ impl Fragment {
     pub fn header(&self) -> Header {
         let words = &self.0;
         Header {
-            kind: KINDS[(words[0] >> 32) as usize & 7],
+            kind: KINDS[(words[0] >> 32) as usize & 15],
+            is_announced: words[0] >> 42 & 1 != 0,
             element: (words[0] >> 36) as u8 & 15,
             context: words[1] as i32,
             tag: (words[1] >> 32) as i32,
             bytes: words[2] as usize & MAX_MESSAGE_BYTES,
-            note: words[3],
+            immediate: words[3],
         }
     }
 
@@ -119,6 +157,6 @@ impl Fragment {
 
     #[inline(always)]
     pub(super) fn offset(&self) -> usize {
-        (self.0[0] >> 42) as usize * 64
+        (self.0[0] >> 43) as usize * 64
     }
 }

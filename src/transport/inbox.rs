@@ -2,7 +2,7 @@
 //!
 //! ```text
 //!   0  magic, layout version, number of ranks, owner's rank
-//! 128  bell of blocked threads, bell of the progress thread, "starved" flag
+//! 128  doorbells of the polling thread and of the progress thread, flags
 //! 256  one bit for each sender whose ring is in use
 //! 512  a sub-section for each sender:
 //!        0  count of slots handed back (written by the owner)
@@ -18,13 +18,13 @@ use std::sync::Arc;
 use super::Error;
 use super::atomic::Ordering::Relaxed;
 use super::atomic::{AtomicU32, AtomicU64};
-use super::bell::{Activity, Bell};
+use super::doorbell::{Activity, Doorbell};
 use super::ring::{Memory, Slot};
 use crate::job::MAX_RANKS;
 use crate::sysv::Segment;
 
 const MAGIC: u64 = u64::from_le_bytes(*b"sysvINBX");
-const LAYOUT_VERSION: u64 = 2;
+const LAYOUT_VERSION: u64 = 3;
 /// Processors fetch cache lines in pairs, so words with different writers lie this far apart.
 const SPACING: usize = 128;
 const HEAD_BYTES: usize = 512;
@@ -33,10 +33,12 @@ const SMALLEST: u32 = 7;
 
 #[repr(C, align(128))]
 pub(super) struct Signals {
-    pub waiters: Bell,
-    pub attendant: Bell,
+    pub waiters: Doorbell,
+    pub progress_thread: Doorbell,
     /// Set while the owner sleeps for want of room in somebody's ring.
     pub starved: AtomicU32,
+    /// Set by a sender that needs the progress thread to read past all its messages.
+    pub urgent: AtomicU32,
 }
 
 #[repr(C, align(128))]

@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use super::atomic::Ordering::{Relaxed, SeqCst};
 use super::atomic::fence;
-use super::bell::{Alarm, Bell};
+use super::doorbell::{Alarm, Doorbell};
 use super::header::{Fragment, Header, Kind};
 use super::inbox::{CHUNK_BYTES, Inbox, Signals};
-use super::inlet::Inlet;
-use super::outlet::Outlet;
-use super::pool::{Pool, Run};
-use super::remote::Network;
+use super::pool::{Chunks, Pool};
+use super::receiver::Receiver;
+use super::remote::{Network, nap};
 use super::ring::INLINE_BYTES;
+use super::sender::Sender;
 use super::{Damage, Error};
 
 /// Polling this many rings costs less than keeping track of which are in use.
@@ -32,19 +32,19 @@ pub enum Shared {
 }
 
 /// Which of a rank's threads sleep or wake.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Sleeper {
-    /// Those blocked in a call.
-    Waiters,
+    /// The one that polls for all blocked threads, which every fragment wakes.
+    Poller,
     /// The one that makes progress in the background.
-    Attendant,
+    ProgressThread,
 }
 
 impl Sleeper {
-    fn bell(self, signals: &Signals) -> &Bell {
+    fn bell(self, signals: &Signals) -> &Doorbell {
         match self {
-            Sleeper::Waiters => &signals.waiters,
-            Sleeper::Attendant => &signals.attendant,
+            Sleeper::Poller => &signals.waiters,
+            Sleeper::ProgressThread => &signals.progress_thread,
         }
     }
 }
@@ -54,13 +54,13 @@ pub struct Links {
     pool: Pool,
     /// These three have an entry for each rank of this host, in order.
     ranks: Vec<usize>,
-    outlets: Vec<Outlet>,
-    inlets: Vec<Inlet>,
-    abroad: Option<Box<Abroad>>,
+    senders: Vec<Sender>,
+    receivers: Vec<Receiver>,
+    remote: Option<Box<Remote>>,
 }
 
 /// What only a job on several hosts has.
-struct Abroad {
+struct Remote {
     network: Network,
     /// For each rank of the job, its position among those of this host.
     positions: Vec<Option<usize>>,
@@ -70,16 +70,16 @@ impl Links {
     /// `inboxes` are those of this host's ranks, in order, and this rank's is at `position`.
     pub fn new(position: usize, inboxes: &[Inbox]) -> Links {
         let own = inboxes[position].clone();
-        let inlet = |(sender, senders)| Inlet::new(&own, sender, senders);
+        let receiver = |(sender, inbox)| Receiver::new(&own, sender, inbox);
         Links {
             pool: Pool::new(own.pool()),
-            outlets: (inboxes.iter())
-                .map(|inbox| Outlet::new(inbox.clone(), position))
+            senders: (inboxes.iter())
+                .map(|inbox| Sender::new(inbox.clone(), position))
                 .collect(),
-            inlets: inboxes.iter().enumerate().map(inlet).collect(),
+            receivers: inboxes.iter().enumerate().map(receiver).collect(),
             own,
             ranks: (0..inboxes.len()).collect(),
-            abroad: None,
+            remote: None,
         }
     }
 
@@ -89,26 +89,70 @@ impl Links {
         let all = 0..member.size();
         self.ranks = all.clone().filter(|it| !member.is_remote(*it)).collect();
         let positions = all.map(|it| self.ranks.binary_search(&it).ok()).collect();
-        self.abroad = Some(Box::new(Abroad { network, positions }));
+        self.remote = Some(Box::new(Remote { network, positions }));
     }
 
-    /// None in a job on one host.
     #[inline(always)]
-    pub fn network(&mut self) -> Option<&mut Network> {
-        self.abroad.as_mut().map(|it| &mut it.network)
+    fn network(&mut self) -> Option<&mut Network> {
+        self.remote.as_mut().map(|it| &mut it.network)
+    }
+
+    /// Whether pushing to a rank only writes memory, and calls no library.
+    #[inline(always)]
+    pub fn is_local(&self, rank: usize) -> bool {
+        self.position(rank).is_some()
+    }
+
+    /// Lets the network work, if a thread is likely to wait for it, and otherwise now and then.
+    #[inline(always)]
+    pub fn glance(&mut self) -> Result<(), Error> {
+        self.network().map_or(Ok(()), Network::glance)
+    }
+
+    /// Lets the network work. Returns whether any data moved.
+    #[inline]
+    pub fn listen(&mut self) -> Result<bool, Error> {
+        self.network().map_or(Ok(false), Network::listen)
+    }
+
+    /// Whether fragments already pushed move only while this rank listens.
+    #[inline(always)]
+    pub fn is_busy(&self) -> bool {
+        self.remote.as_ref().is_some_and(|it| it.network.is_busy())
+    }
+
+    /// Whether news can arrive without a wake.
+    pub fn needs_polling(&self) -> bool {
+        self.remote.is_some()
+    }
+
+    /// Renews what the board shows of a rank on another host. Fails, or gives a notice for the
+    /// user, if that rank has long been silent.
+    pub fn ask(&mut self, rank: usize) -> Result<Option<String>, Error> {
+        self.network().map_or(Ok(None), |it| it.ask(rank))
+    }
+
+    /// Tells the other hosts that this rank is in Finalize. The news follows its messages.
+    pub fn begin_finalize(&mut self) -> Result<(), Error> {
+        self.network().map_or(Ok(()), Network::begin_finalize)
+    }
+
+    /// Call it once all ranks are in Finalize. Returns whether all has moved within `time`.
+    pub fn leave(&mut self, time: Duration) -> Result<bool, Error> {
+        self.network().map_or(Ok(true), |it| it.leave(time))
     }
 
     /// None for a rank on another host.
     #[inline(always)]
     fn position(&self, rank: usize) -> Option<usize> {
-        match &self.abroad {
+        match &self.remote {
             None => Some(rank),
-            Some(abroad) => abroad.positions[rank],
+            Some(remote) => remote.positions[rank],
         }
     }
 
     #[cold]
-    fn remote(&mut self) -> &mut Network {
+    fn remote_network(&mut self) -> &mut Network {
         self.network().expect("a rank has no position")
     }
 
@@ -123,14 +167,14 @@ impl Links {
         fill: impl FnOnce(&mut [u8]),
     ) -> Result<Option<usize>, Error> {
         let Some(position) = self.position(to) else {
-            return self.remote().push(to, header, wanted, fill);
+            return self.remote_network().push(to, header, wanted, fill);
         };
-        let outlet = &mut self.outlets[position];
-        if !outlet.has_slot(&mut self.pool).map_err(damaged(to))? {
+        let sender = &mut self.senders[position];
+        if !sender.has_slot(&mut self.pool).map_err(damaged(to))? {
             return Ok(None);
         }
         if wanted <= INLINE_BYTES {
-            outlet.push_inline(header, wanted, fill);
+            sender.push_inline(header, wanted, fill);
             return Ok(Some(wanted));
         }
         self.push_outside(position, header, wanted, fill)
@@ -145,41 +189,41 @@ impl Links {
         fill: impl FnOnce(&mut [u8]),
     ) -> Result<Option<usize>, Error> {
         // The slot comes out of the receiver's cache while the payload is being written.
-        self.outlets[to].prepare_slot();
-        let lane_limit = self.outlets[to].lane_limit();
+        self.senders[to].prepare_slot();
+        let lane_limit = self.senders[to].lane_limit();
         if wanted > lane_limit {
             let is_piece = header.kind == Kind::Collective && wanted <= LONGEST_PIECE_BYTES;
-            let mut run = self.run_for(to, if is_piece { wanted } else { 1 })?;
-            if is_piece && run.is_none() && self.outlets[to].chunks_held == 0 {
-                run = self.pool.offer(1, 0);
+            let mut chunks = self.chunks_for(to, if is_piece { wanted } else { 1 })?;
+            if is_piece && chunks.is_none() && self.senders[to].chunks_held == 0 {
+                chunks = self.pool.offer(1, 0);
             }
-            if let Some(run) = run {
-                let len = wanted.min(run.bytes());
-                self.pool.lend(run, 1, len, fill);
-                self.outlets[to].push_run(header, len, run);
+            if let Some(chunks) = chunks {
+                let len = wanted.min(chunks.bytes());
+                self.pool.lend(chunks, 1, len, fill);
+                self.senders[to].push_chunks(header, len, chunks);
                 return Ok(Some(len));
             }
             // With the pool in others' hands, the lane keeps this pair moving.
-            if self.outlets[to].chunks_held > 0 {
+            if self.senders[to].chunks_held > 0 {
                 return Ok(None);
             }
         }
         let len = wanted.min(lane_limit);
-        let pushed = self.outlets[to].push_in_lane(&mut self.pool, header, len, fill);
+        let pushed = self.senders[to].push_in_lane(&mut self.pool, header, len, fill);
         Ok(pushed.map_err(damaged(self.ranks[to]))?.then_some(len))
     }
 
-    fn run_for(&mut self, to: usize, bytes: usize) -> Result<Option<Run>, Error> {
-        let chunks = bytes.div_ceil(CHUNK_BYTES);
-        // Long runs would otherwise go through more of the pool than the cache holds.
-        if chunks > 1 || self.pool.offer(1, self.outlets[to].chunks_held).is_none() {
-            for (&rank, outlet) in self.ranks.iter().zip(&mut self.outlets) {
-                if outlet.chunks_held > 0 {
-                    outlet.reclaim(&mut self.pool).map_err(damaged(rank))?;
+    fn chunks_for(&mut self, to: usize, bytes: usize) -> Result<Option<Chunks>, Error> {
+        let count = bytes.div_ceil(CHUNK_BYTES);
+        // Long pieces would otherwise go through more of the pool than the cache holds.
+        if count > 1 || self.pool.offer(1, self.senders[to].chunks_held).is_none() {
+            for (&rank, sender) in self.ranks.iter().zip(&mut self.senders) {
+                if sender.chunks_held > 0 {
+                    sender.reclaim(&mut self.pool).map_err(damaged(rank))?;
                 }
             }
         }
-        Ok(self.pool.offer(chunks, self.outlets[to].chunks_held))
+        Ok(self.pool.offer(count, self.senders[to].chunks_held))
     }
 
     /// Writes a whole message once, for several ranks to read. `to` gives each one's context.
@@ -192,17 +236,17 @@ impl Links {
         if !(INLINE_BYTES + 1..=LONGEST_PIECE_BYTES).contains(&header.bytes) {
             return Ok(Shared::Unsuitable);
         }
-        let mut run = None;
+        let mut chunks = None;
         for (rank, _) in to.clone() {
             let Some(position) = self.position(rank) else {
                 return Ok(Shared::Unsuitable);
             };
-            if !(self.outlets[position].has_slot(&mut self.pool)).map_err(damaged(rank))? {
+            if !(self.senders[position].has_slot(&mut self.pool)).map_err(damaged(rank))? {
                 return Ok(Shared::Full);
             }
-            run = self.run_for(position, header.bytes)?;
-            if run.is_none() {
-                let holds_some = self.outlets[position].chunks_held > 0;
+            chunks = self.chunks_for(position, header.bytes)?;
+            if chunks.is_none() {
+                let holds_some = self.senders[position].chunks_held > 0;
                 return Ok(if holds_some {
                     Shared::Full
                 } else {
@@ -210,13 +254,18 @@ impl Links {
                 });
             }
         }
-        let Some(run) = run else {
+        let Some(chunks) = chunks else {
             return Ok(Shared::Sent);
         };
-        self.pool.lend(run, to.clone().count(), header.bytes, fill);
+        self.pool
+            .lend(chunks, to.clone().count(), header.bytes, fill);
         for (rank, context) in to {
             let position = self.position(rank).expect("checked above");
-            self.outlets[position].push_run(&Header { context, ..*header }, header.bytes, run);
+            self.senders[position].push_chunks(
+                &Header { context, ..*header },
+                header.bytes,
+                chunks,
+            );
         }
         Ok(Shared::Sent)
     }
@@ -224,8 +273,8 @@ impl Links {
     #[inline(always)]
     pub fn is_ready(&self, from: usize) -> bool {
         match self.position(from) {
-            Some(position) => self.inlets[position].is_ready(),
-            None => self.abroad.iter().any(|it| it.network.is_ready(from)),
+            Some(position) => self.receivers[position].is_ready(),
+            None => self.remote.iter().any(|it| it.network.is_ready(from)),
         }
     }
 
@@ -239,13 +288,13 @@ impl Links {
         offer: impl FnOnce(&Fragment, &[u8]) -> Option<T>,
     ) -> Option<T> {
         let position = self.position(from)?;
-        let (inlet, outlet) = (&mut self.inlets[position], &mut self.outlets[position]);
-        let fragment = inlet.watch(times)?;
-        let payload = inlet.fetch(&fragment)?;
-        outlet.expect_reply(&fragment);
+        let (receiver, sender) = (&mut self.receivers[position], &mut self.senders[position]);
+        let fragment = receiver.watch(times)?;
+        let payload = receiver.fetch(&fragment)?;
+        sender.expect_reply(&fragment);
         let value = offer(&fragment, payload)?;
-        let has_returned_room = inlet.advance(&fragment);
-        outlet.prepare_reply(&fragment);
+        let has_returned_room = receiver.advance(&fragment);
+        sender.prepare_reply(&fragment);
         if has_returned_room {
             self.report_room(position);
         }
@@ -255,8 +304,8 @@ impl Links {
     #[inline(always)]
     pub fn peek(&mut self, from: usize) -> Result<Option<Fragment>, Error> {
         match self.position(from) {
-            Some(position) => self.inlets[position].peek().map_err(damaged(from)),
-            None => self.remote().peek(from),
+            Some(position) => self.receivers[position].peek().map_err(damaged(from)),
+            None => self.remote_network().peek(from),
         }
     }
 
@@ -264,13 +313,13 @@ impl Links {
     #[inline(always)]
     pub fn take(&mut self, from: usize, fragment: &Fragment, read: impl FnOnce(&[u8])) {
         let Some(position) = self.position(from) else {
-            return self.remote().take(from, read);
+            return self.remote_network().take(from, read);
         };
-        let (inlet, outlet) = (&mut self.inlets[position], &mut self.outlets[position]);
-        outlet.expect_reply(fragment);
-        read(inlet.payload(fragment).expect("peek checked the bounds"));
-        let has_returned_room = inlet.advance(fragment);
-        outlet.prepare_reply(fragment);
+        let (receiver, sender) = (&mut self.receivers[position], &mut self.senders[position]);
+        sender.expect_reply(fragment);
+        read(receiver.payload(fragment).expect("peek checked the bounds"));
+        let has_returned_room = receiver.advance(fragment);
+        sender.prepare_reply(fragment);
         if has_returned_room {
             self.report_room(position);
         }
@@ -280,24 +329,45 @@ impl Links {
     #[inline(always)]
     pub fn look_ahead(&self, from: usize) {
         if let Some(position) = self.position(from) {
-            self.inlets[position].look_ahead();
+            self.receivers[position].look_ahead();
         }
     }
 
+    /// Wakes a rank that waits to send, after a notice that lets it.
+    pub fn report_credit(&self, rank: usize) {
+        if let Some(position) = self.position(rank) {
+            self.report_room(position);
+        }
+    }
+
+    /// Has a rank read all that this one has sent, even if its program makes no call.
+    pub fn insist(&self, rank: usize) {
+        if let Some(position) = self.position(rank) {
+            let signals = self.senders[position].inbox.signals();
+            signals.urgent.store(1, SeqCst);
+            self.wake(rank, Sleeper::ProgressThread);
+        }
+    }
+
+    /// Whether a rank may have insisted since the last call.
+    pub fn take_insistence(&self) -> bool {
+        self.own.signals().urgent.swap(0, SeqCst) != 0 || self.needs_polling()
+    }
+
     fn report_room(&self, sender: usize) {
-        let signals = self.outlets[sender].inbox.signals();
+        let signals = self.senders[sender].inbox.signals();
         fence(SeqCst); // NEWS
         if signals.starved.load(Relaxed) != 0 {
             signals.starved.store(0, Relaxed);
-            self.wake(self.ranks[sender], Sleeper::Waiters);
-            self.wake(self.ranks[sender], Sleeper::Attendant);
+            self.wake(self.ranks[sender], Sleeper::Poller);
+            self.wake(self.ranks[sender], Sleeper::ProgressThread);
         }
     }
 
     /// The lowest rank from `first` on that has a fragment waiting. Idle rings are not polled.
     #[inline]
     pub fn next_ready(&mut self, first: usize) -> Option<usize> {
-        match self.abroad {
+        match self.remote {
             None => self.next_ready_here(first),
             Some(_) => self.next_ready_anywhere(first),
         }
@@ -315,18 +385,18 @@ impl Links {
     /// The same among this host's ranks, by position.
     #[inline(always)]
     fn next_ready_here(&mut self, mut first: usize) -> Option<usize> {
-        let tracked = self.inlets.len() > ALWAYS_POLLED;
+        let tracked = self.receivers.len() > ALWAYS_POLLED;
         loop {
             let sender = self.own.next_active(first)?;
-            let inlet = &mut self.inlets[sender];
-            if inlet.is_ready() {
+            let receiver = &mut self.receivers[sender];
+            if receiver.is_ready() {
                 return Some(sender);
             }
-            inlet.misses = inlet.misses.wrapping_add(1);
-            if tracked && inlet.misses >= MISSES_BEFORE_RETIRING {
-                inlet.misses = 0;
-                self.own.activity(sender).retire(|| inlet.is_ready());
-                if inlet.is_ready() {
+            receiver.misses = receiver.misses.wrapping_add(1);
+            if tracked && receiver.misses >= MISSES_BEFORE_RETIRING {
+                receiver.misses = 0;
+                self.own.activity(sender).retire(|| receiver.is_ready());
+                if receiver.is_ready() {
                     return Some(sender);
                 }
             }
@@ -334,7 +404,7 @@ impl Links {
         }
     }
 
-    /// Prepares to sleep until a wake, for waiters also until a fragment arrives, and if
+    /// Prepares to sleep until a wake, for the poller also until a fragment arrives, and if
     /// `starved` also until a receiver makes room.
     pub fn arm(&self, sleeper: Sleeper, starved: bool) -> Alarm {
         let signals = self.own.signals();
@@ -348,12 +418,17 @@ impl Links {
     }
 
     /// Gives the sleep itself, which does not borrow the links and keeps the inbox attached.
+    /// `idle` is the time for which nothing has happened.
     pub fn sleep(
         &self,
         sleeper: Sleeper,
         alarm: Alarm,
-        timeout: Duration,
+        mut timeout: Duration,
+        idle: Duration,
     ) -> impl FnOnce() + use<> {
+        if self.needs_polling() {
+            timeout = timeout.min(nap(idle));
+        }
         let inbox = self.own.clone();
         move || sleeper.bell(inbox.signals()).sleep(alarm, timeout)
     }
@@ -362,7 +437,7 @@ impl Links {
     pub fn wake(&self, rank: usize, sleeper: Sleeper) {
         if let Some(position) = self.position(rank) {
             fence(SeqCst); // NEWS
-            sleeper.bell(self.outlets[position].inbox.signals()).ring();
+            sleeper.bell(self.senders[position].inbox.signals()).ring();
         }
     }
 }

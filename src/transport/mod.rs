@@ -4,18 +4,17 @@
 //! that there is no room, and it peeks at and takes the next fragment from a rank. Nothing here
 //! blocks, matches or buffers.
 
-mod bell;
-pub mod copy;
+mod doorbell;
 mod header;
 mod inbox;
-mod inlet;
 mod links;
-mod outlet;
 mod pool;
+mod receiver;
 mod remote;
 mod ring;
+mod sender;
 
-pub use bell::Alarm;
+pub use doorbell::Alarm;
 pub use header::{Fragment, Header, Kind, MAX_MESSAGE_BYTES};
 pub use inbox::{Geometry, Inbox};
 pub use links::{LONGEST_PIECE_BYTES, Links, Shared, Sleeper};

@@ -1,17 +1,17 @@
-//! The chunks in a rank's own segment, which it fills and lends to receivers in runs.
+//! The chunks in a rank's own segment, which it fills and lends to receivers.
 
 use super::inbox::{Area, CHUNK_BYTES};
 
 /// Adjacent chunks.
 #[derive(Clone, Copy)]
-pub(super) struct Run {
+pub(super) struct Chunks {
     first: usize,
-    pub chunks: usize,
+    pub count: usize,
 }
 
-impl Run {
+impl Chunks {
     fn bits(self) -> u64 {
-        ((1 << self.chunks) - 1) << self.first
+        ((1 << self.count) - 1) << self.first
     }
 
     pub fn offset(self) -> usize {
@@ -19,7 +19,7 @@ impl Run {
     }
 
     pub fn bytes(self) -> usize {
-        self.chunks * CHUNK_BYTES
+        self.count * CHUNK_BYTES
     }
 }
 
@@ -27,7 +27,7 @@ pub(super) struct Pool {
     area: Area,
     /// A bit for each chunk.
     free: u64,
-    /// For the first chunk of each run on loan, how many receivers have yet to read it.
+    /// For the first chunk of each loan, how many receivers have yet to read it.
     readers: [u16; u64::BITS as usize],
 }
 
@@ -41,26 +41,32 @@ impl Pool {
         }
     }
 
-    /// A free run for a receiver that holds `held` chunks. It gets more only while it holds fewer
-    /// than are free. So one slow receiver ties up half the pool at most, and two three quarters.
-    pub fn offer(&self, chunks: usize, held: usize) -> Option<Run> {
-        let starts = (0..chunks).fold(u64::MAX, |starts, nth| starts & self.free >> nth);
-        let is_fair = held + chunks <= self.free.count_ones() as usize;
+    /// Free chunks for a receiver that holds `held`. It gets more only while it holds fewer than
+    /// are free. So one slow receiver ties up half the pool at most, and two three quarters.
+    pub fn offer(&self, count: usize, held: usize) -> Option<Chunks> {
+        let starts = (0..count).fold(u64::MAX, |starts, nth| starts & self.free >> nth);
+        let is_fair = held + count <= self.free.count_ones() as usize;
         let first = starts.trailing_zeros() as usize;
-        (is_fair && starts != 0).then_some(Run { first, chunks })
+        (is_fair && starts != 0).then_some(Chunks { first, count })
     }
 
-    /// Fills the run just offered, for some receivers.
-    pub fn lend(&mut self, run: Run, readers: usize, len: usize, fill: impl FnOnce(&mut [u8])) {
-        self.free &= !run.bits();
-        self.readers[run.first] = readers as u16;
-        fill(self.area.get_mut(run.offset(), len));
+    /// Fills the chunks just offered, for some receivers.
+    pub fn lend(
+        &mut self,
+        chunks: Chunks,
+        readers: usize,
+        len: usize,
+        fill: impl FnOnce(&mut [u8]),
+    ) {
+        self.free &= !chunks.bits();
+        self.readers[chunks.first] = readers as u16;
+        fill(self.area.get_mut(chunks.offset(), len));
     }
 
-    pub fn give_back(&mut self, run: Run) {
-        self.readers[run.first] -= 1;
-        if self.readers[run.first] == 0 {
-            self.free |= run.bits();
+    pub fn give_back(&mut self, chunks: Chunks) {
+        self.readers[chunks.first] -= 1;
+        if self.readers[chunks.first] == 0 {
+            self.free |= chunks.bits();
         }
     }
 }

@@ -2,11 +2,11 @@
 
 use std::sync::{Arc, Mutex};
 
-use sysvdev::endpoint::{Destination, Endpoint, Settings, Sink};
+use sysvdev::datatype::copy::copy_into;
+use sysvdev::endpoint::{Endpoint, RecvBuffer, Settings, SharedRecvBuffer};
 use sysvdev::job::{Board, Member};
 use sysvdev::sysv::Segment;
-use sysvdev::transport::copy::copy_into;
-use sysvdev::transport::{Geometry, Inbox};
+use sysvdev::transport::{Geometry, Inbox, Links};
 
 /// Does what Java's `Inboxes` does. Also gives the rank's own segment.
 pub fn open(
@@ -24,7 +24,8 @@ pub fn open(
     let inboxes =
         Vec::from_iter((0..size).map(|peer| Inbox::open(attach(peer), peer, size).unwrap()));
     member.confirm().unwrap();
-    (Endpoint::new(Arc::new(member), &inboxes, settings), own)
+    let links = Links::new(rank, &inboxes);
+    (Endpoint::new(Arc::new(member), links, settings), own)
 }
 
 /// A receive buffer.
@@ -37,7 +38,7 @@ impl Bytes {
     }
 }
 
-impl Sink for Bytes {
+impl RecvBuffer for Bytes {
     fn write(&mut self, at: usize, from: &[u8]) {
         let mut buffer = self.0.lock().unwrap();
         let total = buffer.len();
@@ -45,8 +46,8 @@ impl Sink for Bytes {
     }
 }
 
-impl Destination for Bytes {
-    fn share(&mut self) -> Box<dyn Sink + Send> {
+impl SharedRecvBuffer for Bytes {
+    fn share(&mut self) -> Box<dyn RecvBuffer + Send> {
         Box::new(self.clone())
     }
 }

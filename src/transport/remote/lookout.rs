@@ -105,7 +105,7 @@ impl Lookout {
 
     fn send(&mut self, library: &mut Library, to: usize, topic: Topic) -> Result<(), Error> {
         let mut packet = self.spares.for_payload(0);
-        packet.write_head(topic, &Header::about(Kind::More, 0), 0);
+        packet.write_head(topic, &Header::notice(Kind::More, 0), 0);
         self.sending.push_back(library.send(to, packet)?);
         Ok(())
     }

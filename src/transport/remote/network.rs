@@ -226,15 +226,13 @@ impl Network {
         self.notify_all(Topic::Finalizing)
     }
 
-    /// Call it once all ranks are in Finalize, and then [`Network::drain`].
-    pub fn say_goodbye(&mut self) -> Result<(), Error> {
-        self.notify_all(Topic::Goodbye)?;
-        self.has_left = true;
-        Ok(())
-    }
-
-    /// Returns true, and lets the library go home, if the last packet has moved within `time`.
-    pub fn drain(&mut self, time: Duration) -> Result<bool, Error> {
+    /// Call it once all ranks are in Finalize. Returns true, and gives the library back for the
+    /// next cycle, if the last packet has moved within `time`.
+    pub fn leave(&mut self, time: Duration) -> Result<bool, Error> {
+        if !self.has_left {
+            self.notify_all(Topic::Goodbye)?;
+            self.has_left = true;
+        }
         let began = Instant::now();
         while !self.remote.iter().all(|rank| self.is_done_with(*rank)) {
             if began.elapsed() >= time {
@@ -281,7 +279,7 @@ impl Network {
     fn notify(&mut self, to: usize, topic: Topic, payload: &[u8]) -> Result<(), Error> {
         let mut packet = self.spares.for_payload(payload.len());
         packet.payload_mut().copy_from_slice(payload);
-        self.send(to, topic, &Header::about(Kind::More, 0), packet)
+        self.send(to, topic, &Header::notice(Kind::More, 0), packet)
     }
 
     fn send(

@@ -6,8 +6,8 @@ final class CallSite {
 
   private CallSite() {}
 
-  /** Returns three lines: the call, the source line, and whether other threads could send. */
-  static String describe(boolean otherThreads) {
+  /** Returns two lines: the call and the source line. */
+  static String describe() {
     String call = "";
     String line = "";
     for (StackTraceElement frame : new Throwable().getStackTrace()) {
@@ -19,7 +19,7 @@ final class CallSite {
       }
       call = frame.getMethodName();
     }
-    return call + "\n" + line + "\n" + otherThreads;
+    return call + "\n" + line;
   }
 
   /** Programs do live in subpackages such as mpi.examples, so only the devices' count. */

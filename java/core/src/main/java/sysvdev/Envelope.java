@@ -10,35 +10,42 @@ public final class Envelope {
 
   private static final int CANCELLED = 2;
 
-  private final Mailbox mailbox;
+  private static final int WOULD_BLOCK = 3;
 
   /** Bits 0-7 the outcome, 8-15 the element, 16-31 the source, 32-63 the tag. */
-  private long summary;
+  private long summary = CANCELLED;
 
   private long bytes;
+  private long immediate;
   private byte[] payload;
 
-  Envelope(Mailbox mailbox) {
-    this.mailbox = mailbox;
-  }
+  /** Creates one for a receive to fill in; see {@link Endpoint#irecvInto}. */
+  public Envelope() {}
 
-  Envelope read(int result) {
-    summary = mailbox.word(result, Mailbox.SUMMARY);
-    bytes = mailbox.word(result, Mailbox.BYTES);
+  Envelope fill(long newSummary, long newBytes, long newImmediate) {
+    summary = newSummary;
+    bytes = newBytes;
+    immediate = newImmediate;
     return this;
   }
 
-  Envelope ofSent() {
-    summary = DELIVERED;
-    return this;
+  Envelope read(Staging staging, int result) {
+    return fill(
+        staging.word(result, Staging.SUMMARY),
+        staging.word(result, Staging.BYTES),
+        staging.word(result, Staging.IMMEDIATE));
   }
 
-  /** Passes a payload that was delivered to the mailbox on to its array. */
-  Envelope deliver(int result, Object array, int offset, Layout layout) {
+  /** Passes a payload that was delivered to the staging area on to its array. */
+  Envelope deliver(Staging staging, int result, Object array, int offset, Layout layout) {
     if (delivered()) {
-      mailbox.store(result, array, offset, (int) bytes >> layout.shift);
+      staging.store(result, array, offset, (int) bytes >> layout.shift);
     }
     return this;
+  }
+
+  boolean wouldBlock() {
+    return (byte) summary == WOULD_BLOCK;
   }
 
   Envelope holding(byte[] held) {
@@ -59,7 +66,8 @@ public final class Envelope {
   }
 
   /**
-   * Tells whether the transfer was cancelled, in which case nothing else here has a meaning.
+   * Tells whether the transfer was cancelled or had ended before, in which case nothing else here
+   * has a meaning.
    *
    * @return true if no message was passed
    */
@@ -118,9 +126,9 @@ public final class Envelope {
   /**
    * Gives the word that the sender attached, such as a number of objects.
    *
-   * @return the note
+   * @return the word
    */
-  public long note() {
-    return mailbox.word(0, Mailbox.NOTE);
+  public long immediate() {
+    return immediate;
   }
 }

@@ -12,6 +12,8 @@ final class Inboxes {
 
   /** What {@link Member#exchange} gave. */
   private long[] cards = {};
+  /** Each is made at its first use. */
+  private UUID[] ids = {};
   private Segment[] segments = {};
   /** Made at the first use, since only the device needs it. */
   private volatile Map<UUID, Integer> ranks;
@@ -19,6 +21,7 @@ final class Inboxes {
   /** Creates this rank's inbox, exchanges UUIDs and segment ids with all, and attaches theirs. */
   void connect(Member member) {
     int size = member.size();
+    ids = new UUID[size];
     segments = new Segment[size];
     try {
       Segment own = create(member.handle());
@@ -79,7 +82,12 @@ final class Inboxes {
   }
 
   UUID id(int rank) {
-    return new UUID(cards[3 * rank], cards[3 * rank + 1]);
+    UUID id = ids[rank];
+    if (id == null) {
+      id = new UUID(cards[3 * rank], cards[3 * rank + 1]);
+      ids[rank] = id;
+    }
+    return id;
   }
 
   int rankOf(UUID id) {

@@ -35,8 +35,8 @@ public final class Layout {
   /** The extent and the runs in bytes, or null if consecutive items form one block from low. */
   final long[] plan;
 
-  /** The class of arrays whose items may go by {@link Mailbox}, or null; and an item's bytes. */
-  final Class<?> mailedArray;
+  /** The class of arrays whose items may go by {@link Staging}, or null; and an item's bytes. */
+  final Class<?> stagedArray;
 
   final long itemBytes;
 
@@ -68,8 +68,8 @@ public final class Layout {
     code = element.ordinal();
     shift = element.shift;
     itemBytes = size << shift;
-    boolean isMailed = dense && low == 0 && itemBytes <= Mailbox.PAYLOAD_BYTES;
-    mailedArray = isMailed ? element.arrayClass : null;
+    boolean isStaged = dense && low == 0 && itemBytes <= Staging.PAYLOAD_BYTES;
+    stagedArray = isStaged ? element.arrayClass : null;
   }
 
   private long[] planInBytes() {

@@ -113,6 +113,10 @@ final class MainThread implements Runnable, Thread.UncaughtExceptionHandler {
   }
 
   private static boolean isHousekeeper(Thread other, ThreadGroup its) {
+    // Nobody can list the virtual threads. Once their timer runs, one may be asleep.
+    if (other.getName().startsWith("VirtualThread-")) {
+      return false;
+    }
     boolean isInJvmGroup = its.getParent() == null || its.getName().equals("InnocuousThreadGroup");
     return other.isDaemon() && isInJvmGroup || other.getName().startsWith(OUR_PREFIX)
         || other.getName().equals("DestroyJavaVM");

@@ -6,9 +6,9 @@ import java.util.Locale;
 final class Settings {
   private Settings() {}
 
-  /** How much a rank buffers in each direction before senders wait. */
+  /** How much a rank buffers in each direction before senders wait; -1 if it is not set. */
   static long bufferCap() {
-    return bytes("sysvdev.bufferCap", 1L << 30);
+    return bytes("sysvdev.bufferCap", -1);
   }
 
   /** The longest message that is taken in for a receiver that is busy computing. */

@@ -9,10 +9,11 @@ import java.util.function.BinaryOperator;
  * The ranks of a communicator and their collectives. Each member receives on a context of its own
  * choice, so making a team needs no agreement beyond telling one another those contexts.
  *
- * <p>Members call collectives in the same order, one thread at a time. Calls, roots, elements or
- * lengths that disagree throw {@link MessagingException}. Send buffers are never written, and may
- * overlap the receive buffer. {@link Collective} tells how many blocks each buffer
- * has, and where it is ignored.
+ * <p>Members make collective calls in the same order, one thread at a time. Each starts with {@link
+ * #begin}, runs any number of collectives, and ends in {@link #giveUp} if anything is thrown.
+ * Calls, roots, elements or lengths that disagree throw {@link MessagingException}. Send buffers
+ * are never written, and may overlap the receive buffer. {@link Collective} tells how many blocks
+ * each buffer has, and where it is ignored.
  */
 public final class Team {
   private static final int SAME_BUFFER = 1 << 8;
@@ -27,6 +28,9 @@ public final class Team {
   private final int[] positions;
   private final int rank;
 
+  /** The number of the current call in the high half, and the context in the low half. */
+  private long callId;
+
   /**
    * Registers a team with an endpoint. This is a local call.
    *
@@ -40,6 +44,7 @@ public final class Team {
   public Team(Endpoint endpoint, String name, int context, int[] ranks, int[] contexts) {
     this.endpoint = endpoint;
     this.context = context;
+    callId = Integer.toUnsignedLong(context);
     this.ranks = ranks.clone();
     this.contexts = Arrays.copyOf(contexts, ranks.length);
     positions = new int[endpoint.size()];
@@ -113,9 +118,40 @@ public final class Team {
     return positions[jobRank];
   }
 
+  /** Numbers a call. It must come before anything that can fail, or later calls would not match. */
+  public void begin() {
+    callId += 1L << Integer.SIZE;
+  }
+
+  /**
+   * Fails the current call on the members that need this one, unless they have been told.
+   *
+   * @param call the call's name
+   * @param failure what this member is about to throw
+   */
+  public void giveUp(String call, Throwable failure) {
+    try {
+      String why =
+          failure instanceof MessagingException ? failure.getMessage() : failure.toString();
+      giveUp(endpoint, endpoint.handle, callId, call, why);
+    } catch (MessagingException | VirtualMachineError e) {
+      // The first failure is the one to report. The others notice this member's next call.
+    }
+  }
+
   /** Returns when all members have called it. */
   public void barrier() {
-    synchronize(endpoint, endpoint.handle, context);
+    finish(barrier(endpoint, handle(), callId));
+  }
+
+  private long handle() {
+    return endpoint.staging() == null ? endpoint.handle | Endpoint.MAY_NOT_BLOCK : endpoint.handle;
+  }
+
+  private void finish(long task) {
+    if (task != 0) {
+      VirtualCalls.finishTask(endpoint, task);
+    }
   }
 
   /**
@@ -139,23 +175,24 @@ public final class Team {
       Object to, int toOffset, int toCount, Layout toLayout) {
     int sent = call.blocksSent(rank == root, ranks.length);
     int received = call.blocksReceived(rank == root, ranks.length);
-    if (!isMailed(from, fromOffset, fromCount, fromLayout, sent)
-        || !isMailed(to, toOffset, toCount, toLayout, received)) {
+    Staging staging = endpoint.staging();
+    if (staging == null
+        || !isStaged(from, fromOffset, fromCount, fromLayout, sent)
+        || !isStaged(to, toOffset, toCount, toLayout, received)) {
       run(
           call, root, reduction,
           Region.even(from, fromOffset, fromCount, fromLayout, sent),
           Region.even(to, toOffset, toCount, toLayout, received));
       return;
     }
-    Mailbox mailbox = endpoint.mailbox();
     if (sent > 0) {
-      mailbox.load(from, fromOffset, sent * fromCount * (int) fromLayout.size);
+      staging.load(from, fromOffset, sent * fromCount * (int) fromLayout.size);
     }
-    mailedCollective(
-        endpoint, endpoint.handle, mailbox.address, context, operation(call, reduction), root,
+    stagedCollective(
+        endpoint, endpoint.handle, staging.address, callId, operation(call, reduction), root,
         shape(fromCount, fromLayout, sent), shape(toCount, toLayout, received));
     if (received > 0) {
-      mailbox.store(0, to, toOffset, received * toCount * (int) toLayout.size);
+      staging.store(0, to, toOffset, received * toCount * (int) toLayout.size);
     }
   }
 
@@ -174,13 +211,13 @@ public final class Team {
     Object to = Buffers.base(receive.buffer);
     // Two direct buffers can be views of the same memory.
     boolean shared = from == to || from instanceof ByteBuffer && to instanceof ByteBuffer;
-    collective(
-        endpoint, endpoint.handle, context,
+    finish(collective(
+        endpoint, handle(), callId,
         operation(call, reduction) | (shared ? SAME_BUFFER : 0), root,
         from, send.start(), send.blockBytes, send.form | send.blocks << 8,
         send.layout.plan, send.table,
         to, receive.start(), receive.blockBytes, receive.form | receive.blocks << 8,
-        receive.layout.plan, receive.table);
+        receive.layout.plan, receive.table));
   }
 
   /**
@@ -207,14 +244,14 @@ public final class Team {
    */
   public byte[] fold(Collective call, int root, byte[] value, BinaryOperator<byte[]> combine) {
     Objects.requireNonNull(value);
-    return combine(
-        endpoint, endpoint.handle, context, operation(call, null), root,
-        value, new Combiner(combine));
+    Combiner combiner = new Combiner(combine);
+    finish(combine(endpoint, handle(), callId, operation(call, null), root, value, combiner));
+    return combiner.result;
   }
 
-  private static boolean isMailed(Object buffer, int offset, int count, Layout layout, int blocks) {
+  private static boolean isStaged(Object buffer, int offset, int count, Layout layout, int blocks) {
     long items = (long) count * blocks;
-    return blocks == 0 || Mailbox.fits(buffer, offset, items, layout, Mailbox.PAYLOAD_BYTES);
+    return blocks == 0 || Staging.fits(buffer, offset, items, layout, Staging.PAYLOAD_BYTES);
   }
 
   /** Bits 0-3 the element, 4-15 the number of blocks, and from 16 on the bytes of each. */
@@ -230,7 +267,8 @@ public final class Team {
   }
 
   /** Gives the native library a callback whose result is certain to be an array. */
-  private static final class Combiner {
+  static final class Combiner {
+    byte[] result;
     private final BinaryOperator<byte[]> function;
 
     Combiner(BinaryOperator<byte[]> function) {
@@ -249,18 +287,21 @@ public final class Team {
 
   private static native void release(Endpoint endpoint, long handle, int context);
 
-  private static native void synchronize(Endpoint endpoint, long handle, int context);
+  private static native void giveUp(
+      Endpoint endpoint, long handle, long id, String call, String why);
 
-  private static native void mailedCollective(
-      Endpoint endpoint, long handle, long mailbox, int context, int operation, int root,
+  private static native long barrier(Endpoint endpoint, long handle, long id);
+
+  private static native void stagedCollective(
+      Endpoint endpoint, long handle, long staging, long id, int operation, int root,
       int sendShape, int receiveShape);
 
-  private static native void collective(
-      Endpoint endpoint, long handle, int context, int operation, int root,
+  private static native long collective(
+      Endpoint endpoint, long handle, long id, int operation, int root,
       Object from, long fromStart, long fromBytes, int fromForm, long[] fromPlan, long[] fromTable,
       Object to, long toStart, long toBytes, int toForm, long[] toPlan, long[] toTable);
 
-  private static native byte[] combine(
-      Endpoint endpoint, long handle, int context, int call, int root,
+  private static native long combine(
+      Endpoint endpoint, long handle, long id, int call, int root,
       byte[] value, Combiner combiner);
 }

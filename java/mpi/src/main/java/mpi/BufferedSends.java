@@ -53,14 +53,12 @@ final class BufferedSends {
         pending.add(new Pending(ticket, bytes));
         used += bytes;
       }
-    } else {
-      endpoint.await(ticket);
     }
   }
 
   private void drain(long wanted) {
     for (Pending oldest = evict(wanted); oldest != null; oldest = evict(wanted)) {
-      endpoint.await(oldest.ticket);
+      endpoint.await(oldest.ticket, false);
     }
   }
 

@@ -18,6 +18,9 @@ final class Calls {
   private Calls() {}
 
   static void leave(String call, long start) {
+    if (FreedReceives.exist) {
+      FreedReceives.deliverArrived();
+    }
     if (Recorder.ON && rank >= 0) {
       Recorder.leave(rank, call, start);
     }

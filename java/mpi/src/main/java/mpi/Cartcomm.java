@@ -48,7 +48,8 @@ public class Cartcomm extends Intracomm {
 
   /** Returns the grid and the caller's coordinates. */
   public CartParms Get() throws MPIException {
-    return new CartParms(dims.clone(), periods.clone(), coords(channel("Get").team.rank()));
+    int rank = channelEvenIfClosed("Get").team.rank();
+    return new CartParms(dims.clone(), periods.clone(), coords(rank));
   }
 
   /** Returns the rank at some coordinates. In periodic dimensions they wrap around. */
@@ -84,7 +85,7 @@ public class Cartcomm extends Intracomm {
 
   /** Returns a rank's coordinates. */
   public int[] Coords(int rank) throws MPIException {
-    return local("Coords", () -> coords(channel().checkRank("rank", rank)));
+    return local("Coords", () -> coords(bound().checkRank("rank", rank)));
   }
 
   private int[] coords(int rank) {
@@ -110,7 +111,7 @@ public class Cartcomm extends Intracomm {
           "the direction is " + direction + ", but the grid has " + dims.length
               + " dimensions; pass 0 to " + (dims.length - 1));
     }
-    int[] coords = coords(channel().team.rank());
+    int[] coords = coords(bound().team.rank());
     long moved = coords[direction] + steps;
     coords[direction] = Math.floorMod(moved, dims[direction]);
     return isOutside(direction, moved) ? Channel.PROC_NULL : rankAt(coords);
@@ -118,7 +119,7 @@ public class Cartcomm extends Intracomm {
 
   /** Splits the grid into grids of the dimensions that remain. All ranks call it. */
   public Cartcomm Sub(boolean[] remainDims) throws MPIException {
-    return recorded("Sub", () -> sub(remainDims));
+    return collective(begin("Sub"), "Sub", () -> sub(remainDims));
   }
 
   private Cartcomm sub(boolean[] remain) {
@@ -138,7 +139,7 @@ public class Cartcomm extends Intracomm {
 
   /** Returns the rank that the caller would have in such a grid, or {@link MPI#UNDEFINED}. */
   public int Map(int[] dims, boolean[] periods) throws MPIException {
-    return local("Map", () -> rankAmong(size(channel(), dims, periods)));
+    return local("Map", () -> rankAmong(size(bound(), dims, periods)));
   }
 
   /**

@@ -14,8 +14,8 @@ import sysvdev.codec.Packet;
 
 /**
  * A communicator's point-to-point traffic: checks ranks and tags, translates them for the endpoint,
- * and turns envelopes into statuses. Objects and packed data take the slower paths here. The note
- * of a message of objects is their number, and that of a packed one the length of its table.
+ * and turns envelopes into statuses. Objects and packed data take the slower paths here. The
+ * immediate of a message of objects is their number, and that of a packed one its table's length.
  */
 final class Channel {
   static final int PROC_NULL = -3;
@@ -149,9 +149,9 @@ final class Channel {
 
   private long sendEncoded(Items items, int dest, int tag, boolean sync, boolean block) {
     try (Bytes out = Bytes.borrow()) {
-      long note = items.areObjects() ? items.elements() : 0;
+      long immediate = items.areObjects() ? items.elements() : 0;
       if (items.buffer() instanceof Buffer whole) {
-        note = whole.packet().writeTo(out);
+        immediate = whole.packet().writeTo(out);
       } else {
         items.writeTo(out);
       }
@@ -159,9 +159,10 @@ final class Channel {
       int peer = team.jobRank(dest);
       int there = team.contextAt(dest);
       if (!block) {
-        return endpoint.isend(out.array(), 0, out.size(), layout, peer, tag, there, note, sync);
+        return endpoint.isend(
+            out.array(), 0, out.size(), layout, peer, tag, there, immediate, sync);
       }
-      endpoint.send(out.array(), 0, out.size(), layout, peer, tag, there, note, sync);
+      endpoint.send(out.array(), 0, out.size(), layout, peer, tag, there, immediate, sync);
       return Endpoint.DONE;
     }
   }
@@ -180,26 +181,30 @@ final class Channel {
     session.bufferedSends.add(isend(buf, offset, count, type, dest, tag, false), bytes);
   }
 
-  Status recv(Object buf, int offset, int count, Datatype type, int source, int tag) {
+  Status recv(
+      Object buf, int offset, int count, Datatype type, int source, int tag,
+      boolean interruptible) {
     Datatype.check(type);
     int sender = sender(source, tag);
     if (sender == PROC_NULL) {
       return Status.ofNobody();
     }
     if (!type.primitive) {
-      return recvEncoded(Items.writable(buf, offset, count, type), sender, tag);
+      return recvEncoded(Items.writable(buf, offset, count, type), sender, tag, interruptible);
     }
-    Envelope envelope = endpoint.recv(buf, offset, count, type.layout, sender, tag, context);
+    Envelope envelope =
+        endpoint.recv(buf, offset, count, type.layout, sender, tag, context, interruptible);
     return finish(envelope, buf, offset, count, type);
   }
 
-  private Status recvEncoded(Items items, int sender, int tag) {
+  private Status recvEncoded(Items items, int sender, int tag, boolean interruptible) {
     if (!items.areObjects()) {
-      return deliver(endpoint.recv(null, 0, 0, PACKED, sender, tag, context), items);
+      return deliver(endpoint.recv(null, 0, 0, PACKED, sender, tag, context, interruptible), items);
     }
     try (Bytes spare = Bytes.borrow()) {
       byte[] room = spare.array();
-      Envelope envelope = endpoint.recv(room, 0, room.length, ENCODED, sender, tag, context);
+      Envelope envelope =
+          endpoint.recv(room, 0, room.length, ENCODED, sender, tag, context, interruptible);
       if (envelope.element() != Element.OBJECT) {
         return deliver(envelope, items);
       }
@@ -211,27 +216,35 @@ final class Channel {
     }
   }
 
-  /** Returns the ticket DONE if the source is PROC_NULL. */
-  long irecv(Object buf, int offset, int count, Datatype type, int source, int tag) {
+  /** Starts a receive. Its ticket is DONE if the source is PROC_NULL. */
+  Request irecv(Comm owner, Object buf, int offset, int count, Datatype type, int source, int tag) {
     Datatype.check(type);
     int sender = sender(source, tag);
-    if (sender == PROC_NULL) {
-      return Endpoint.DONE;
+    long ticket = sender == PROC_NULL ? Endpoint.DONE : Endpoint.REFUSED;
+    if (sender != PROC_NULL && type.primitive) {
+      ticket = endpoint.tryIrecv(buf, offset, count, type.layout, sender, tag, context);
     }
-    if (type.primitive) {
-      return endpoint.irecv(buf, offset, count, type.layout, sender, tag, context);
-    }
+    return ticket == Endpoint.REFUSED
+        ? irecvInto(owner, buf, offset, count, type, sender, tag)
+        : new Request(owner, ticket, buf, offset, count, type);
+  }
+
+  private Request irecvInto(
+      Comm owner, Object buf, int offset, int count, Datatype type, int sender, int tag) {
     Items.checkWritable(buf, offset, count, type);
-    // With no room, the endpoint keeps the message whatever its length.
-    return endpoint.irecv(null, 0, 0, ENCODED, sender, tag, context);
+    Envelope result = new Envelope();
+    // With no room, the endpoint keeps an encoded message whatever its length.
+    long ticket =
+        type.primitive
+            ? endpoint.irecvInto(result, buf, offset, count, type.layout, sender, tag, context)
+            : endpoint.irecvInto(result, null, 0, 0, ENCODED, sender, tag, context);
+    return new Request(owner, ticket, buf, offset, count, type).expecting(result);
   }
 
-  /** Completes a receive that {@link #irecv} has started with these arguments. */
-  Status await(long ticket, Object buf, int offset, int count, Datatype type) {
-    return finish(endpoint.await(ticket, buf, offset, type.layout), buf, offset, count, type);
-  }
-
-  private Status finish(Envelope envelope, Object buf, int offset, int count, Datatype type) {
+  /**
+   * Makes the status of a receive with these arguments, and delivers what the endpoint could not.
+   */
+  Status finish(Envelope envelope, Object buf, int offset, int count, Datatype type) {
     if (!envelope.delivered() || !type.primitive) {
       return envelope.cancelled()
           ? Status.ofCancelled()
@@ -254,8 +267,8 @@ final class Channel {
 
   private Status describe(Envelope envelope) {
     Element element = envelope.element();
-    long bytes = envelope.bytes() - (element == Element.PACKED ? envelope.note() : 0);
-    long elements = element == Element.OBJECT ? envelope.note() : bytes / element.bytes();
+    long bytes = envelope.bytes() - (element == Element.PACKED ? envelope.immediate() : 0);
+    long elements = element == Element.OBJECT ? envelope.immediate() : bytes / element.bytes();
     return status(envelope, Datatype.typeOf(element), bytes, elements, 1);
   }
 
@@ -274,7 +287,8 @@ final class Channel {
     if (payload == null) {
       throw truncated(status, envelope.bytes() >> items.type().shift, items);
     }
-    Packet packet = new Packet(payload, sent, sent == Element.PACKED ? (int) envelope.note() : 0);
+    Packet packet =
+        new Packet(payload, sent, sent == Element.PACKED ? (int) envelope.immediate() : 0);
     if (items.buffer() instanceof Buffer whole) {
       whole.load(packet);
       return status.measured(Datatype.typeOf(wanted), status.countInBytes, 1);
@@ -330,30 +344,36 @@ final class Channel {
         outType.bytes(outCount) <= SMALL_BYTES && inType.bytes(inCount) <= SMALL_BYTES;
     if (!sends || !receives || primitive && small) {
       send(out, outOffset, outCount, outType, dest, outTag, false);
-      return recv(in, inOffset, inCount, inType, source, inTag);
+      return recv(in, inOffset, inCount, inType, source, inTag, false);
     }
     if (!primitive || out == in || out instanceof ByteBuffer || in instanceof ByteBuffer) {
       // The buffers may overlap, so the send takes its copy before anything arrives.
       long sending = isend(out, outOffset, outCount, outType, dest, outTag, false);
-      Status status = recv(in, inOffset, inCount, inType, source, inTag);
-      endpoint.await(sending);
+      Status status = recv(in, inOffset, inCount, inType, source, inTag, false);
+      if (sending != Endpoint.DONE) {
+        endpoint.await(sending, false);
+      }
       return status;
     }
     Items.check(out, outOffset, outCount, outType);
-    long receiving = irecv(in, inOffset, inCount, inType, source, inTag);
+    Layout layout = inType.layout;
+    long receiving =
+        endpoint.irecv(in, inOffset, inCount, layout, sender(source, inTag), inTag, context);
     try {
       send(out, outOffset, outCount, outType, dest, outTag, false);
     } catch (MessagingException e) {
-      abandon(receiving, e);
+      abandon(receiving, in, inOffset, layout, e);
       throw e;
     }
-    return await(receiving, in, inOffset, inCount, inType);
+    Envelope envelope = endpoint.await(receiving, in, inOffset, layout, false);
+    return finish(envelope, in, inOffset, inCount, inType);
   }
 
-  private void abandon(long receiving, MessagingException why) {
+  private void abandon(long receiving, Object in, int offset, Layout layout, Exception why) {
     try {
-      endpoint.cancel(receiving);
-      endpoint.await(receiving);
+      if (!endpoint.cancel(receiving)) {
+        endpoint.await(receiving, in, offset, layout, false);
+      }
     } catch (MessagingException e) {
       why.addSuppressed(e);
     }

@@ -5,6 +5,7 @@ import mpjbuf.Buffer;
 import sysvdev.Endpoint;
 import sysvdev.MessagingException;
 import sysvdev.Recorder;
+import sysvdev.Team;
 
 /**
  * A communicator: ranks that can send one another messages, apart from all other traffic. Messages
@@ -44,6 +45,20 @@ public class Comm {
     return channelEvenIfFreed();
   }
 
+  /** For the queries that still answer after Finalize, as real programs expect. */
+  final Channel channelEvenIfClosed(String call) {
+    return freed || channel == null ? channel(call) : channel;
+  }
+
+  /** The channel of a communicator that has passed one of the checks here. */
+  final Channel bound() {
+    return channel;
+  }
+
+  final boolean isOpen() {
+    return channel.session.open;
+  }
+
   /** For requests, which outlive the communicator but not the session. */
   final Channel channelEvenIfFreed() {
     Channel traffic = channel;
@@ -65,10 +80,10 @@ public class Comm {
     return Calls.failure(call, cause, errhandler);
   }
 
-  /** Runs a local call. */
+  /** Runs a call that needs no other rank, and so no open session. */
   final <T> T local(String call, Supplier<T> body) {
+    channelEvenIfClosed(call);
     try {
-      channel();
       return body.get();
     } catch (MessagingException e) {
       throw failure(call, e);
@@ -79,7 +94,44 @@ public class Comm {
   final <T> T recorded(String call, Supplier<T> body) {
     long start = Recorder.enter();
     try {
-      return local(call, body);
+      channel();
+      return body.get();
+    } catch (MessagingException e) {
+      throw failure(call, e);
+    } finally {
+      Calls.leave(call, start);
+    }
+  }
+
+  /** Numbers a collective call. It must come first, and the call must end in giveUp if it fails. */
+  final Team begin(String call) {
+    channel(call);
+    Team team = everyone();
+    team.begin();
+    return team;
+  }
+
+  /** The team of all ranks that take part in this communicator's collectives. */
+  Team everyone() {
+    return channel.team;
+  }
+
+  /** Fails a collective call on the other ranks too, and returns what to throw here. */
+  final RuntimeException giveUp(Team team, String call, Throwable failure) {
+    team.giveUp(call, failure);
+    if (failure instanceof Error error) {
+      throw error;
+    }
+    return failure instanceof MessagingException e ? failure(call, e) : (RuntimeException) failure;
+  }
+
+  /** Runs a collective call that {@link #begin} has numbered. */
+  final <T> T collective(Team team, String call, Supplier<T> body) {
+    long start = Recorder.enter();
+    try {
+      return body.get();
+    } catch (RuntimeException | Error e) {
+      throw giveUp(team, call, e);
     } finally {
       Calls.leave(call, start);
     }
@@ -92,24 +144,26 @@ public class Comm {
 
   /** Returns the number of ranks in the caller's group. */
   public int Size() throws MPIException {
-    return channel("Size").team.size();
+    return channelEvenIfClosed("Size").team.size();
   }
 
   /** Returns the caller's rank. */
   public int Rank() throws MPIException {
-    return channel("Rank").team.rank();
+    return channelEvenIfClosed("Rank").team.rank();
   }
 
   /** Returns the caller's group. */
   public Group Group() throws MPIException {
-    int self = channel("Group").endpoint.rank();
+    int self = channelEvenIfClosed("Group").endpoint.rank();
     return new Group(localRanks(), self);
   }
 
   /** Returns one of {@code MPI.IDENT}, {@code CONGRUENT}, {@code SIMILAR} and {@code UNEQUAL}. */
   public static int Compare(Comm comm1, Comm comm2) throws MPIException {
-    Channel first = Calls.given("Compare", "the first communicator", comm1).channel("Compare");
-    Channel second = Calls.given("Compare", "the second communicator", comm2).channel("Compare");
+    Channel first =
+        Calls.given("Compare", "the first communicator", comm1).channelEvenIfClosed("Compare");
+    Channel second =
+        Calls.given("Compare", "the second communicator", comm2).channelEvenIfClosed("Compare");
     if (comm1 == comm2) {
       return MPI.IDENT;
     }
@@ -127,7 +181,7 @@ public class Comm {
    */
   @Override
   public Object clone() throws MPIException {
-    Comm copy = recorded("clone", this::duplicate);
+    Comm copy = collective(begin("clone"), "clone", this::duplicate);
     attributes.copyTo(copy.attributes);
     return copy;
   }
@@ -161,13 +215,13 @@ public class Comm {
 
   /** Tells whether this is an {@link Intercomm}. */
   public boolean Test_inter() throws MPIException {
-    channel("Test_inter");
+    channelEvenIfClosed("Test_inter");
     return this instanceof Intercomm;
   }
 
   /** Returns {@link MPI#CART}, {@link MPI#GRAPH} or {@link MPI#UNDEFINED}. */
   public int Topo_test() throws MPIException {
-    channel("Topo_test");
+    channelEvenIfClosed("Topo_test");
     return this instanceof Cartcomm ? MPI.CART : this instanceof Graphcomm ? MPI.GRAPH : -1;
   }
 
@@ -181,9 +235,10 @@ public class Comm {
    */
   public Intercomm Create_intercomm(Comm localComm, int localLeader, int remoteLeader, int tag)
       throws MPIException {
-    return Calls.given("Create_intercomm", "the local communicator", localComm)
-        .recorded(
-            "Create_intercomm",
+    String call = "Create_intercomm";
+    return Calls.given(call, "the local communicator", localComm)
+        .collective(
+            localComm.begin(call), call,
             () -> Intercomm.connect(this, localComm, localLeader, remoteLeader, tag));
   }
 
@@ -200,7 +255,7 @@ public class Comm {
 
   /** Returns what failed calls do on this communicator. */
   public Errhandler Errorhandler_get() throws MPIException {
-    channel("Errorhandler_get");
+    channelEvenIfClosed("Errorhandler_get");
     return errhandler == null ? Calls.handler : errhandler;
   }
 
@@ -345,13 +400,13 @@ public class Comm {
 
   /**
    * Receives a message of at most {@code count} items. One that is longer or of another base type
-   * is consumed, and the call throws.
+   * is consumed, and the call throws. It also throws, and takes no message, on an interrupt.
    */
   public Status Recv(Object buf, int offset, int count, Datatype datatype, int source, int tag)
       throws MPIException {
     long start = Recorder.enter();
     try {
-      return channel().recv(buf, offset, count, datatype, source, tag);
+      return channel().recv(buf, offset, count, datatype, source, tag, true);
     } catch (MessagingException e) {
       throw failure("Recv", e);
     } finally {
@@ -364,8 +419,7 @@ public class Comm {
       throws MPIException {
     long start = Recorder.enter();
     try {
-      long ticket = channel().irecv(buf, offset, count, datatype, source, tag);
-      return new Request(this, ticket, buf, offset, count, datatype);
+      return channel().irecv(this, buf, offset, count, datatype, source, tag);
     } catch (MessagingException e) {
       throw failure("Irecv", e);
     } finally {
@@ -383,11 +437,7 @@ public class Comm {
         Items.checkWritable(buf, offset, count, kept);
       }
       return new Prequest(
-          this,
-          () -> {
-            long ticket = channelEvenIfFreed().irecv(buf, offset, count, kept, source, tag);
-            return new Request(this, ticket, buf, offset, count, kept);
-          });
+          this, () -> channelEvenIfFreed().irecv(this, buf, offset, count, kept, source, tag));
     } catch (MessagingException e) {
       throw failure("Recv_init", e);
     }
@@ -426,12 +476,23 @@ public class Comm {
 
   /** Waits for a message, and describes it without receiving it. */
   public Status Probe(int source, int tag) throws MPIException {
-    return recorded("Probe", () -> channel.probe(source, tag, true));
+    return probe("Probe", source, tag, true);
   }
 
   /** Describes a message that has arrived without receiving it, or returns null. */
   public Status Iprobe(int source, int tag) throws MPIException {
-    return recorded("Iprobe", () -> channel.probe(source, tag, false));
+    return probe("Iprobe", source, tag, false);
+  }
+
+  private Status probe(String call, int source, int tag, boolean block) {
+    long start = Recorder.enter();
+    try {
+      return channel().probe(source, tag, block);
+    } catch (MessagingException e) {
+      throw failure(call, e);
+    } finally {
+      Calls.leave(call, start);
+    }
   }
 
   /** Returns the bytes that packing some items takes. For objects it is no bound. */

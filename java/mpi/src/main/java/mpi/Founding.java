@@ -44,18 +44,18 @@ final class Founding {
    * Exchanges cards among the members alone, since under MPJ Express the other ranks need not call
    * Create. They go on the complements of the parent's contexts, which no receive can match.
    */
-  private void exchangeAmong(int[] members) {
+  private void exchangeAmong(int[] members, int digest) {
     Team team = parent.team;
     int[] contexts = IntStream.range(0, team.size()).map(rank -> ~team.contextAt(rank)).toArray();
     Channel aside =
         new Channel(parent.session, parent.name, ~team.context(), parent.jobRanks(), contexts);
     try {
-      byte[] own = card(Arrays.hashCode(members), members.length);
+      byte[] own = card(digest, members.length);
       for (int rank : members) {
         aside.send(own, 0, CARD_BYTES, MPI.BYTE, rank, 0, false);
       }
       for (int rank : members) {
-        aside.recv(cards.array(), rank * CARD_BYTES, CARD_BYTES, MPI.BYTE, rank, 0);
+        aside.recv(cards.array(), rank * CARD_BYTES, CARD_BYTES, MPI.BYTE, rank, 0, false);
       }
     } finally {
       aside.team.free();
@@ -134,16 +134,21 @@ final class Founding {
     Channel parent = from.channel();
     int[] members = Arrays.stream(jobRanks).map(parent.team::rankOf).toArray();
     int outsider = Group.indexOf(members, -1);
+    int[] insiders = Arrays.stream(members).filter(rank -> rank >= 0).toArray();
+    Founding founding = new Founding(parent);
+    boolean isMember = Group.indexOf(members, parent.team.rank()) >= 0;
+    // Even with a bad group, so that the other members do not take a later call for this one.
+    if (isMember) {
+      founding.exchangeAmong(insiders, Arrays.hashCode(members));
+    }
     if (outsider >= 0) {
       throw new MessagingException(
           "member " + outsider + " of the group is not in " + parent.name
               + "; pass a subset of the communicator's group");
     }
-    if (Group.indexOf(members, parent.team.rank()) < 0) {
+    if (!isMember) {
       return null;
     }
-    Founding founding = new Founding(parent);
-    founding.exchangeAmong(members);
     founding.checkAgreement(members, "group");
     return founding.bind(new Intracomm(), from, "Create", members);
   }

@@ -55,7 +55,7 @@ public class Graphcomm extends Intracomm {
 
   /** Returns the graph. */
   public GraphParms Get() throws MPIException {
-    channel("Get");
+    channelEvenIfClosed("Get");
     GraphParms graph = new GraphParms();
     graph.index = index.clone();
     graph.edges = edges.clone();
@@ -64,12 +64,12 @@ public class Graphcomm extends Intracomm {
 
   /** Returns a rank's neighbours. */
   public int[] Neighbours(int rank) throws MPIException {
-    local("Neighbours", () -> channel().checkRank("rank", rank));
+    local("Neighbours", () -> bound().checkRank("rank", rank));
     return Arrays.copyOfRange(edges, rank == 0 ? 0 : index[rank - 1], index[rank]);
   }
 
   /** Returns the rank that the caller would have in such a graph, or {@link MPI#UNDEFINED}. */
   public int Map(int[] index, int[] edges) throws MPIException {
-    return local("Map", () -> rankAmong(size(channel(), index, edges)));
+    return local("Map", () -> rankAmong(size(bound(), index, edges)));
   }
 }

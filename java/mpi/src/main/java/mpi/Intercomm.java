@@ -3,6 +3,7 @@ package mpi;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import sysvdev.MessagingException;
+import sysvdev.Team;
 
 /** A communicator between two groups. Sources and destinations are ranks of the remote group. */
 public class Intercomm extends Comm {
@@ -29,8 +30,20 @@ public class Intercomm extends Comm {
       throw new MessagingException("the local communicator is an Intercomm; pass an Intracomm");
     }
     Channel home = localComm.channel();
-    home.checkRank("local leader", leader);
-    Founding founding = new Founding(home, home.endpoint.newContext(), 0);
+    Founding founding;
+    try {
+      home.checkRank("local leader", leader);
+      founding = new Founding(home, home.endpoint.newContext(), 0);
+    } catch (RuntimeException | Error e) {
+      home.team.giveUp("Create_intercomm", e);
+      if (home.team.rank() == leader) {
+        tellFailure(peer, remoteLeader, tag, e);
+      }
+      throw e;
+    } finally {
+      // The broadcast that follows is another collective, and so needs a number of its own.
+      home.team.begin();
+    }
     int[] local = home.jobRanks();
     int[] ours =
         IntStream.range(0, local.length)
@@ -54,6 +67,18 @@ public class Intercomm extends Comm {
         new Channel(
             home.session, name, founding.first(self),
             column(both, JOB_RANK), column(both, UNION_CONTEXT)));
+  }
+
+  /** An empty list of entries tells the remote leader that this group has failed. */
+  private static void tellFailure(Comm peer, int remoteLeader, int tag, Throwable why) {
+    try {
+      int[] theirs = new int[ENTRY * peer.channel().endpoint.size()];
+      peer.channel().sendrecv(
+          null, 0, 0, MPI.INT, remoteLeader, tag,
+          theirs, 0, theirs.length, MPI.INT, remoteLeader, tag);
+    } catch (MessagingException e) {
+      why.addSuppressed(e);
+    }
   }
 
   /** The leaders swap their groups' entries, and each tells its own group, even of a failure. */
@@ -86,8 +111,10 @@ public class Intercomm extends Comm {
   }
 
   private static void checkEntries(int[] entries, Channel home, int tag) {
-    if (entries.length == 0
-        || entries.length % ENTRY != 0
+    if (entries.length == 0) {
+      throw new MessagingException("the call has failed in the remote group; see its error");
+    }
+    if (entries.length % ENTRY != 0
         || Arrays.stream(column(entries, JOB_RANK))
             .anyMatch(rank -> rank < 0 || rank >= home.endpoint.size())) {
       throw new MessagingException(
@@ -110,35 +137,40 @@ public class Intercomm extends Comm {
   }
 
   @Override
+  Team everyone() {
+    return union.team;
+  }
+
+  @Override
   int[] localRanks() {
     return local;
   }
 
   @Override
   public int Size() throws MPIException {
-    channel("Size");
+    channelEvenIfClosed("Size");
     return local.length;
   }
 
   @Override
   public int Rank() throws MPIException {
-    return Group.indexOf(local, channel("Rank").endpoint.rank());
+    return Group.indexOf(local, channelEvenIfClosed("Rank").endpoint.rank());
   }
 
   /** Returns the number of ranks in the remote group. */
   public int Remote_size() throws MPIException {
-    return channel("Remote_size").team.size();
+    return channelEvenIfClosed("Remote_size").team.size();
   }
 
   /** Returns the remote group. */
   public Group Remote_group() throws MPIException {
-    Channel remote = channel("Remote_group");
+    Channel remote = channelEvenIfClosed("Remote_group");
     return new Group(remote.jobRanks(), remote.endpoint.rank());
   }
 
   /** Unites both groups; the one that passes true comes last. All ranks of both call it. */
   public Intracomm Merge(boolean high) throws MPIException {
-    return recorded("Merge", () -> merge(high));
+    return collective(begin("Merge"), "Merge", () -> merge(high));
   }
 
   private Intracomm merge(boolean high) {

@@ -2,7 +2,6 @@ package mpi;
 
 import java.util.function.IntFunction;
 import sysvdev.Collective;
-import sysvdev.MessagingException;
 import sysvdev.Recorder;
 import sysvdev.Region;
 import sysvdev.Team;
@@ -11,7 +10,8 @@ import sysvdev.Team;
  * A communicator within one group, with collectives. All its ranks call each collective in the same
  * order, with counts, datatypes and roots that agree. Arguments that matter only at the root may be
  * null elsewhere. Send buffers are never written, and one array may serve as both buffers.
- * Displacements count items of the datatype from the offset.
+ * Displacements count items of the datatype from the offset. A call that fails on one rank also
+ * fails on the ranks that need it, and later calls are unharmed.
  */
 public class Intracomm extends Comm {
   Intracomm() {}
@@ -21,7 +21,8 @@ public class Intracomm extends Comm {
    * colour {@link MPI#UNDEFINED}.
    */
   public Intracomm Split(int color, int key) throws MPIException {
-    return recorded("Split", () -> Founding.split(this, new Intracomm(), "Split", color, key));
+    return collective(
+        begin("Split"), "Split", () -> Founding.split(this, new Intracomm(), "Split", color, key));
   }
 
   /** Makes a communicator of a subgroup. Ranks outside it get null, and need not call. */
@@ -31,7 +32,8 @@ public class Intracomm extends Comm {
 
   /** Makes a grid of the first ranks, never reordered. Returns null at ranks left over. */
   public Cartcomm Create_cart(int[] dims, boolean[] periods, boolean reorder) throws MPIException {
-    return recorded("Create_cart", () -> Cartcomm.create(this, dims, periods));
+    return collective(
+        begin("Create_cart"), "Create_cart", () -> Cartcomm.create(this, dims, periods));
   }
 
   /**
@@ -39,22 +41,24 @@ public class Intracomm extends Comm {
    * are as in {@link GraphParms}.
    */
   public Graphcomm Create_graph(int[] index, int[] edges, boolean reorder) {
-    return recorded("Create_graph", () -> Graphcomm.create(this, index, edges));
+    return collective(
+        begin("Create_graph"), "Create_graph", () -> Graphcomm.create(this, index, edges));
   }
 
   /** Returns the caller's rank if it is among the first so many, and otherwise UNDEFINED. */
   final int rankAmong(int size) {
-    int rank = channel().team.rank();
+    int rank = bound().team.rank();
     return rank < size ? rank : Status.UNDEFINED;
   }
 
   /** Returns once all ranks have called it. */
   public void Barrier() throws MPIException {
+    Team team = begin("Barrier");
     long start = Recorder.enter();
     try {
-      channel().team.barrier();
-    } catch (MessagingException e) {
-      throw failure("Barrier", e);
+      team.barrier();
+    } catch (RuntimeException | Error e) {
+      throw giveUp(team, "Barrier", e);
     } finally {
       Calls.leave("Barrier", start);
     }
@@ -63,16 +67,17 @@ public class Intracomm extends Comm {
   /** Copies the root's items to every rank. */
   public void Bcast(Object buf, int offset, int count, Datatype datatype, int root)
       throws MPIException {
+    Team team = begin("Bcast");
     long start = Recorder.enter();
     try {
-      Team team = team(root);
+      checkRoot(root);
       if (Datatype.check(datatype).primitive) {
         team.bcast(buf, offset, count, datatype.layout, root);
       } else {
         Movement.bcastEncoded(team, Blocks.one(buf, offset, count, datatype), root);
       }
-    } catch (MessagingException e) {
-      throw failure("Bcast", e);
+    } catch (RuntimeException | Error e) {
+      throw giveUp(team, "Bcast", e);
     } finally {
       Calls.leave("Bcast", start);
     }
@@ -94,7 +99,7 @@ public class Intracomm extends Comm {
       Object recvbuf, int recvoffset, int[] recvcounts, int[] rdispls, Datatype recvtype, int root)
       throws MPIException {
     move(
-        "Gatherv", Collective.GATHER, root,
+        begin("Gatherv"), "Gatherv", Collective.GATHER, root,
         ranks -> Blocks.one(sendbuf, sendoffset, sendcount, sendtype),
         ranks -> Blocks.uneven(recvbuf, recvoffset, recvcounts, rdispls, recvtype, ranks));
   }
@@ -115,7 +120,7 @@ public class Intracomm extends Comm {
       Object recvbuf, int recvoffset, int recvcount, Datatype recvtype, int root)
       throws MPIException {
     move(
-        "Scatterv", Collective.SCATTER, root,
+        begin("Scatterv"), "Scatterv", Collective.SCATTER, root,
         ranks -> Blocks.uneven(sendbuf, sendoffset, sendcounts, sdispls, sendtype, ranks),
         ranks -> Blocks.one(recvbuf, recvoffset, recvcount, recvtype));
   }
@@ -136,7 +141,7 @@ public class Intracomm extends Comm {
       Object recvbuf, int recvoffset, int[] recvcounts, int[] rdispls, Datatype recvtype)
       throws MPIException {
     move(
-        "Allgatherv", Collective.ALLGATHER, 0,
+        begin("Allgatherv"), "Allgatherv", Collective.ALLGATHER, 0,
         ranks -> Blocks.one(sendbuf, sendoffset, sendcount, sendtype),
         ranks -> Blocks.uneven(recvbuf, recvoffset, recvcounts, rdispls, recvtype, ranks));
   }
@@ -157,7 +162,7 @@ public class Intracomm extends Comm {
       Object recvbuf, int recvoffset, int[] recvcounts, int[] rdispls, Datatype recvtype)
       throws MPIException {
     move(
-        "Alltoallv", Collective.ALLTOALL, 0,
+        begin("Alltoallv"), "Alltoallv", Collective.ALLTOALL, 0,
         ranks -> Blocks.uneven(sendbuf, sendoffset, sendcounts, sdispls, sendtype, ranks),
         ranks -> Blocks.uneven(recvbuf, recvoffset, recvcounts, rdispls, recvtype, ranks));
   }
@@ -166,21 +171,22 @@ public class Intracomm extends Comm {
       String name, Collective call, int root,
       Object from, int fromOffset, int fromCount, Datatype fromType,
       Object to, int toOffset, int toCount, Datatype toType) {
+    Team team = begin(name);
     if (!Datatype.isPrimitive(fromType) || !Datatype.isPrimitive(toType)) {
       move(
-          name, call, root,
+          team, name, call, root,
           blocks -> Blocks.even(from, fromOffset, fromCount, fromType, blocks),
           blocks -> Blocks.even(to, toOffset, toCount, toType, blocks));
       return;
     }
     long start = Recorder.enter();
     try {
-      team(root)
-          .run(
-              call, root, null,
-              from, fromOffset, fromCount, fromType.layout, to, toOffset, toCount, toType.layout);
-    } catch (MessagingException e) {
-      throw failure(name, e);
+      checkRoot(root);
+      team.run(
+          call, root, null,
+          from, fromOffset, fromCount, fromType.layout, to, toOffset, toCount, toType.layout);
+    } catch (RuntimeException | Error e) {
+      throw giveUp(team, name, e);
     } finally {
       Calls.leave(name, start);
     }
@@ -188,28 +194,26 @@ public class Intracomm extends Comm {
 
   /** Each side is made from its number of blocks, and only where it matters. */
   private void move(
-      String name, Collective call, int root,
+      Team team, String name, Collective call, int root,
       IntFunction<Blocks> send, IntFunction<Blocks> receive) {
     long start = Recorder.enter();
     try {
-      Team team = team(root);
+      checkRoot(root);
       int sent = call.blocksSent(team.rank() == root, team.size());
       int received = call.blocksReceived(team.rank() == root, team.size());
       new Movement(team, call, root)
           .run(
               sent > 0 ? send.apply(sent) : Blocks.NONE,
               received > 0 ? receive.apply(received) : Blocks.NONE);
-    } catch (MessagingException e) {
-      throw failure(name, e);
+    } catch (RuntimeException | Error e) {
+      throw giveUp(team, name, e);
     } finally {
       Calls.leave(name, start);
     }
   }
 
-  private Team team(int root) {
-    Channel channel = channel();
-    channel.checkRank("root", root);
-    return channel.team;
+  private void checkRoot(int root) {
+    bound().checkRank("root", root);
   }
 
   /** Combines the ranks' items, one by one and in rank order, at the root. */
@@ -245,9 +249,10 @@ public class Intracomm extends Comm {
   private void reduce(
       String name, Collective call, int root,
       Object from, int fromOffset, Object to, int toOffset, int count, Datatype type, Op op) {
+    Team team = begin(name);
     long start = Recorder.enter();
     try {
-      Team team = team(root);
+      checkRoot(root);
       if (Op.isBuiltIn(op, type)) {
         team.run(
             call, root, op.reduction,
@@ -258,8 +263,8 @@ public class Intracomm extends Comm {
             team, call, root, op, Items.of(from, fromOffset, count, type),
             receives ? Items.writable(to, toOffset, count, type) : null);
       }
-    } catch (MessagingException e) {
-      throw failure(name, e);
+    } catch (RuntimeException | Error e) {
+      throw giveUp(team, name, e);
     } finally {
       Calls.leave(name, start);
     }
@@ -270,9 +275,9 @@ public class Intracomm extends Comm {
       Object sendbuf, int sendoffset, Object recvbuf, int recvoffset,
       int[] recvcounts, Datatype datatype, Op op)
       throws MPIException {
+    Team team = begin("Reduce_scatter");
     long start = Recorder.enter();
     try {
-      Team team = channel().team;
       Blocks send = Blocks.adjacent(sendbuf, sendoffset, recvcounts, datatype, team.size());
       int count = recvcounts[team.rank()];
       if (Op.isBuiltIn(op, datatype)) {
@@ -283,8 +288,8 @@ public class Intracomm extends Comm {
         UserReduction.reduceScatter(
             team, op, send, Items.writable(recvbuf, recvoffset, count, datatype));
       }
-    } catch (MessagingException e) {
-      throw failure("Reduce_scatter", e);
+    } catch (RuntimeException | Error e) {
+      throw giveUp(team, "Reduce_scatter", e);
     } finally {
       Calls.leave("Reduce_scatter", start);
     }

@@ -1,22 +1,29 @@
 package mpi;
 
-import java.util.ArrayList;
-import java.util.List;
 import sysvdev.Endpoint;
 import sysvdev.Envelope;
 import sysvdev.MessagingException;
 import sysvdev.Recorder;
-import sysvdev.Run;
+import sysvdev.RecvBatch;
+import sysvdev.Selection;
+import sysvdev.WaitInterruptedException;
 
 /**
  * A send or receive under way. It is active until a Wait or Test call returns its status. Arrays of
- * requests may hold nulls and inactive requests, which are skipped.
+ * requests may hold nulls and inactive requests, which are skipped. An interrupt ends a Wait call
+ * with an exception, and leaves its requests active.
  */
 public class Request {
   static final long INACTIVE = -1;
 
-  /** Waitall completes this many requests one by one, and more in runs. */
+  /** Waitall completes this many requests one by one, and more in batches. */
   private static final int FEW = 4;
+
+  /** In a longer array, Waitany and Testany first try a few requests after the one found last. */
+  private static final int LONG_ARRAY = 64;
+
+  private static final int NEIGHBOURS = 8;
+  private static final Status[] NO_STATUSES = {};
 
   final Comm comm;
   private long ticket;
@@ -27,6 +34,12 @@ public class Request {
   private Object buffer;
   private int offset;
   private int count;
+
+  /** Null, the envelope that the endpoint will fill in, or a status that is due to the program. */
+  private Object result;
+
+  /** Set before the endpoint hears of it, since another thread may be waiting. */
+  private boolean isCancelAsked;
 
   Request(Comm comm, long ticket, Object buffer, int offset, int count, Datatype type) {
     this.comm = comm;
@@ -41,12 +54,24 @@ public class Request {
     return new Request(comm, ticket, null, 0, 0, null);
   }
 
+  final Request expecting(Envelope envelope) {
+    result = envelope;
+    return this;
+  }
+
+  /** Tells whether the endpoint has filled in the envelope. */
+  final boolean hasResult() {
+    return result instanceof Envelope envelope && !envelope.cancelled();
+  }
+
   /** Takes the place of a request of the same communicator. */
   final void adopt(Request started) {
     buffer = started.buffer;
     offset = started.offset;
     count = started.count;
     type = started.type;
+    result = started.result;
+    isCancelAsked = started.isCancelAsked;
     ticket = started.ticket;
   }
 
@@ -79,13 +104,15 @@ public class Request {
   }
 
   /**
-   * Withdraws a receive or synchronous send that has not been matched; other requests complete as
-   * usual. Wait for the request afterwards, and ask {@link Status#Test_cancelled}.
+   * Withdraws a receive or synchronous send that has not been matched, or a send that has not left
+   * this rank. Wait for the request afterwards, which does not depend on the other rank's calls,
+   * and ask {@link Status#Test_cancelled}.
    */
   public void Cancel() throws MPIException {
     long pending = ticket;
     try {
       if (pending > Endpoint.DONE) {
+        isCancelAsked = true;
         endpoint().cancel(pending);
       }
     } catch (MessagingException e) {
@@ -93,12 +120,21 @@ public class Request {
     }
   }
 
-  /** Gives up the request. A send under way is still delivered. */
+  /**
+   * Gives up the request. A send under way is still delivered, and a receive still fills its
+   * buffer.
+   */
   public void Free() throws MPIException {
-    if (isActive() && type != null) {
-      throw comm.failure(
-          "Request.Free",
-          new MessagingException("the receive is active; Wait for it, after Cancel if need be"));
+    try {
+      if (ticket > Endpoint.DONE && type != null && !type.primitive) {
+        Request heir = ofSend(comm, INACTIVE);
+        heir.adopt(this);
+        FreedReceives.add(heir);
+      } else if (ticket > Endpoint.DONE && comm.isOpen()) {
+        endpoint().free(ticket, buffer, offset, count, type == null ? null : type.layout);
+      }
+    } catch (MessagingException e) {
+      throw comm.failure("Request.Free", e);
     }
     deactivate();
   }
@@ -127,10 +163,11 @@ public class Request {
   public static Status[] Testall(Request[] requests) throws MPIException {
     long start = Recorder.enter();
     try {
-      for (Request request : Calls.given("Testall", "the array", requests)) {
-        if (request != null && !request.isReady("Testall")) {
-          return null;
-        }
+      int active = Calls.given("Testall", "the array", requests).length;
+      Selection selection = Selection.start();
+      Request last = collect("Testall", requests, 0, active, selection);
+      if (last != null && last.select("Testall", selection, selection.size(), 1, 0) == 0) {
+        return null;
       }
       return completeAll("Testall", requests);
     } finally {
@@ -168,35 +205,51 @@ public class Request {
   private static Status[] completeAll(String call, Request[] requests) {
     Status[] statuses = new Status[Calls.given(call, "the array", requests).length];
     int next = 0;
-    while (next < statuses.length) {
-      Request request = requests[next];
-      int ended = 0;
-      if (statuses.length > FEW && isActive(request) && request.type != null) {
-        ended = request.completeRun(call, requests, next, statuses);
+    try {
+      while (next < statuses.length) {
+        Request request = requests[next];
+        int ended = 0;
+        if (statuses.length > FEW && isActive(request) && request.type != null) {
+          ended = request.completeBatch(call, requests, next, statuses);
+        }
+        if (ended == 0) {
+          statuses[next] = isActive(request) ? request.complete(call) : null;
+        }
+        next += Math.max(ended, 1);
       }
-      if (ended == 0) {
-        statuses[next] = request == null ? Status.empty() : request.complete(call);
+    } catch (MPIException e) {
+      // The program has not had these statuses, so their requests stay active.
+      for (int i = 0; i < next; i++) {
+        if (statuses[i] != null) {
+          requests[i].ticket = Endpoint.DONE;
+          requests[i].result = statuses[i];
+        }
       }
-      next += Math.max(ended, 1);
+      throw e;
+    }
+    for (int i = 0; i < statuses.length; i++) {
+      if (statuses[i] == null) {
+        statuses[i] = Status.empty();
+      }
     }
     return statuses;
   }
 
   /** Completes this receive and some that follow it in one native call, and counts them. */
-  private int completeRun(String call, Request[] requests, int first, Status[] statuses) {
+  private int completeBatch(String call, Request[] requests, int first, Status[] statuses) {
     try {
       Channel channel = comm.channelEvenIfFreed();
-      Run run = new Run(channel.endpoint);
+      RecvBatch batch = new RecvBatch(channel.endpoint);
       for (int i = first; i < requests.length; i++) {
         Request request = requests[i];
-        if (request == null || request.comm != comm || !run.add(request.ticket)) {
+        if (request == null || request.comm != comm || !batch.add(request.ticket)) {
           break;
         }
       }
-      int ended = run.await();
+      int ended = batch.await();
       for (int nth = 0; nth < ended; nth++) {
         Request request = requests[first + nth];
-        Envelope envelope = run.deliver(nth, request.buffer, request.offset, request.type.layout);
+        Envelope envelope = batch.deliver(nth, request.buffer, request.offset, request.type.layout);
         statuses[first + nth] = channel.delivered(envelope, request.type);
         request.deactivate();
       }
@@ -209,16 +262,25 @@ public class Request {
   private static Status any(String call, Request[] requests, boolean block) {
     long start = Recorder.enter();
     try {
-      int index = select(call, requests, block);
-      if (index >= 0) {
-        return completeAt(call, requests, index);
+      int length = Calls.given(call, "the array", requests).length;
+      Selection selection = Selection.start();
+      int first = length > LONG_ARRAY ? selection.cursor % length : 0;
+      Request last = null;
+      if (length > LONG_ARRAY) {
+        last = collect(call, requests, first, NEIGHBOURS, selection);
       }
-      for (Request request : requests) {
-        if (isActive(request)) {
+      if (last == null || last.select(call, selection, 1, 1, 0) == 0) {
+        last = collect(call, requests, first, length, Selection.start());
+        if (last == null) {
+          return Status.empty();
+        }
+        if (last.select(call, selection, 1, 1, block ? Selection.FOREVER : 0) == 0) {
           return null;
         }
       }
-      return Status.empty();
+      int index = selection.found(0);
+      selection.cursor = index + 1;
+      return completeAt(call, requests, index);
     } finally {
       Calls.leave(call, start);
     }
@@ -227,15 +289,24 @@ public class Request {
   private static Status[] some(String call, Request[] requests, boolean block) {
     long start = Recorder.enter();
     try {
-      List<Status> statuses = new ArrayList<>();
-      if (select(call, requests, block) >= 0) {
-        for (int i = 0; i < requests.length; i++) {
-          if (isActive(requests[i]) && requests[i].isReady(call)) {
-            statuses.add(completeAt(call, requests, i));
-          }
-        }
+      int length = Calls.given(call, "the array", requests).length;
+      Selection selection = Selection.start();
+      Request last = collect(call, requests, 0, length, selection);
+      int found =
+          last == null ? 0 : last.select(call, selection, 1, length, block ? Selection.FOREVER : 0);
+      if (found == 0) {
+        return NO_STATUSES;
       }
-      return statuses.toArray(new Status[0]);
+      // Decoding objects runs the program's code, which may use the selection.
+      int[] indices = new int[found];
+      for (int nth = 0; nth < found; nth++) {
+        indices[nth] = selection.found(nth);
+      }
+      Status[] statuses = new Status[found];
+      for (int nth = 0; nth < found; nth++) {
+        statuses[nth] = completeAt(call, requests, indices[nth]);
+      }
+      return statuses;
     } finally {
       Calls.leave(call, start);
     }
@@ -247,22 +318,37 @@ public class Request {
     return status;
   }
 
-  /** Returns the index of an active request that is ready, or -1. */
-  private static int select(String call, Request[] requests, boolean block) {
-    long[] tickets = new long[Calls.given(call, "the array", requests).length];
+  /** Adds up to {@code most} active requests, going round from the first. Returns one, or null. */
+  private static Request collect(
+      String call, Request[] requests, int first, int most, Selection selection) {
     Request last = null;
-    try {
-      Endpoint endpoint = null;
-      for (int i = 0; i < tickets.length; i++) {
-        tickets[i] = requests[i] == null ? INACTIVE : requests[i].ticket;
-        if (tickets[i] != INACTIVE) {
-          last = requests[i];
-          endpoint = last.endpoint();
+    for (int seen = 0, i = first; seen < requests.length && selection.size() < most; seen++) {
+      Request request = requests[i];
+      if (isActive(request)) {
+        if (last == null || request.comm != last.comm) {
+          last = request;
+          last.checkOpen(call);
         }
+        selection.add(request.ticket, i);
       }
-      return endpoint == null ? -1 : endpoint.awaitAny(tickets, block ? -1 : 0);
+      i = i + 1 == requests.length ? 0 : i + 1;
+    }
+    return last;
+  }
+
+  private void checkOpen(String call) {
+    try {
+      comm.channelEvenIfFreed();
     } catch (MessagingException e) {
-      throw last.comm.failure(call, e);
+      throw comm.failure(call, e);
+    }
+  }
+
+  private int select(String call, Selection selection, int least, int most, long nanos) {
+    try {
+      return selection.await(endpoint(), least, most, nanos);
+    } catch (MessagingException e) {
+      throw comm.failure(call, e);
     }
   }
 
@@ -278,28 +364,49 @@ public class Request {
     }
   }
 
-  private Status complete(String call) {
+  final Status complete(String call) {
     if (!isActive()) {
       return Status.empty();
     }
+    boolean isEnded = true;
     try {
-      Channel channel = comm.channelEvenIfFreed();
-      if (ticket == Endpoint.DONE) {
-        return type == null ? Status.empty() : Status.ofNobody();
-      }
-      if (type != null) {
-        return channel.await(ticket, buffer, offset, count, type);
-      }
-      return channel.endpoint.await(ticket).cancelled() ? Status.ofCancelled() : Status.empty();
+      return await(comm.channelEvenIfFreed());
     } catch (MessagingException e) {
+      isEnded = !(e instanceof WaitInterruptedException);
       throw comm.failure(call, e);
     } finally {
-      deactivate();
+      if (isEnded) {
+        deactivate();
+      }
     }
+  }
+
+  private Status await(Channel channel) {
+    if (ticket == Endpoint.DONE) {
+      return result instanceof Status due ? due : type == null ? Status.empty() : Status.ofNobody();
+    }
+    if (type == null) {
+      boolean isCancelled = channel.endpoint.await(ticket, true).cancelled();
+      return isCancelled ? Status.ofCancelled() : Status.empty();
+    }
+    Object target = buffer;
+    Object filled = result;
+    Envelope envelope = channel.endpoint.await(ticket, target, offset, type.layout, true);
+    if (envelope.cancelled() && filled != null) {
+      envelope = (Envelope) filled;
+    }
+    if (envelope.cancelled() && !isCancelAsked) {
+      throw new MessagingException(
+          "the request has already been waited for; wait for a request once, on one thread");
+    }
+    return channel.finish(envelope, target, offset, count, type);
   }
 
   private void deactivate() {
     ticket = INACTIVE;
     buffer = null;
+    if (result != null) {
+      result = null;
+    }
   }
 }

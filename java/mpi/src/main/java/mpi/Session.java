@@ -18,7 +18,7 @@ final class Session implements Runnable {
 
   private Session(Member member) {
     this.member = member;
-    endpoint = Endpoint.open(member);
+    endpoint = Endpoint.open(member, null);
     bufferedSends = new BufferedSends(endpoint);
   }
 
@@ -63,6 +63,7 @@ final class Session implements Runnable {
   }
 
   void finish() {
+    FreedReceives.finish();
     open = false;
     member.beginFinalize();
     endpoint.close();

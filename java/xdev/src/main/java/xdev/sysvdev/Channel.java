@@ -54,7 +54,7 @@ final class Channel {
       Buffer buffer, ProcessID to, int tag, int context, boolean synchronous, boolean blocking) {
     int destination = rankOf(to);
     ByteBuffer memory = Wire.memory(buffer);
-    long note = Wire.note(buffer, memory);
+    long immediate = Wire.immediate(buffer, memory);
     Object data = memory;
     int offset = buffer.offset();
     int length = buffer.getSize();
@@ -67,7 +67,8 @@ final class Channel {
       layout = JOINED;
     }
     if (blocking) {
-      endpoint.send(data, offset, length, layout, destination, tag, context, note, synchronous);
+      endpoint.send(
+          data, offset, length, layout, destination, tag, context, immediate, synchronous);
       return Endpoint.DONE;
     }
     // A buffered send's memory is not from the pool.
@@ -75,12 +76,12 @@ final class Channel {
       PendingBsends.prune();
     }
     return endpoint.isend(
-        data, offset, length, layout, destination, tag, context, note, synchronous);
+        data, offset, length, layout, destination, tag, context, immediate, synchronous);
   }
 
   Status recv(Buffer buffer, ProcessID from, int tag, int context) {
     Envelope envelope = endpoint.recv(Wire.memory(buffer), buffer.offset(), Wire.room(buffer),
-        STATIC, sourceOf(from), tag, context);
+        STATIC, sourceOf(from), tag, context, true);
     return accept(envelope, buffer, blankStatus(tag));
   }
 
@@ -92,9 +93,9 @@ final class Channel {
   /** Unlike a receive after a probe, this cannot block if another thread takes the message. */
   Status recvIfArrived(Buffer buffer, ProcessID from, int tag, int context) {
     long ticket = irecv(buffer, from, tag, context);
-    endpoint.cancel(ticket);
-    Envelope envelope = endpoint.await(ticket);
-    return envelope.cancelled() ? null : accept(envelope, buffer, blankStatus(tag));
+    return endpoint.cancel(ticket)
+        ? null
+        : accept(endpoint.await(ticket, false), buffer, blankStatus(tag));
   }
 
   Status probe(ProcessID from, int tag, int context, boolean block) {
@@ -163,11 +164,11 @@ final class Channel {
   }
 
   private Status describe(Envelope envelope, Status status) {
-    long note = envelope.note();
+    long immediate = envelope.immediate();
     status.srcID = endpoint.id(envelope.source());
     status.tag = envelope.tag();
-    status.type = Wire.type(note);
-    status.numEls = Wire.count(note);
+    status.type = Wire.type(immediate);
+    status.numEls = Wire.count(immediate);
     return status;
   }
 

@@ -10,6 +10,7 @@ import mpjbuf.BufferFactory;
 import mpjbuf.RawBuffer;
 import sysvdev.Endpoint;
 import sysvdev.MessagingException;
+import sysvdev.Selection;
 
 /**
  * The requests that {@code peek} may yet return, linked from the newest. Most are held weakly, so
@@ -17,7 +18,7 @@ import sysvdev.MessagingException;
  */
 final class Outstanding {
   /** How soon a blocked {@code peek} learns of a request that another thread has started. */
-  private static final long REFRESH_MILLIS = 20;
+  private static final long REFRESH_NANOS = 20_000_000;
 
   private final Endpoint endpoint;
   private final ReferenceQueue<SysVRequest> forgotten = new ReferenceQueue<>();
@@ -140,7 +141,7 @@ final class Outstanding {
       if (orphan.block != null) {
         BufferFactory.destroy(orphan.block);
       }
-      endpoint.await(orphan.ticket);
+      endpoint.await(orphan.ticket, false);
       return true;
     } catch (MessagingException e) {
       // It had been tested or has failed, and nobody is left to tell.
@@ -152,14 +153,15 @@ final class Outstanding {
   SysVRequest takeCompleted() {
     while (true) {
       List<SysVRequest> newestFirst = awaitSome();
-      int last = newestFirst.size() - 1;
-      long[] tickets = new long[last + 1];
-      for (int i = 0; i <= last; i++) {
-        tickets[i] = newestFirst.get(last - i).entry.ticket;
+      Selection selection = Selection.start();
+      for (int i = newestFirst.size() - 1; i >= 0; i--) {
+        selection.add(newestFirst.get(i).entry.ticket, i);
       }
-      int index = endpoint.awaitAny(tickets, REFRESH_MILLIS);
-      if (index >= 0 && remove(newestFirst.get(last - index).entry)) {
-        return newestFirst.get(last - index);
+      if (selection.await(endpoint, 1, 1, REFRESH_NANOS) > 0) {
+        SysVRequest request = newestFirst.get(selection.found(0));
+        if (remove(request.entry)) {
+          return request;
+        }
       }
     }
   }

@@ -1,5 +1,6 @@
 package xdev.sysvdev;
 
+import java.util.function.BooleanSupplier;
 import mpi.MPI;
 import mpjbuf.Buffer;
 import mpjdev.Request;
@@ -37,7 +38,7 @@ public final class SysVDevice implements Device {
     if (channel == null) {
       try {
         member = Member.join(args, false);
-        channel = new Channel(Endpoint.open(member));
+        channel = new Channel(Endpoint.open(member, new InFinalize()));
         member.oweFinalize(new Finalizer());
       } catch (MessagingException | SysVException e) {
         throw Channel.exception("Init: " + e.getMessage(), e);
@@ -219,13 +220,21 @@ public final class SysVDevice implements Device {
         finish();
         return;
       }
-      try {
-        // It begins with a barrier, which other ranks may be in. Reflection ends the library's
-        // frames at Finalize, and that name tells those ranks that this one will send no more.
-        MPI.class.getMethod("Finalize").invoke(null);
-      } catch (ReflectiveOperationException e) {
-        throw new IllegalStateException(e);
-      }
+      // It begins with a barrier, which other ranks may be in.
+      MPI.Finalize();
+    }
+  }
+
+  /**
+   * MPJ Express's Finalize begins with a barrier of ordinary messages, and tells the device nothing
+   * until that is over. Only its frame on the stack shows that a rank will send no more.
+   */
+  private static final class InFinalize implements BooleanSupplier {
+    @Override
+    public boolean getAsBoolean() {
+      return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+          .walk(frames -> frames.anyMatch(frame ->
+              frame.getDeclaringClass() == MPI.class && frame.getMethodName().equals("Finalize")));
     }
   }
 }

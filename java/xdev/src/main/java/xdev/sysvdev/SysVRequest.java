@@ -4,9 +4,11 @@ import mpjbuf.Buffer;
 import mpjdev.CompletionHandler;
 import mpjdev.Request;
 import mpjdev.Status;
+import sysvdev.Endpoint;
 import sysvdev.Envelope;
 import sysvdev.MessagingException;
 import sysvdev.Recorder;
+import sysvdev.WaitInterruptedException;
 
 /**
  * A non-blocking send or receive. It is <em>settled</em> once the buffer and status are final, by
@@ -60,8 +62,8 @@ final class SysVRequest extends Request {
     }
     long entered = Recorder.enter();
     try {
-      channel.outstanding.remove(entry);
       settle();
+      channel.outstanding.remove(entry);
       waited = true;
       complete(outcome("Wait"));
       return status;
@@ -103,16 +105,19 @@ final class SysVRequest extends Request {
   }
 
   private void settle() {
-    if (settled) {
+    if (settled || ticket == Endpoint.DONE) {
       return;
     }
     settled = true;
     entry.weaken();
     try {
-      Envelope envelope = channel.endpoint.await(ticket);
+      Envelope envelope = channel.endpoint.await(ticket, true);
       if (target != null) {
         channel.accept(envelope, target, status);
       }
+    } catch (WaitInterruptedException e) {
+      settled = false;
+      throw channel.failure("Wait", e);
     } catch (MessagingException e) {
       failure = e;
     } catch (RuntimeException | Error e) {

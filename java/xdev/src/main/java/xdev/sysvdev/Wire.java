@@ -9,13 +9,13 @@ import sysvdev.MessagingException;
 
 /**
  * How an {@link Buffer} travels. One with only a static part goes as it is, straight from its
- * memory. One with a dynamic part is joined into an array first. The message's note repeats the
- * first section's header, so that a probe knows it.
+ * memory. One with a dynamic part is joined into an array first. The message's immediate repeats
+ * the first section's header, so that a probe knows it.
  *
  * <pre>
  * joined   | dynamic part | static part | static length: 4 bytes |
  * header   | type: 1 byte | 3 unused    | count: 4 bytes         |
- * note     type &lt;&lt; 32 | count
+ * immediate  type &lt;&lt; 32 | count
  * </pre>
  *
  * <p>A buffer's position and limit are arbitrary, and are left so.
@@ -40,7 +40,7 @@ final class Wire {
   }
 
   /** Also checks that the static part lies inside the memory. */
-  static long note(Buffer buffer, ByteBuffer memory) {
+  static long immediate(Buffer buffer, ByteBuffer memory) {
     int offset = buffer.offset();
     int size = buffer.getSize();
     if (offset < 0 || size < 0 || size > memory.capacity() - offset) {
@@ -55,13 +55,13 @@ final class Wire {
         | Integer.toUnsignedLong(header.getInt(offset + COUNT_OFFSET));
   }
 
-  static Type type(long note) {
-    long code = note >>> Integer.SIZE;
+  static Type type(long immediate) {
+    long code = immediate >>> Integer.SIZE;
     return code < Type.UNDEFINED.getCode() ? Type.getType((int) code) : Type.UNDEFINED;
   }
 
-  static int count(long note) {
-    return (int) note;
+  static int count(long immediate) {
+    return (int) immediate;
   }
 
   static byte[] join(Buffer buffer, ByteBuffer memory) {

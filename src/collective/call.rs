@@ -1,0 +1,416 @@
+//! One member's part in one collective: its messages, and what happens when it fails.
+
+use std::fmt::Display;
+use std::iter::successors;
+
+use super::blocks::Blocks;
+use crate::datatype::Element;
+use crate::endpoint::{
+    Address, Context, EndpointGuard, Envelope, Error, Fault, Message, Mode, Pattern, SendBuffer,
+    Signature, Team, Ticket, Until,
+};
+use crate::job::Collective;
+use crate::transport::LONGEST_PIECE_BYTES;
+
+/// The most that one message carries, short enough for its two copies to overlap with others'.
+pub(super) const PIECE_BYTES: usize = 32 << 10;
+/// The most that a member sends to all others together in one step of an exchange.
+const STEP_BYTES: usize = 512 << 10;
+const SAME_CALLS: &str = "all ranks of a communicator must make the same collective calls in the \
+                          same order, with the same root and operation and matching counts and types";
+
+/// A part of a block, which knows the whole block's element and length.
+#[derive(Clone, Copy)]
+pub(super) struct Piece {
+    pub element: Element,
+    pub block_bytes: usize,
+    pub at: usize,
+    pub len: usize,
+}
+
+impl Piece {
+    /// Up to `most` bytes from `at` on. An empty block has one piece, so that it is checked too.
+    #[inline(always)]
+    pub fn of(blocks: &impl Blocks, block: usize, at: usize, most: usize) -> Option<Piece> {
+        let block_bytes = blocks.bytes(block);
+        (at < block_bytes || at == 0).then(|| Piece {
+            element: blocks.element(),
+            block_bytes,
+            at,
+            len: most.min(block_bytes - at),
+        })
+    }
+
+    pub fn is_last(&self) -> bool {
+        self.at + self.len == self.block_bytes
+    }
+}
+
+/// The pieces of a buffer's first block.
+#[inline(always)]
+pub(super) fn pieces<B: Blocks>(blocks: &B, most: usize) -> impl Iterator<Item = Piece> + use<B> {
+    successors(Piece::of(blocks, 0, 0, most), move |piece| {
+        let at = piece.at + piece.len;
+        let len = most.min(piece.block_bytes - at);
+        (len > 0).then_some(Piece { at, len, ..*piece })
+    })
+}
+
+/// Which call of which team. The front numbers the calls, so that one which fails before it gets
+/// here still uses its number up. A call may run several collectives under its number.
+#[derive(Clone, Copy)]
+pub struct CallId {
+    /// Where this rank receives.
+    pub context: i32,
+    /// From 1, and wrapping. It is the tag of the call's messages.
+    pub sequence: i32,
+}
+
+pub(super) struct CollectiveCall<'a, 'b> {
+    guard: &'a mut EndpointGuard<'b>,
+    team: &'a Team,
+    /// The members that take part, if not all do, and this one's position among them.
+    subset: Option<&'a [usize]>,
+    rank: usize,
+    size: usize,
+    id: CallId,
+    signature: Signature,
+}
+
+impl<'a, 'b> CollectiveCall<'a, 'b> {
+    #[inline(always)]
+    pub fn begin(
+        guard: &'a mut EndpointGuard<'b>,
+        team: &'a Team,
+        id: CallId,
+        signature: Signature,
+    ) -> Result<Self, Error> {
+        let size = team.members().len();
+        if signature.root() >= size {
+            return Err(Fault::Collective("the root is not in the communicator".into()).into());
+        }
+        Ok(CollectiveCall {
+            rank: team.own().ok_or_else(|| Error::from(Fault::NoTeam))?,
+            guard,
+            team,
+            subset: None,
+            size,
+            id,
+            signature,
+        })
+    }
+
+    /// Takes the outcome of the algorithm.
+    #[inline(always)]
+    pub fn end<T>(mut self, outcome: Result<T, Error>) -> Result<T, Error> {
+        let value = outcome.map_err(|error| self.fail(error))?;
+        self.check_for_strays().map(|()| value)
+    }
+
+    /// The members on each host, if it pays to work within each first.
+    #[inline(always)]
+    pub fn hosts(&self) -> Option<&'a [Vec<usize>]> {
+        self.team.hosts()
+    }
+
+    /// The same call as if these members, which include this one, were the whole team.
+    pub fn among<'c>(&'c mut self, members: &'c [usize]) -> CollectiveCall<'c, 'b> {
+        let rank = members.iter().position(|member| *member == self.rank);
+        CollectiveCall {
+            guard: self.guard,
+            subset: Some(members),
+            rank: rank.expect("the caller is among the members"),
+            size: members.len(),
+            ..*self
+        }
+    }
+
+    #[inline(always)]
+    pub fn rank(&self) -> usize {
+        self.rank
+    }
+
+    #[inline(always)]
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// Runs code that may block or call the endpoint.
+    pub fn unlocked<R>(&mut self, body: impl FnOnce() -> R) -> R {
+        self.guard.unlocked(body)
+    }
+
+    #[inline(always)]
+    fn addresses(&self) -> impl Fn(usize) -> Address + Copy + use<'a> {
+        let (members, subset) = (self.team.members(), self.subset);
+        move |member| members[subset.map_or(member, |it| it[member])]
+    }
+
+    fn context(&self) -> Context {
+        Context {
+            id: self.id.context,
+            collective: true,
+        }
+    }
+
+    /// When every member both sends and receives, there is nothing to overlap, and longer pieces
+    /// spare waits for the other cores' caches. All members get the same answer.
+    #[inline(always)]
+    pub fn exchange_piece_bytes(&self) -> usize {
+        match self.team.is_on_one_host() {
+            true => (STEP_BYTES >> self.size().next_power_of_two().ilog2())
+                .clamp(PIECE_BYTES, LONGEST_PIECE_BYTES),
+            false => PIECE_BYTES,
+        }
+    }
+
+    /// The other members, starting after this one so that they do not all turn to the same.
+    #[inline(always)]
+    pub fn others(&self) -> impl DoubleEndedIterator<Item = usize> + Clone + use<> {
+        let size = self.size();
+        (self.rank + 1..self.rank + size).map(move |it| if it < size { it } else { it - size })
+    }
+
+    /// The signature that a piece's message must have.
+    #[inline(always)]
+    pub fn signature_of(&self, piece: &Piece) -> Signature {
+        self.signature.carrying(piece.element, piece.block_bytes)
+    }
+
+    /// Sends a piece, which `buffer` reads from 0, to some members. It is written only once.
+    #[inline(always)]
+    pub async fn send(
+        &mut self,
+        members: impl Iterator<Item = usize> + Clone,
+        piece: &Piece,
+        buffer: &(impl SendBuffer + ?Sized),
+    ) -> Result<(), Error> {
+        let (signature, addresses) = (self.signature_of(piece), members.map(self.addresses()));
+        let to = |address| message(address, self.id.sequence, signature, piece.len);
+        if (self.guard).share(
+            addresses.clone(),
+            &to(Address {
+                rank: 0,
+                context: 0,
+            }),
+            buffer,
+        )? {
+            return Ok(());
+        }
+        for address in addresses {
+            let ticket = self.guard.start_piece(&to(address), buffer)?;
+            if ticket != Ticket::DONE {
+                finish_send(self.guard, ticket).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Receives a piece and lets `read` see it.
+    #[inline(always)]
+    pub fn receive(
+        &mut self,
+        member: usize,
+        piece: &Piece,
+        read: impl FnMut(&[u8]),
+    ) -> impl Future<Output = Result<(), Error>> {
+        self.receive_checked(member, self.signature_of(piece), Some(piece.len), read)
+    }
+
+    /// Sends bytes whose length the receivers do not know.
+    pub async fn send_value(
+        &mut self,
+        members: impl Iterator<Item = usize> + Clone,
+        value: &[u8],
+    ) -> Result<(), Error> {
+        let piece = Piece {
+            element: Element::Byte,
+            block_bytes: 0,
+            at: 0,
+            len: value.len(),
+        };
+        self.send(members, &piece, value).await
+    }
+
+    pub async fn receive_value(&mut self, member: usize) -> Result<Vec<u8>, Error> {
+        let mut value = Vec::new();
+        (self.receive_checked(member, self.signature, None, |bytes| value = bytes.to_vec()))
+            .await?;
+        Ok(value)
+    }
+
+    #[inline(always)]
+    async fn receive_checked(
+        &mut self,
+        member: usize,
+        expected: Signature,
+        len: Option<usize>,
+        mut read: impl FnMut(&[u8]),
+    ) -> Result<(), Error> {
+        loop {
+            match self.try_receive(member, expected, len, &mut read) {
+                Err(error) if error.would_block() => {}
+                outcome => return outcome,
+            }
+            self.guard.suspend().await;
+        }
+    }
+
+    #[inline(always)]
+    fn try_receive(
+        &mut self,
+        member: usize,
+        expected: Signature,
+        len: Option<usize>,
+        read: &mut impl FnMut(&[u8]),
+    ) -> Result<(), Error> {
+        let pattern = Pattern {
+            source: Some(self.addresses()(member).rank),
+            tag: Some(self.id.sequence),
+            context: self.context(),
+        };
+        let mut outcome = Ok(());
+        let mut check = |envelope: &Envelope, bytes: &[u8]| {
+            if envelope.immediate == expected.0 && len.is_none_or(|len| len == bytes.len()) {
+                read(bytes);
+            } else {
+                outcome = Err(unexpected(envelope, bytes, expected));
+            }
+        };
+        if !self.guard.receive_piece_if_simple(&pattern, &mut check) {
+            let collective = Collective {
+                team: self.team.id(),
+                sequence: self.id.sequence as u32,
+                signature: self.signature.0,
+            };
+            self.guard.receive_piece(pattern, collective, &mut check)?;
+        }
+        outcome
+    }
+
+    #[cold]
+    fn fail(&mut self, error: Error) -> Error {
+        let own = self.signature;
+        let error = match *error.fault() {
+            Fault::OutOfStep {
+                rank,
+                signature: theirs,
+                ahead,
+            } => {
+                let is = match ahead {
+                    true => "has left it out, or had another root, and gone on to",
+                    false => "called",
+                };
+                disagreement(format!(
+                    "this rank called {own}, but rank {rank} {is} {theirs}"
+                ))
+            }
+            _ => error,
+        };
+        let text = match error.fault() {
+            Fault::Relayed { text, .. } => text.clone(),
+            _ => blame(self.team, &own, &error),
+        };
+        tell_failure(self.guard, self.team, self.id, &text, error.is_loss());
+        error
+    }
+
+    /// A message left from an earlier call shows that its sender had another idea of that call,
+    /// such as another root.
+    #[inline(always)]
+    fn check_for_strays(&mut self) -> Result<(), Error> {
+        let sequence = self.id.sequence;
+        let is_stale = |envelope: &Envelope| sequence.wrapping_sub(envelope.tag) > 0;
+        while let Some(envelope) = self.guard.drop_stale(self.context(), is_stale)? {
+            if !self.team.has_failed_since(envelope.tag) {
+                self.team.note_failure(envelope.tag);
+                if !Signature(envelope.immediate).is_failure() {
+                    return Err(stray(&envelope));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn message(address: Address, sequence: i32, signature: Signature, bytes: usize) -> Message {
+    Message {
+        destination: address.rank,
+        tag: sequence,
+        context: address.context,
+        mode: Mode::Collective,
+        element: Element::Byte,
+        bytes,
+        immediate: signature.0,
+    }
+}
+
+async fn finish_send(guard: &mut EndpointGuard<'_>, ticket: Ticket) -> Result<(), Error> {
+    loop {
+        match guard.finish_send(ticket, Until::Complete) {
+            Err(error) if error.would_block() => {}
+            outcome => return outcome,
+        }
+        guard.suspend().await;
+    }
+}
+
+/// Fails a call on the members that need this one, after it has failed here for a reason that no
+/// algorithm has seen.
+pub fn give_up(guard: &mut EndpointGuard, id: CallId, name: &str, why: &str) -> Result<(), Error> {
+    let team = guard.borrow_team(id.context)?;
+    tell_failure(guard, &team, id, &blame(&team, &name, &why), false);
+    Ok(())
+}
+
+fn blame(team: &Team, call: &dyn Display, why: &dyn Display) -> String {
+    let rank = team.own().map_or(0, |own| team.members()[own].rank);
+    format!("{call} failed on rank {rank}, which says: {why}")
+}
+
+/// The other members might otherwise wait for this one for ever.
+fn tell_failure(guard: &mut EndpointGuard, team: &Team, id: CallId, text: &str, is_loss: bool) {
+    if team.note_failure(id.sequence) {
+        let others =
+            (team.members().iter().enumerate()).filter(|(member, _)| Some(*member) != team.own());
+        for (_, address) in others {
+            let notice = message(
+                *address,
+                id.sequence,
+                Signature::of_failure(is_loss),
+                text.len(),
+            );
+            // The first error is the one to report.
+            let _ = guard.notify(&notice, text.as_bytes());
+        }
+    }
+}
+
+#[cold]
+fn unexpected(envelope: &Envelope, payload: &[u8], expected: Signature) -> Error {
+    let (rank, theirs) = (envelope.source, Signature(envelope.immediate));
+    if theirs.is_failure() {
+        let (text, loss) = (
+            String::from_utf8_lossy(payload).into_owned(),
+            theirs.is_loss(),
+        );
+        return Fault::Relayed { text, loss }.into();
+    }
+    disagreement(format!(
+        "this rank expects {expected} from rank {rank}, which called {theirs}"
+    ))
+}
+
+#[cold]
+pub(super) fn stray(envelope: &Envelope) -> Error {
+    let (rank, theirs) = (envelope.source, Signature(envelope.immediate));
+    disagreement(format!(
+        "rank {rank} called {theirs}, which no call of this rank has matched"
+    ))
+}
+
+#[cold]
+pub(super) fn disagreement(what: String) -> Error {
+    Fault::Collective(format!("{what}; {SAME_CALLS}")).into()
+}

@@ -1,0 +1,149 @@
+//! What the members of a collective must agree on, packed into a message's immediate.
+//!
+//! ```text
+//! bits 0-35 bytes in the block, 36-39 element, 40-43 reduction, 44-47 call, 48-59 root,
+//!      62 the cause of a failure is a dead rank, 63 the sender has given the call up
+//! ```
+
+use std::fmt;
+
+use crate::datatype::{Element, Reduction};
+
+/// In the order of Java's `sysvdev.Collective`, which lacks the last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Call {
+    Bcast,
+    Gather,
+    Scatter,
+    Allgather,
+    Alltoall,
+    Reduce,
+    Allreduce,
+    ReduceScatter,
+    Scan,
+    Barrier,
+}
+
+impl Call {
+    pub fn from_code(code: u8) -> Option<Call> {
+        use Call::*;
+        const ALL: &[Call] = &[
+            Bcast,
+            Gather,
+            Scatter,
+            Allgather,
+            Alltoall,
+            Reduce,
+            Allreduce,
+            ReduceScatter,
+            Scan,
+            Barrier,
+        ];
+        ALL.get(usize::from(code)).copied()
+    }
+
+    pub fn reduces(self) -> bool {
+        matches!(
+            self,
+            Call::Reduce | Call::Allreduce | Call::ReduceScatter | Call::Scan
+        )
+    }
+
+    fn has_root(self) -> bool {
+        matches!(
+            self,
+            Call::Bcast | Call::Gather | Call::Scatter | Call::Reduce
+        )
+    }
+
+    /// How many blocks a member's send and receive buffers need.
+    pub fn blocks(self, is_root: bool, size: usize) -> (usize, usize) {
+        match self {
+            Call::Gather if is_root => (1, size),
+            Call::Scatter if is_root => (size, 1),
+            Call::Allgather => (1, size),
+            Call::Alltoall => (size, size),
+            Call::ReduceScatter => (size, 1),
+            _ => (1, 1),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Signature(pub u64);
+
+const DATA_BITS: u32 = 40;
+const LENGTH_BITS: u32 = 36;
+/// In place of a built-in reduction.
+const OTHER: u64 = 15;
+const LOSS: u64 = 1 << 62;
+const FAILURE: u64 = 1 << 63;
+
+impl Signature {
+    #[inline(always)]
+    pub fn of(call: Call, root: usize, reduction: Option<Reduction>) -> Signature {
+        let reduction = reduction.map_or(OTHER, |it| it as u64);
+        Signature((root.min(0xfff) as u64) << 48 | (call as u64) << 44 | reduction << DATA_BITS)
+    }
+
+    /// The same call with a block of data. Empty blocks of all elements are alike.
+    #[inline(always)]
+    pub fn carrying(self, element: Element, bytes: usize) -> Signature {
+        let element = if bytes == 0 { 0 } else { element as u64 };
+        Signature(self.0 >> DATA_BITS << DATA_BITS | element << LENGTH_BITS | bytes as u64)
+    }
+
+    /// That of a message which says why its sender has given the call up.
+    pub fn of_failure(is_loss: bool) -> Signature {
+        Signature(FAILURE | if is_loss { LOSS } else { 0 })
+    }
+
+    pub fn is_failure(self) -> bool {
+        self.0 & FAILURE != 0
+    }
+
+    pub fn is_loss(self) -> bool {
+        self.0 & LOSS != 0
+    }
+
+    pub fn root(self) -> usize {
+        (self.0 >> 48) as usize & 0xfff
+    }
+
+    fn nibble(self, shift: u32) -> u8 {
+        (self.0 >> shift) as u8 & 15
+    }
+}
+
+impl fmt::Display for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Some(call) = Call::from_code(self.nibble(44)) else {
+            return f.write_str("an unknown collective");
+        };
+        match call {
+            Call::ReduceScatter => f.write_str("Reduce_scatter")?,
+            _ => write!(f, "{call:?}")?,
+        }
+        if call.has_root() {
+            write!(f, " with root {}", self.root())?;
+        }
+        match Reduction::from_code(self.nibble(DATA_BITS)) {
+            Some(reduction) => write!(f, " by {}", constant(reduction))?,
+            None if call.reduces() => f.write_str(" by a function")?,
+            None => {}
+        }
+        let bytes = self.0 as usize & ((1 << LENGTH_BITS) - 1);
+        match Element::from_code(self.nibble(LENGTH_BITS)) {
+            Some(Element::Object) => write!(f, " of {bytes} bytes of MPI.OBJECT"),
+            Some(element) if bytes > 0 => {
+                write!(f, " of {} {}", bytes / element.bytes(), constant(element))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// How a Java program spells an element or a reduction.
+pub fn constant(value: impl fmt::Debug) -> String {
+    format!("MPI.{value:?}").to_uppercase()
+}

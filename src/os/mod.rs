@@ -1,0 +1,5 @@
+//! The only code that knows the platform, apart from the System V calls themselves.
+
+pub mod clock;
+pub mod memory;
+pub mod thread;

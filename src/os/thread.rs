@@ -1,0 +1,33 @@
+//! Threads' identities, and a fence that one thread makes all others pass.
+
+use std::sync::Once;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::thread;
+
+use rustix::thread::{MembarrierCommand, membarrier};
+
+/// Never 0, and no other live thread's.
+#[inline(always)]
+pub fn current() -> usize {
+    // SAFETY: it takes nothing and cannot fail.
+    unsafe { libc::pthread_self() as usize }
+}
+
+/// Registering takes milliseconds, so the first call only starts it in the background.
+pub fn can_fence_all() -> bool {
+    static ASKED: Once = Once::new();
+    static REGISTERED: AtomicBool = AtomicBool::new(false);
+    let register = || {
+        let outcome = membarrier(MembarrierCommand::RegisterPrivateExpedited);
+        REGISTERED.store(outcome.is_ok(), Release);
+    };
+    ASKED.call_once(|| drop(thread::Builder::new().spawn(register)));
+    REGISTERED.load(Acquire)
+}
+
+/// Makes every running thread of the process pass a full fence. After [`can_fence_all`], this
+/// fails only while the kernel is short of memory.
+pub fn fence_all() -> bool {
+    membarrier(MembarrierCommand::PrivateExpedited).is_ok()
+}
