@@ -8,7 +8,7 @@ use super::published::REVIEW_INTERVAL;
 use super::review::ask;
 use super::state::State;
 use super::wait_reason::{SendWait, WaitReason};
-use crate::job::{Fate, print};
+use crate::job::{PeerState, print};
 use crate::observe::Recorder;
 use crate::transport::Sleeper;
 
@@ -47,8 +47,8 @@ impl EndpointGuard<'_> {
             Ok((!state.progress(BufferPolicy::All)? && has_arrived).then_some(()))
         })?;
         let state = self.state()?;
-        (0..state.size()).try_for_each(|rank| match state.member.fate(rank) {
-            Fate::Lost(how) => Err(Fault::Lost { rank, how }),
+        (0..state.size()).try_for_each(|rank| match state.member.peer_state(rank) {
+            PeerState::Lost(how) => Err(Fault::Lost { rank, how }),
             _ => Ok(()),
         })?;
         while !state.links.leave(REVIEW_INTERVAL)? {

@@ -10,7 +10,7 @@ use super::outgoing::Outgoing;
 use super::signature::Signature;
 use super::teams::Teams;
 use super::wait_reason::WaitReason;
-use crate::job::{Collective, Fate, Member, Wait};
+use crate::job::{Collective, Member, PeerState, Wait};
 use crate::transport::Links;
 
 const RANKS_NAMED: usize = 8;
@@ -45,7 +45,7 @@ pub(super) struct Liveness<'a> {
     teams: &'a Teams,
     incoming: &'a Incoming,
     outgoing: &'a Outgoing,
-    peers: Vec<(OnceCell<Fate>, OnceCell<Vec<Wait>>)>,
+    peers: Vec<(OnceCell<PeerState>, OnceCell<Vec<Wait>>)>,
 }
 
 impl<'a> Liveness<'a> {
@@ -64,8 +64,10 @@ impl<'a> Liveness<'a> {
         }
     }
 
-    fn state_of(&self, rank: usize) -> &Fate {
-        self.peers[rank].0.get_or_init(|| self.member.fate(rank))
+    fn state_of(&self, rank: usize) -> &PeerState {
+        self.peers[rank]
+            .0
+            .get_or_init(|| self.member.peer_state(rank))
     }
 
     fn waits_of(&self, rank: usize) -> &[Wait] {
@@ -76,14 +78,14 @@ impl<'a> Liveness<'a> {
     /// Until some rank is lost or in Finalize, only a collective's wait can fail.
     pub fn is_job_ending(&self) -> bool {
         (0..self.peers.len()).any(|rank| {
-            *self.state_of(rank) != Fate::Running
+            *self.state_of(rank) != PeerState::Running
                 || self.waits_of(rank).iter().any(|wait| wait.in_finalize)
                 || self.outgoing.queue(rank).is_severed()
         })
     }
 
     pub fn has_loss(&self) -> bool {
-        (0..self.peers.len()).any(|rank| matches!(self.state_of(rank), Fate::Lost(_)))
+        (0..self.peers.len()).any(|rank| matches!(self.state_of(rank), PeerState::Lost(_)))
     }
 
     /// The ranks that could end a wait.
@@ -101,7 +103,7 @@ impl<'a> Liveness<'a> {
     pub fn loss(&self, reasons: &[WaitReason]) -> Option<WaitFailure> {
         let mut needed = reasons.iter().flat_map(|reason| self.needed(reason));
         needed.find_map(|rank| match self.state_of(rank) {
-            Fate::Lost(how) => {
+            PeerState::Lost(how) => {
                 let how = how.clone();
                 Some(WaitFailure::on(rank, Fault::Lost { rank, how }))
             }
@@ -167,8 +169,8 @@ impl<'a> Liveness<'a> {
     /// a barrier of ordinary messages, which shows only in what the rank publishes.
     fn has_finalized(&self, rank: usize, is_sending: bool, site: &CallSite) -> bool {
         match self.state_of(rank) {
-            Fate::Finalizing => !is_sending,
-            Fate::Finished => true,
+            PeerState::Finalizing => !is_sending,
+            PeerState::Finished => true,
             _ => {
                 rank != self.member.rank()
                     && !site.in_finalize
@@ -232,7 +234,7 @@ impl<'a> Liveness<'a> {
         let needed = reasons.iter().flat_map(|reason| self.needed(reason));
         let mut others = needed.filter(|rank| *rank != self.member.rank()).peekable();
         let first = *others.peek()?;
-        (others.all(|rank| *self.state_of(rank) == Fate::Finalizing)).then_some(first)
+        (others.all(|rank| *self.state_of(rank) == PeerState::Finalizing)).then_some(first)
     }
 }
 

@@ -9,7 +9,7 @@ use super::message::{Address, Envelope};
 use super::signature::Signature;
 use super::teams::Teams;
 use super::wait_reason::WaitReason;
-use crate::job::{Blocked, Member, Stall, Unmatched, Wait};
+use crate::job::{Blocked, BlockedState, Member, Unmatched, Wait};
 
 /// How often a blocked rank reviews its waits, and renews what it shows.
 pub(super) const REVIEW_INTERVAL: Duration = Duration::from_millis(200);
@@ -160,7 +160,7 @@ impl Published {
                 .filter(is_data),
         );
         unmatched.sort_by_key(|it| it.context.collective);
-        self.member.publish(&Stall {
+        self.member.publish(&BlockedState {
             idle: self.idle_since.get_or_insert_with(Instant::now).elapsed(),
             waits: self.waits.iter().map(|(_, wait)| wait.clone()).collect(),
             unmatched: unmatched

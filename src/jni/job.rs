@@ -1,4 +1,4 @@
-//! The native methods of `sysvdev.Seat` and `sysvdev.Member`.
+//! The native methods of `sysvdev.RankHandle` and `sysvdev.Member`.
 //!
 //! A handle is an index into this process's table of seats. A seat lasts as long as the process,
 //! and holds the member of its latest cycle.
@@ -11,20 +11,20 @@ use jni::sys::{JNIEnv, jclass, jdouble, jint, jlong, jlongArray, jstring};
 
 use super::boundary::{Throw, guard};
 use super::cluster::{self, cluster};
-use crate::job::{self, Board, Ending, Member, lock};
+use crate::job::{self, Board, ExitReason, Member, lock};
 use crate::launch::embedded;
 use crate::observe::Recorder;
 use crate::sysv::SegmentId;
 use crate::transport;
 
 #[derive(Clone)]
-struct Seat {
+struct RankHandle {
     board: Arc<Board>,
     rank: usize,
     member: Option<Arc<Member>>,
 }
 
-static SEATS: Mutex<Vec<Seat>> = Mutex::new(Vec::new());
+static SEATS: Mutex<Vec<RankHandle>> = Mutex::new(Vec::new());
 
 /// The member of the latest cycle on the seat that `handle` names.
 pub fn take_member(handle: jlong) -> Result<Arc<Member>, Throw> {
@@ -75,14 +75,14 @@ impl From<transport::Error> for Throw {
     }
 }
 
-fn seat(handle: jlong) -> Result<Seat, Throw> {
+fn seat(handle: jlong) -> Result<RankHandle, Throw> {
     let found = lock(&SEATS).get(handle as usize).cloned();
     found.ok_or_else(|| failure(format!("there is no seat {handle} in this process")))
 }
 
 fn add_seat(board: Arc<Board>, rank: jint) -> jlong {
     let mut seats = lock(&SEATS);
-    seats.push(Seat {
+    seats.push(RankHandle {
         board,
         rank: rank as usize,
         member: None,
@@ -91,7 +91,7 @@ fn add_seat(board: Arc<Board>, rank: jint) -> jlong {
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Seat_attach(
+extern "system" fn Java_sysvdev_RankHandle_attach(
     env: *mut JNIEnv,
     _: jclass,
     board: jint,
@@ -110,7 +110,7 @@ extern "system" fn Java_sysvdev_Seat_attach(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Seat_joinCluster(
+extern "system" fn Java_sysvdev_RankHandle_joinCluster(
     env: *mut JNIEnv,
     _: jclass,
     handle: jlong,
@@ -118,7 +118,7 @@ extern "system" fn Java_sysvdev_Seat_joinCluster(
     host_timeout: jint,
 ) {
     guard(env, || {
-        let Seat { board, rank, .. } = seat(handle)?;
+        let RankHandle { board, rank, .. } = seat(handle)?;
         let limit = (host_timeout > 0).then(|| Duration::from_secs(host_timeout as u64));
         let board = cluster::join(read_string(env, shim).as_ref(), &board, rank, limit)?;
         lock(&SEATS)[handle as usize].board = board;
@@ -127,7 +127,7 @@ extern "system" fn Java_sysvdev_Seat_joinCluster(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Seat_meet(
+extern "system" fn Java_sysvdev_RankHandle_meet(
     env: *mut JNIEnv,
     _: jclass,
     name: jstring,
@@ -144,7 +144,11 @@ extern "system" fn Java_sysvdev_Seat_meet(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Seat_startRanks(env: *mut JNIEnv, _: jclass, size: jint) -> jlong {
+extern "system" fn Java_sysvdev_RankHandle_startRanks(
+    env: *mut JNIEnv,
+    _: jclass,
+    size: jint,
+) -> jlong {
     guard(env, || match embedded::start(size as usize) {
         Ok(board) => Ok(add_seat(board, 0)),
         Err(error) => Err(failure(format!("-Dsysvdev.np={size}: {error:#}"))),
@@ -152,7 +156,7 @@ extern "system" fn Java_sysvdev_Seat_startRanks(env: *mut JNIEnv, _: jclass, siz
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Seat_end(
+extern "system" fn Java_sysvdev_RankHandle_end(
     env: *mut JNIEnv,
     _: jclass,
     handle: jlong,
@@ -162,13 +166,13 @@ extern "system" fn Java_sysvdev_Seat_end(
 ) {
     guard(env, || {
         let reason = read_string(env, reason);
-        // The numbers are those of the constants in Seat.java.
+        // The numbers are those of the constants in RankHandle.java.
         let ending = match kind {
-            0 => Ending::Exited(status),
-            1 => Ending::Aborted(status),
-            2 => Ending::Threw(reason),
-            3 => Ending::GaveUp(reason),
-            _ => Ending::Unstartable(reason),
+            0 => ExitReason::Exited(status),
+            1 => ExitReason::Aborted(status),
+            2 => ExitReason::Threw(reason),
+            3 => ExitReason::GaveUp(reason),
+            _ => ExitReason::Unstartable(reason),
         };
         let seat = seat(handle)?;
         if let Some(recorder) = Recorder::existing(seat.rank) {
@@ -180,12 +184,16 @@ extern "system" fn Java_sysvdev_Seat_end(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Seat_linger(env: *mut JNIEnv, _: jclass, handle: jlong) {
+extern "system" fn Java_sysvdev_RankHandle_linger(env: *mut JNIEnv, _: jclass, handle: jlong) {
     guard(env, || take_member(handle).map(|member| member.linger()))
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Seat_skipFinalize(env: *mut JNIEnv, _: jclass, handle: jlong) {
+extern "system" fn Java_sysvdev_RankHandle_skipFinalize(
+    env: *mut JNIEnv,
+    _: jclass,
+    handle: jlong,
+) {
     guard(env, || {
         if let Some(notice) = take_member(handle)?.skip_finalize() {
             job::print(&notice);
@@ -195,7 +203,7 @@ extern "system" fn Java_sysvdev_Seat_skipFinalize(env: *mut JNIEnv, _: jclass, h
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Seat_print(env: *mut JNIEnv, _: jclass, line: jstring) {
+extern "system" fn Java_sysvdev_RankHandle_print(env: *mut JNIEnv, _: jclass, line: jstring) {
     guard(env, || {
         job::print(&read_string(env, line));
         Ok(())
@@ -205,7 +213,7 @@ extern "system" fn Java_sysvdev_Seat_print(env: *mut JNIEnv, _: jclass, line: js
 #[unsafe(no_mangle)]
 extern "system" fn Java_sysvdev_Member_beginCycle(env: *mut JNIEnv, _: jclass, handle: jlong) {
     guard(env, || {
-        let Seat { board, rank, .. } = seat(handle)?;
+        let RankHandle { board, rank, .. } = seat(handle)?;
         let member = Member::join(board, rank)?;
         lock(&SEATS)[handle as usize].member = Some(Arc::new(member));
         Ok(())
@@ -221,7 +229,7 @@ extern "system" fn Java_sysvdev_Member_exchangeCards(
     table: jlongArray,
 ) {
     guard(env, || {
-        let longs = |card: &job::Card| {
+        let longs = |card: &job::PeerInfo| {
             let (most, least) = card.uuid.as_u64_pair();
             let inbox = card.inbox.map_or(-1, |id| id.0.into());
             [most as jlong, least as jlong, inbox]

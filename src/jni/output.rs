@@ -7,7 +7,7 @@ use jni::sys::{JNIEnv, jboolean, jbyteArray, jclass, jfieldID, jint, jlong, jobj
 
 use super::boundary::{Throw, guard};
 use super::job::{board_and_rank, read_string};
-use crate::job::{Ending, write_stamped};
+use crate::job::{ExitReason, write_stamped};
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_sysvdev_StampedOutput_write(
@@ -111,7 +111,7 @@ extern "system" fn Java_sysvdev_Uncaught_isRepeat(
     guard(env, || {
         let (board, rank) = board_and_rank(seat)?;
         // The launcher speaks only of ranks that fail, and another thread's exception fails none.
-        let fails = is_fatal || matches!(board.ending(rank), Some(Ending::Threw(_)));
+        let fails = is_fatal || matches!(board.ending(rank), Some(ExitReason::Threw(_)));
         let trace = (!trace.is_null()).then(|| read_string(env, trace));
         Ok(fails && board.is_repeat(rank, trace.as_deref()))
     })

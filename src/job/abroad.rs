@@ -14,7 +14,7 @@ use uuid::Uuid;
 use super::blocked::{Blocked, LAPSE};
 use super::board::{Phase, Progress};
 use super::pulse::{Beat, monotonic_nanos};
-use super::{Board, Error, Fate, Member, Stall, lock};
+use super::{BlockedState, Board, Error, Member, PeerState, lock};
 use crate::sysv::SegmentId;
 
 /// The rank that asks all others what they wait for, so that its board shows the whole job.
@@ -25,14 +25,14 @@ pub const REPORTER: usize = 0;
 pub(super) struct Heard {
     is_finalizing: bool,
     /// With the time of its question.
-    stall: Option<(Stall, u64)>,
+    stall: Option<(BlockedState, u64)>,
     waits_for: Option<(Blocked, u64)>,
     pub cpu_time: Duration,
 }
 
 impl Heard {
     /// An old collective is left out: its number wraps, and would in time seem to lie ahead.
-    pub fn stall(&self, now: u64) -> Option<Stall> {
+    pub fn stall(&self, now: u64) -> Option<BlockedState> {
         const OLD_NANOS: u64 = 60_000_000_000;
         let (mut stall, asked_at) = self.stall.clone()?;
         if now.saturating_sub(asked_at) > OLD_NANOS {
@@ -47,10 +47,10 @@ impl Heard {
         (Duration::from_nanos(asked_at) >= oldest).then_some(blocked)
     }
 
-    pub fn fate(&self) -> Fate {
+    pub fn peer_state(&self) -> PeerState {
         match self.is_finalizing {
-            true => Fate::Finalizing,
-            false => Fate::Running,
+            true => PeerState::Finalizing,
+            false => PeerState::Running,
         }
     }
 }
@@ -59,7 +59,7 @@ impl Heard {
 #[derive(Deserialize, Serialize)]
 struct Answer {
     now: u64,
-    stall: Option<Stall>,
+    stall: Option<BlockedState>,
     blocked: Option<Beat>,
     lingering: Option<Beat>,
     waits_for: Option<Blocked>,
@@ -104,7 +104,7 @@ impl Board {
 
     /// Whether the job goes on if `rank` now exits with this status.
     pub fn may_exit(&self, rank: usize, status: i32) -> bool {
-        !self.would_fail(rank, &super::Ending::Exited(status)) && self.failure().is_none()
+        !self.would_fail(rank, &super::ExitReason::Exited(status)) && self.failure().is_none()
     }
 }
 
@@ -203,7 +203,7 @@ mod tests {
 
     #[test]
     fn an_old_answer_keeps_finalize_and_loses_its_collective() {
-        let mut stall = Stall::default();
+        let mut stall = BlockedState::default();
         stall.waits.push(Wait {
             collective: Some(Collective::default()),
             in_finalize: true,

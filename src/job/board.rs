@@ -3,12 +3,12 @@
 //! ```text
 //! 0                 128              128 + 4096
 //! +-----------------+----------------+----------------+-- --+
-//! | Header          | Seat of rank 0 | Seat of rank 1 | ... |
+//! | Header          | RankEntry of rank 0 | RankEntry of rank 1 | ... |
 //! +-----------------+----------------+----------------+-- --+
 //!
 //! Header  magic | version | ranks | name | pid namespace | reported at | supervised | culprit | bell
 //!         | successor | noticed
-//! Seat    progress | ending | process | card | blocked and lingering pulses | reason | stall
+//! RankEntry    progress | ending | process | card | blocked and lingering pulses | reason | stall
 //!         | waits for | host | claim | failed like | has read input
 //! ```
 //!
@@ -23,8 +23,8 @@ use std::time::Duration;
 use uuid::Uuid;
 
 use super::blocked::BlockedWord;
-use super::note::Note;
-use super::pulse::Pulse;
+use super::note::SeqLock;
+use super::pulse::Heartbeat;
 use super::{Error, MAX_RANKS};
 use crate::sysv::{Segment, SegmentId, futex};
 
@@ -56,10 +56,10 @@ pub(super) struct Header {
 }
 
 #[repr(C, align(128))]
-pub(super) struct Seat {
+pub(super) struct RankEntry {
     /// A [`Progress`]. It only grows.
     progress: AtomicU64,
-    /// An encoded `Ending`, or 0. It is set once.
+    /// An encoded `ExitReason`, or 0. It is set once.
     pub ending: AtomicU64,
     /// An encoded `Process`, or 0 until the rank arrives.
     pub process: AtomicU64,
@@ -67,15 +67,15 @@ pub(super) struct Seat {
     /// rank leaves a cycle's start-up before all have read it.
     pub card: [AtomicU64; 3],
     /// Beats while a thread is blocked in a call.
-    pub blocked: Pulse,
+    pub blocked: Heartbeat,
     /// Beats while other threads outlive `main`.
-    pub lingering: Pulse,
+    pub lingering: Heartbeat,
     /// The text of an ending that has one.
-    pub reason: Note<78>,
-    pub stall: Note<405>,
+    pub reason: SeqLock<78>,
+    pub stall: SeqLock<405>,
     pub waits_for: BlockedWord,
     /// In a cluster job, the name of the rank's host.
-    pub host: Note<9>,
+    pub host: SeqLock<9>,
     /// One entry of the job's list of different failures, or 0. Any rank may fill it.
     pub claim: AtomicU64,
     /// One more than the first rank that failed as this one did, or 0.
@@ -84,7 +84,7 @@ pub(super) struct Seat {
     pub has_read_input: AtomicU32,
 }
 
-const _: () = assert!(size_of::<Header>() == 128 && size_of::<Seat>() == 4096);
+const _: () = assert!(size_of::<Header>() == 128 && size_of::<RankEntry>() == 4096);
 
 /// The steps of one Init..Finalize cycle.
 #[derive(Clone, Copy)]
@@ -121,7 +121,7 @@ impl Progress {
     }
 }
 
-impl Seat {
+impl RankEntry {
     pub fn progress(&self) -> Progress {
         Progress(self.progress.load(SeqCst))
     }
@@ -170,7 +170,7 @@ impl Board {
         let segment = Segment::attach(id)?;
         let damaged = || Error::Refused(format!("segment {} is not a job's board", id.0));
         let seats = segment.len().checked_sub(size_of::<Header>());
-        let ranks = seats.ok_or_else(damaged)? / size_of::<Seat>();
+        let ranks = seats.ok_or_else(damaged)? / size_of::<RankEntry>();
         let board = Board {
             segment,
             ranks,
@@ -216,7 +216,7 @@ impl Board {
             let refusal = format!("a job has 1 to {MAX_RANKS} ranks, not {size}");
             return Err(Error::Refused(refusal));
         }
-        Ok(size_of::<Header>() + size * size_of::<Seat>())
+        Ok(size_of::<Header>() + size * size_of::<RankEntry>())
     }
 
     pub(super) fn header(&self) -> &Header {
@@ -225,7 +225,7 @@ impl Board {
         unsafe { self.segment.base().cast().as_ref() }
     }
 
-    pub(super) fn seats(&self) -> &[Seat] {
+    pub(super) fn seats(&self) -> &[RankEntry] {
         // SAFETY: as for the header; `ranks` seats fit behind it, and are aligned like it.
         unsafe {
             let first = self.segment.base().add(size_of::<Header>());
@@ -233,7 +233,7 @@ impl Board {
         }
     }
 
-    pub(super) fn seat(&self, rank: usize) -> Result<&Seat, Error> {
+    pub(super) fn seat(&self, rank: usize) -> Result<&RankEntry, Error> {
         self.seats().get(rank).ok_or_else(|| {
             let size = self.ranks;
             let last = size - 1;

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::{Collective, Stall, Unmatched, Wait, name_ranks};
+use super::{BlockedState, Collective, Unmatched, Wait, name_ranks};
 
 /// A job of many ranks repeats one mistake many times.
 const FINDINGS_PER_KIND: usize = 3;
 const CYCLE_STEPS: usize = 6;
 
 /// One sentence per finding. `stalls` is indexed by rank, with `None` for a rank not blocked.
-pub(super) fn diagnose(stalls: &[Option<Stall>]) -> Vec<String> {
+pub(super) fn diagnose(stalls: &[Option<BlockedState>]) -> Vec<String> {
     let kinds = [
         caps(stalls),
         mistaken_collectives(stalls),
@@ -22,23 +22,23 @@ pub(super) fn diagnose(stalls: &[Option<Stall>]) -> Vec<String> {
     kinds.into_iter().flat_map(first_few).collect()
 }
 
-fn blocked(stalls: &[Option<Stall>]) -> impl Iterator<Item = (usize, &Stall)> {
+fn blocked(stalls: &[Option<BlockedState>]) -> impl Iterator<Item = (usize, &BlockedState)> {
     let ranks = stalls.iter().enumerate();
     ranks.filter_map(|(rank, stall)| Some((rank, stall.as_ref()?)))
 }
 
-fn waits(stalls: &[Option<Stall>]) -> impl Iterator<Item = (usize, &Wait)> {
+fn waits(stalls: &[Option<BlockedState>]) -> impl Iterator<Item = (usize, &Wait)> {
     blocked(stalls).flat_map(|(rank, stall)| stall.waits.iter().map(move |wait| (rank, wait)))
 }
 
 /// `rank` comes from shared memory, and may be no rank at all.
-fn waits_of(stalls: &[Option<Stall>], rank: usize) -> &[Wait] {
+fn waits_of(stalls: &[Option<BlockedState>], rank: usize) -> &[Wait] {
     let stall = stalls.get(rank).and_then(Option::as_ref);
     stall.map_or(&[], |stall| &stall.waits)
 }
 
-fn caps(stalls: &[Option<Stall>]) -> Vec<String> {
-    let finding = |(rank, stall): (usize, &Stall)| {
+fn caps(stalls: &[Option<BlockedState>]) -> Vec<String> {
+    let finding = |(rank, stall): (usize, &BlockedState)| {
         Some(format!(
             "Buffer cap: rank {rank} has buffered its limit of {} bytes. Receive sooner, or raise \
              it with sysvrun --buffer-cap SIZE or -Dsysvdev.bufferCap=SIZE.",
@@ -48,7 +48,7 @@ fn caps(stalls: &[Option<Stall>]) -> Vec<String> {
     blocked(stalls).filter_map(finding).collect()
 }
 
-fn stray_messages(stalls: &[Option<Stall>]) -> Vec<String> {
+fn stray_messages(stalls: &[Option<BlockedState>]) -> Vec<String> {
     let finding = |(rank, wait): (usize, &Wait)| {
         let unmatched = &stalls[rank].as_ref()?.unmatched;
         let from_peer = |source| wait.peer.is_none_or(|peer| peer == source);
@@ -84,7 +84,7 @@ fn stray_messages(stalls: &[Option<Stall>]) -> Vec<String> {
 }
 
 /// A receive that waits for what a collective has sent, or the other way round.
-fn mistaken_collectives(stalls: &[Option<Stall>]) -> Vec<String> {
+fn mistaken_collectives(stalls: &[Option<BlockedState>]) -> Vec<String> {
     let finding = |(rank, wait): (usize, &Wait)| {
         let stall = stalls[rank].as_ref()?;
         let is_meant = |it: &&Unmatched| {
@@ -112,7 +112,7 @@ fn mistaken_collectives(stalls: &[Option<Stall>]) -> Vec<String> {
     receives.filter_map(finding).collect()
 }
 
-fn collectives(stalls: &[Option<Stall>]) -> Vec<String> {
+fn collectives(stalls: &[Option<BlockedState>]) -> Vec<String> {
     let mut callers = BTreeMap::<(Collective, &str), Vec<usize>>::new();
     for (rank, wait) in waits(stalls).filter(|(_, wait)| !wait.in_finalize) {
         if let Some(collective) = wait.collective {
@@ -142,7 +142,7 @@ fn collectives(stalls: &[Option<Stall>]) -> Vec<String> {
     findings.collect()
 }
 
-fn early_finalizers(stalls: &[Option<Stall>]) -> Vec<String> {
+fn early_finalizers(stalls: &[Option<BlockedState>]) -> Vec<String> {
     let finalizers = waits(stalls).filter(|(_, wait)| wait.in_finalize);
     let finalizers: Vec<usize> = finalizers.map(|(rank, _)| rank).collect();
     let finding = |(rank, wait): (usize, &Wait)| {
@@ -162,7 +162,7 @@ fn early_finalizers(stalls: &[Option<Stall>]) -> Vec<String> {
 
 /// Whom `rank` waits for. In a collective that names no peer, it is a rank that is blocked on
 /// this one instead of taking part.
-fn awaited(stalls: &[Option<Stall>], rank: usize) -> Option<usize> {
+fn awaited(stalls: &[Option<BlockedState>], rank: usize) -> Option<usize> {
     let own = waits_of(stalls, rank).iter();
     own.filter(|wait| !wait.in_finalize).find_map(|wait| {
         wait.peer.or_else(|| {
@@ -175,7 +175,7 @@ fn awaited(stalls: &[Option<Stall>], rank: usize) -> Option<usize> {
     })
 }
 
-fn cycle(stalls: &[Option<Stall>]) -> Option<String> {
+fn cycle(stalls: &[Option<BlockedState>]) -> Option<String> {
     let mut visited = vec![false; stalls.len()];
     let ring = (0..stalls.len()).find_map(|start| {
         let (mut path, mut rank) = (Vec::new(), start);

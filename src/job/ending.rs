@@ -7,7 +7,7 @@ use super::board::{Board, Phase};
 use super::note::shorten;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Ending {
+pub enum ExitReason {
     Exited(i32),
     Killed(i32),
     Aborted(i32),
@@ -25,60 +25,60 @@ pub enum Ending {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Failure {
     pub rank: usize,
-    pub ending: Ending,
+    pub ending: ExitReason,
     /// Continues the sentence "rank 3 ...".
     pub why: String,
 }
 
-impl Ending {
+impl ExitReason {
     /// The exit status of a job that this ending failed.
     pub fn job_status(&self) -> i32 {
         match *self {
-            Ending::Killed(signal) => 128 + (signal & 0x7f),
-            Ending::Aborted(0) => 0,
+            ExitReason::Killed(signal) => 128 + (signal & 0x7f),
+            ExitReason::Aborted(0) => 0,
             // A status is one byte, and 256 must not read as success.
-            Ending::Exited(status) | Ending::Aborted(status) => (status & 0xff).max(1),
+            ExitReason::Exited(status) | ExitReason::Aborted(status) => (status & 0xff).max(1),
             _ => 1,
         }
     }
 
     fn encode(&self) -> (u64, Option<&str>) {
         let (kind, number, reason) = match self {
-            Ending::Exited(status) => (1, *status, None),
-            Ending::Killed(signal) => (2, *signal, None),
-            Ending::Aborted(status) => (3, *status, None),
-            Ending::Threw(reason) => (4, 0, Some(reason.as_str())),
-            Ending::GaveUp(reason) => (5, 0, Some(reason.as_str())),
-            Ending::Unstartable(reason) => (6, 0, Some(reason.as_str())),
-            Ending::Vanished => (7, 0, None),
+            ExitReason::Exited(status) => (1, *status, None),
+            ExitReason::Killed(signal) => (2, *signal, None),
+            ExitReason::Aborted(status) => (3, *status, None),
+            ExitReason::Threw(reason) => (4, 0, Some(reason.as_str())),
+            ExitReason::GaveUp(reason) => (5, 0, Some(reason.as_str())),
+            ExitReason::Unstartable(reason) => (6, 0, Some(reason.as_str())),
+            ExitReason::Vanished => (7, 0, None),
         };
         (kind << 32 | u64::from(number as u32), reason)
     }
 
-    fn decode(word: u64, reason: impl FnOnce() -> String) -> Ending {
+    fn decode(word: u64, reason: impl FnOnce() -> String) -> ExitReason {
         match word >> 32 {
-            1 => Ending::Exited(word as i32),
-            2 => Ending::Killed(word as i32),
-            3 => Ending::Aborted(word as i32),
-            4 => Ending::Threw(reason()),
-            5 => Ending::GaveUp(reason()),
-            6 => Ending::Unstartable(reason()),
-            _ => Ending::Vanished,
+            1 => ExitReason::Exited(word as i32),
+            2 => ExitReason::Killed(word as i32),
+            3 => ExitReason::Aborted(word as i32),
+            4 => ExitReason::Threw(reason()),
+            5 => ExitReason::GaveUp(reason()),
+            6 => ExitReason::Unstartable(reason()),
+            _ => ExitReason::Vanished,
         }
     }
 }
 
-impl fmt::Display for Ending {
+impl fmt::Display for ExitReason {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Ending::Exited(0) => write!(f, "exited"),
-            Ending::Exited(status) => write!(f, "exited with status {status}"),
-            Ending::Killed(signal) => write!(f, "was killed by signal {signal}"),
-            Ending::Aborted(status) => write!(f, "called Abort({status})"),
-            Ending::Vanished => write!(f, "died or exited"),
-            Ending::Threw(exception) => write!(f, "threw {exception}"),
-            Ending::GaveUp(reason) => write!(f, "failed in MPI.Init: {reason}"),
-            Ending::Unstartable(reason) => write!(f, "could not start: {reason}"),
+            ExitReason::Exited(0) => write!(f, "exited"),
+            ExitReason::Exited(status) => write!(f, "exited with status {status}"),
+            ExitReason::Killed(signal) => write!(f, "was killed by signal {signal}"),
+            ExitReason::Aborted(status) => write!(f, "called Abort({status})"),
+            ExitReason::Vanished => write!(f, "died or exited"),
+            ExitReason::Threw(exception) => write!(f, "threw {exception}"),
+            ExitReason::GaveUp(reason) => write!(f, "failed in MPI.Init: {reason}"),
+            ExitReason::Unstartable(reason) => write!(f, "could not start: {reason}"),
         }
     }
 }
@@ -86,7 +86,7 @@ impl fmt::Display for Ending {
 impl Board {
     /// Records a rank's end, unless one is recorded. Only the rank itself may give an ending with
     /// a text.
-    pub fn end(&self, rank: usize, ending: &Ending) {
+    pub fn end(&self, rank: usize, ending: &ExitReason) {
         let Ok(seat) = self.seat(rank) else { return };
         if self.has_ended(rank) {
             return;
@@ -106,10 +106,10 @@ impl Board {
         self.ring();
     }
 
-    pub fn ending(&self, rank: usize) -> Option<Ending> {
+    pub fn ending(&self, rank: usize) -> Option<ExitReason> {
         let seat = self.seats().get(rank)?;
         let word = seat.ending.load(SeqCst);
-        (word != 0).then(|| Ending::decode(word, || seat.reason.read().unwrap_or_default()))
+        (word != 0).then(|| ExitReason::decode(word, || seat.reason.read().unwrap_or_default()))
     }
 
     pub fn failure(&self) -> Option<Failure> {
@@ -119,11 +119,11 @@ impl Board {
         Some(Failure { rank, ending, why })
     }
 
-    pub(super) fn would_fail(&self, rank: usize, ending: &Ending) -> bool {
+    pub(super) fn would_fail(&self, rank: usize, ending: &ExitReason) -> bool {
         let progress = self.seats()[rank].progress();
         match *ending {
-            Ending::Exited(0) => progress.owes_finalize(),
-            Ending::Exited(_) | Ending::Vanished => !progress.has_reached(Phase::Finished),
+            ExitReason::Exited(0) => progress.owes_finalize(),
+            ExitReason::Exited(_) | ExitReason::Vanished => !progress.has_reached(Phase::Finished),
             _ => true,
         }
     }
@@ -138,16 +138,16 @@ impl Board {
     }
 
     /// Continues the sentence "rank 3 ...", for a rank that others needed.
-    pub(super) fn explain(&self, rank: usize, ending: &Ending) -> String {
+    pub(super) fn explain(&self, rank: usize, ending: &ExitReason) -> String {
         let progress = self.seats()[rank].progress();
         let when = match ending {
-            Ending::Exited(_) | Ending::Vanished if progress.cycle() == 0 => {
+            ExitReason::Exited(_) | ExitReason::Vanished if progress.cycle() == 0 => {
                 " before calling MPI.Init"
             }
-            Ending::Exited(_) | Ending::Vanished if progress.owes_finalize() => {
+            ExitReason::Exited(_) | ExitReason::Vanished if progress.owes_finalize() => {
                 " without calling MPI.Finalize"
             }
-            Ending::Exited(_) | Ending::Vanished => " after MPI.Finalize",
+            ExitReason::Exited(_) | ExitReason::Vanished => " after MPI.Finalize",
             _ => "",
         };
         format!("{ending}{when}")

@@ -10,23 +10,23 @@ use uuid::Uuid;
 
 use super::abroad::Heard;
 use super::blocked::Blocked;
-use super::board::{Phase, Progress, Seat};
+use super::board::{Phase, Progress, RankEntry};
 use super::pulse::{Beat, Meter, monotonic_nanos};
 use super::watch::{Process, Watch};
-use super::{Board, Error, Stall, lock};
+use super::{BlockedState, Board, Error, lock};
 use crate::os::clock::cpu_time_of;
 use crate::sysv::SegmentId;
 
 /// What a rank tells the others at Init.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub struct Card {
+pub struct PeerInfo {
     pub uuid: Uuid,
     /// `None` for a rank on another host.
     pub inbox: Option<SegmentId>,
 }
 
 #[derive(Clone, Debug, Eq, PartialEq)]
-pub enum Fate {
+pub enum PeerState {
     Running,
     Finalizing,
     Finished,
@@ -88,12 +88,12 @@ impl Member {
     }
 
     /// Shows this rank's card, waits for all the others, and returns them in rank order.
-    pub fn exchange(&self, inbox: SegmentId) -> Result<Vec<Card>, Error> {
+    pub fn exchange(&self, inbox: SegmentId) -> Result<Vec<PeerInfo>, Error> {
         self.seat().show_card(self.uuid, Some(inbox));
         self.gather(Phase::Carded)?;
-        let read = |seat: &Seat| {
+        let read = |seat: &RankEntry| {
             let [most, least, inbox] = seat.card.each_ref().map(|word| word.load(SeqCst));
-            Card {
+            PeerInfo {
                 uuid: Uuid::from_u64_pair(most, least),
                 inbox: i32::try_from(inbox).ok().map(SegmentId),
             }
@@ -113,26 +113,26 @@ impl Member {
     }
 
     /// What the board says of `rank` in this cycle.
-    pub fn fate(&self, rank: usize) -> Fate {
+    pub fn peer_state(&self, rank: usize) -> PeerState {
         if self.is_remote(rank) {
             return lock(&self.heard)
                 .get(&rank)
-                .map_or(Fate::Running, Heard::fate);
+                .map_or(PeerState::Running, Heard::fate);
         }
         // The ending is read first: the progress of an ended rank is final.
         let ending = self.board.ending(rank);
         match ending {
-            _ if self.has_reached(rank, Phase::Finished) => Fate::Finished,
-            Some(ending) => Fate::Lost(self.board.explain(rank, &ending)),
-            None if self.has_reached(rank, Phase::Finalizing) => Fate::Finalizing,
-            None => Fate::Running,
+            _ if self.has_reached(rank, Phase::Finished) => PeerState::Finished,
+            Some(ending) => PeerState::Lost(self.board.explain(rank, &ending)),
+            None if self.has_reached(rank, Phase::Finalizing) => PeerState::Finalizing,
+            None => PeerState::Running,
         }
     }
 
-    /// Whether no rank's fate is [`Fate::Running`] any more.
+    /// Whether no rank's fate is [`PeerState::Running`] any more.
     pub fn has_everyone_arrived(&self) -> bool {
         let mut unknown = self.arrived.load(SeqCst)..self.size();
-        let running = unknown.find(|rank| self.fate(*rank) == Fate::Running);
+        let running = unknown.find(|rank| self.peer_state(*rank) == PeerState::Running);
         self.arrived.store(running.unwrap_or(self.size()), SeqCst);
         running.is_none()
     }
@@ -147,7 +147,7 @@ impl Member {
     }
 
     /// Shows what this rank is blocked in. Calling it a few times a second is the heartbeat.
-    pub fn publish(&self, stall: &Stall) {
+    pub fn publish(&self, stall: &BlockedState) {
         let mut meter = lock(&self.meter);
         stall.write_to(&self.seat().stall);
         let beat = self.beat(&mut meter, stall.idle.as_nanos() as u64);
@@ -204,7 +204,7 @@ impl Member {
         })
     }
 
-    pub fn stall_of(&self, rank: usize) -> Option<Stall> {
+    pub fn stall_of(&self, rank: usize) -> Option<BlockedState> {
         if self.is_remote(rank) {
             return lock(&self.heard).get(&rank)?.stall(monotonic_nanos());
         }
@@ -226,7 +226,7 @@ impl Member {
         self.looks.fetch_add(1, SeqCst).is_multiple_of(period)
     }
 
-    pub(super) fn seat(&self) -> &Seat {
+    pub(super) fn seat(&self) -> &RankEntry {
         &self.board.seats()[self.rank]
     }
 

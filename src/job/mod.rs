@@ -1,7 +1,7 @@
 //! A job's process table: how ranks meet, whether they live, and what they wait for.
 //!
 //! ```
-//! use sysvdev::job::{Board, Fate, Member};
+//! use sysvdev::job::{Board, PeerState, Member};
 //! use sysvdev::sysv::SegmentId;
 //!
 //! let member = Member::join(Board::create(1)?, 0)?;
@@ -9,7 +9,7 @@
 //! member.confirm()?;
 //! assert_eq!(cards[0].inbox, Some(SegmentId(7)));
 //! member.finish();
-//! assert_eq!(member.fate(0), Fate::Finished);
+//! assert_eq!(member.peer_state(0), PeerState::Finished);
 //! # Ok::<(), sysvdev::job::Error>(())
 //! ```
 
@@ -37,11 +37,11 @@ pub use abroad::REPORTER;
 pub use alike::Alike;
 pub use blocked::Blocked;
 pub use board::Board;
-pub use ending::{Ending, Failure};
-pub use member::{Card, Fate, Member};
+pub use ending::{ExitReason, Failure};
+pub use member::{Member, PeerInfo, PeerState};
 pub use pulse::monotonic_nanos;
 pub use rendezvous::meet;
-pub use stall::{Collective, Stall, Unmatched, Wait};
+pub use stall::{BlockedState, Collective, Unmatched, Wait};
 pub use stamp::{PIPES_VARIABLE, Stamp, accept_stamps, pipe_inode, write_stamped};
 pub use watch::{ancestors, command_line, open_pidfd, stat_field};
 

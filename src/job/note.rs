@@ -7,13 +7,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 #[repr(C)]
-pub(super) struct Note<const WORDS: usize> {
+pub(super) struct SeqLock<const WORDS: usize> {
     /// Odd during a write.
     edition: AtomicU64,
     words: [AtomicU64; WORDS],
 }
 
-impl<const WORDS: usize> Note<WORDS> {
+impl<const WORDS: usize> SeqLock<WORDS> {
     /// Returns false, and changes nothing, if the value does not fit.
     pub fn write(&self, value: &impl Serialize) -> bool {
         let mut buffer = [[0; 8]; WORDS];

@@ -55,14 +55,14 @@ pub(super) struct Beat {
 
 /// The last [`Beat`], in shared memory.
 #[repr(C)]
-pub(super) struct Pulse {
+pub(super) struct Heartbeat {
     /// 0 while the rank is not stalled.
     at: AtomicU64,
     moved_at: AtomicU64,
     quiet_since: AtomicU64,
 }
 
-impl Pulse {
+impl Heartbeat {
     // `at` is written last and read first, so a torn beat only ever shows a shorter stall.
     pub fn write(&self, beat: Beat) {
         self.quiet_since.store(beat.quiet_since, SeqCst);

@@ -19,10 +19,10 @@ use uuid::Uuid;
 
 use self::origin::{Candidate, Origin, candidates};
 use super::watch::{Process, Watch, command_line};
-use super::{Board, Ending, Error, name_ranks, print};
+use super::{Board, Error, ExitReason, name_ranks, print};
 use crate::sysv;
 
-/// How `sysvdev.Seat` begins a name that the user has not chosen.
+/// How `sysvdev.RankEntry` begins a name that the user has not chosen.
 const DEFAULT_PREFIX: &str = "default\0";
 
 /// How long a rank waits for its own rank 0 before it mentions another's.
@@ -52,7 +52,7 @@ pub fn meet(name: &str, rank: usize, size: usize, patience: Duration) -> Result<
     let outcome = meeting.await_everyone(&board);
     board.header().name.store(0, SeqCst);
     if let Err(Error::Refused(why)) = &outcome {
-        board.end(rank, &Ending::GaveUp(why.clone()));
+        board.end(rank, &ExitReason::GaveUp(why.clone()));
     }
     board.ring();
     outcome.map(|()| board)
@@ -84,7 +84,7 @@ impl Meeting {
         let boards = self.open_boards()?;
         if boards.iter().any(|other| other.id() != board.id()) {
             let error = self.ambiguous();
-            board.end(0, &Ending::GaveUp(error.to_string()));
+            board.end(0, &ExitReason::GaveUp(error.to_string()));
             return Err(error);
         }
         Ok(board)

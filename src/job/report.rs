@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use super::board::{Board, Phase};
 use super::diagnosis::diagnose;
 use super::pulse::{self, DEADLOCK_NANOS, MAX_GAP_NANOS, monotonic_nanos};
-use super::{Stall, name_ranks};
+use super::{BlockedState, name_ranks};
 
 impl Board {
     /// An indented line for each rank or blocked thread, then the likely causes.
@@ -23,7 +23,7 @@ impl Board {
         lines.join("\n")
     }
 
-    pub(super) fn stall_of(&self, rank: usize) -> Option<Stall> {
+    pub(super) fn stall_of(&self, rank: usize) -> Option<BlockedState> {
         let seat = &self.seats()[rank];
         seat.blocked.read().filter(|_| !self.has_ended(rank))?;
         seat.stall.read()
@@ -51,7 +51,7 @@ impl Board {
         ))
     }
 
-    fn standing(&self, rank: usize, stall: Option<&Stall>) -> Vec<String> {
+    fn standing(&self, rank: usize, stall: Option<&BlockedState>) -> Vec<String> {
         let seat = &self.seats()[rank];
         let silence = |beat: pulse::Beat| monotonic_nanos().saturating_sub(beat.at);
         let is_paused = seat.blocked.read().map(silence) > Some(MAX_GAP_NANOS);

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::note::{Note, shorten};
+use super::note::{SeqLock, shorten};
 
 /// Identifies one collective call. `team` is the same on all members of a communicator.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
@@ -42,7 +42,7 @@ pub struct Unmatched {
 }
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
-pub struct Stall {
+pub struct BlockedState {
     /// The time since anything last moved on this rank.
     pub idle: Duration,
     pub waits: Vec<Wait>,
@@ -52,9 +52,9 @@ pub struct Stall {
     pub at_cap: Option<u64>,
 }
 
-impl Stall {
+impl BlockedState {
     /// Writes as much as fits, keeping the first entries of each list.
-    pub(super) fn write_to<const WORDS: usize>(&self, note: &Note<WORDS>) {
+    pub(super) fn write_to<const WORDS: usize>(&self, note: &SeqLock<WORDS>) {
         if note.write(self) {
             return;
         }

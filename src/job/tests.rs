@@ -45,14 +45,14 @@ fn collective(call: &str, signature: u64) -> Wait {
     }
 }
 
-fn stall(wait: Wait) -> Stall {
-    Stall {
+fn stall(wait: Wait) -> BlockedState {
+    BlockedState {
         waits: vec![wait],
-        ..Stall::default()
+        ..BlockedState::default()
     }
 }
 
-fn findings<const N: usize>(stalls: [Stall; N]) -> String {
+fn findings<const N: usize>(stalls: [BlockedState; N]) -> String {
     diagnose(&stalls.map(Some)).join("\n")
 }
 
@@ -86,25 +86,25 @@ fn cycles_overlap_without_mixing_their_cards() {
 #[test]
 fn fate_follows_the_cycle() {
     let (board, [observer, other]) = members();
-    assert_eq!(observer.fate(1), Fate::Running);
+    assert_eq!(observer.peer_state(1), PeerState::Running);
     other.begin_finalize();
-    assert_eq!(observer.fate(1), Fate::Finalizing);
+    assert_eq!(observer.peer_state(1), PeerState::Finalizing);
     let _next = Member::join(board.clone(), 1).unwrap();
-    board.end(1, &Ending::Exited(0));
-    assert_eq!(observer.fate(1), Fate::Finished);
-    let lost = Fate::Lost("exited without calling MPI.Finalize".into());
-    assert_eq!(Member::join(board, 0).unwrap().fate(1), lost);
+    board.end(1, &ExitReason::Exited(0));
+    assert_eq!(observer.peer_state(1), PeerState::Finished);
+    let lost = PeerState::Lost("exited without calling MPI.Finalize".into());
+    assert_eq!(Member::join(board, 0).unwrap().peer_state(1), lost);
 }
 
 #[test]
 fn the_first_failure_stands() {
     let (board, [done, _, _]) = members();
     done.finish();
-    board.end(0, &Ending::Exited(4));
+    board.end(0, &ExitReason::Exited(4));
     assert_eq!(board.failure(), None);
-    board.end(2, &Ending::Threw("é".repeat(900)));
-    board.end(2, &Ending::Exited(1));
-    board.end(1, &Ending::Killed(9));
+    board.end(2, &ExitReason::Threw("é".repeat(900)));
+    board.end(2, &ExitReason::Exited(1));
+    board.end(1, &ExitReason::Killed(9));
     let failure = board.failure().unwrap();
     assert_eq!((failure.rank, failure.ending.job_status()), (2, 1));
     assert!(failure.why.starts_with("threw ééé"), "{}", failure.why);
@@ -113,7 +113,7 @@ fn the_first_failure_stands() {
 #[test]
 fn a_rank_that_exits_before_init_fails_those_in_it() {
     let board = Board::create(2).unwrap();
-    board.end(1, &Ending::Exited(0));
+    board.end(1, &ExitReason::Exited(0));
     assert_eq!(board.failure(), None);
     let member = Member::join(board.clone(), 0).unwrap();
     assert_eq!(
@@ -131,8 +131,8 @@ fn a_reused_pid_is_not_mistaken_for_the_rank() {
     (board.seats()[1].process).store(started_at_another_time, SeqCst);
     observer.check_processes();
     stranger.kill().and_then(|()| stranger.wait()).unwrap();
-    assert!(matches!(observer.fate(1), Fate::Lost(_)));
-    assert_eq!(observer.fate(0), Fate::Running);
+    assert!(matches!(observer.peer_state(1), PeerState::Lost(_)));
+    assert_eq!(observer.peer_state(0), PeerState::Running);
 }
 
 #[test]
@@ -223,9 +223,9 @@ fn a_deadlock_is_reported_once() {
 fn a_stall_too_large_for_its_seat_keeps_its_first_waits() {
     let (_board, [member]) = members();
     let waits: Vec<_> = (0..1000).map(|tag| receive(0, tag)).collect();
-    member.publish(&Stall {
+    member.publish(&BlockedState {
         waits: waits.clone(),
-        ..Stall::default()
+        ..BlockedState::default()
     });
     let kept = member.stall_of(0).unwrap().waits;
     assert!(kept.len() > 20 && waits.starts_with(&kept));
@@ -233,7 +233,7 @@ fn a_stall_too_large_for_its_seat_keeps_its_first_waits() {
 
 #[test]
 fn each_kind_of_mismatch_is_named() {
-    let holding = |tag, communicator: &str| Stall {
+    let holding = |tag, communicator: &str| BlockedState {
         unmatched: vec![Unmatched {
             source: 1,
             tag,
@@ -247,9 +247,9 @@ fn each_kind_of_mismatch_is_named() {
         in_finalize: true,
         ..Wait::default()
     });
-    let capped = Stall {
+    let capped = BlockedState {
         at_cap: Some(4096),
-        ..Stall::default()
+        ..BlockedState::default()
     };
     let (barrier, bcast) = (collective("Barrier", 1), collective("Bcast", 2));
     for (found, expected) in [
@@ -318,11 +318,11 @@ proptest! {
         prop_assert!(!board.report().is_empty());
         for (rank, member) in members.iter().enumerate() {
             member.check_processes();
-            let _ = (member.fate(rank), member.stall_of(rank), member.deadlock_report());
+            let _ = (member.peer_state(rank), member.stall_of(rank), member.deadlock_report());
             member.publish(&stall(receive(0, 0)));
             member.finish();
             let _ = Member::join(board.clone(), rank);
-            board.end(rank, &Ending::Threw("x".into()));
+            board.end(rank, &ExitReason::Threw("x".into()));
         }
     }
 }

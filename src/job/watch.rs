@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use std::sync::atomic::Ordering::SeqCst;
 use std::{fs, io, iter, process};
 
-use super::{Board, Ending};
+use super::{Board, ExitReason};
 
 /// A number in a process's `stat` file. Fields are numbered as in proc(5), and this is 4 or more.
 pub fn stat_field(pid: u32, field: usize) -> Option<u64> {
@@ -100,7 +100,7 @@ impl Watch {
         unsafe { libc::poll(polled.as_mut_ptr(), polled.len() as libc::nfds_t, 0) };
         for (rank, result) in polled.iter().enumerate() {
             if result.revents & libc::POLLIN != 0 {
-                board.end(rank, &Ending::Vanished);
+                board.end(rank, &ExitReason::Vanished);
                 self.0[rank] = None;
             }
         }
@@ -114,7 +114,7 @@ impl Watch {
             if pidfd.is_none() && process.0 != 0 && !board.has_ended(rank) {
                 *pidfd = process.open()?;
                 if pidfd.is_none() {
-                    board.end(rank, &Ending::Vanished);
+                    board.end(rank, &ExitReason::Vanished);
                 }
             }
         }

@@ -14,7 +14,7 @@ use anyhow::{Context, Result};
 use super::output::{Output, Pipes};
 use super::place::Place;
 use super::verdict::Outcome;
-use crate::job::{self, Board, Ending};
+use crate::job::{self, Board, ExitReason};
 use crate::sysv;
 
 /// How long the other ranks of a failed job get to see their own exception and finish.
@@ -169,7 +169,7 @@ impl Supervisor {
                 Ok(Event::Exiting(status)) => {
                     self.is_own_rank_running = false;
                     if interruption.is_none() {
-                        self.board.end(0, &Ending::Exited(status));
+                        self.board.end(0, &ExitReason::Exited(status));
                     }
                 }
                 Ok(Event::Signal(_)) if self.is_hurried => break,
@@ -233,9 +233,9 @@ impl Supervisor {
             return;
         };
         let ending = match process.child.wait().map(|it| (it.code(), it.signal())) {
-            Ok((Some(status), _)) => Ending::Exited(status),
-            Ok((_, Some(signal))) => Ending::Killed(signal),
-            _ => Ending::Vanished,
+            Ok((Some(status), _)) => ExitReason::Exited(status),
+            Ok((_, Some(signal))) => ExitReason::Killed(signal),
+            _ => ExitReason::Vanished,
         };
         if is_marked {
             (process.ranks.clone()).for_each(|rank| self.board.end(rank, &ending));

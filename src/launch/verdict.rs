@@ -4,7 +4,7 @@ use std::io;
 use std::mem::discriminant;
 
 use super::place::Place;
-use crate::job::{Alike, Board, Ending, Failure, name_ranks};
+use crate::job::{Alike, Board, ExitReason, Failure, name_ranks};
 
 #[derive(Default)]
 pub struct Outcome {
@@ -42,13 +42,15 @@ impl Outcome {
             }
             let (rank, why) = first_alike(board, &failure).unwrap_or((failure.rank, failure.why));
             let message = match failure.ending {
-                Ending::Unstartable(why) if place.is_none() => why,
+                ExitReason::Unstartable(why) if place.is_none() => why,
                 _ => format!("{} {why}", name(rank)),
             };
             return Outcome::of_failure(board, rank, status, message);
         }
         let complaint = |rank| {
-            let ending = board.ending(rank).filter(|it| *it != Ending::Exited(0))?;
+            let ending = board
+                .ending(rank)
+                .filter(|it| *it != ExitReason::Exited(0))?;
             let message = format!("{} {ending} after MPI.Finalize", name(rank));
             Some(Outcome::of_failure(
                 board,
@@ -74,7 +76,7 @@ impl Outcome {
         } in &groups
         {
             // A trace does not tell whose it is.
-            if let Some(threw @ Ending::Threw(_)) = board.ending(*first)
+            if let Some(threw @ ExitReason::Threw(_)) = board.ending(*first)
                 && *first != culprit
                 && !is_peer_lost
             {
@@ -109,7 +111,9 @@ fn input_advice(board: &Board, culprit: usize, groups: &[Alike]) -> Option<Strin
         let is_member = |it: &&Alike| it.first == *rank || it.others.contains(rank);
         match groups.iter().find(is_member) {
             Some(group) => !group.is_peer_lost,
-            None => *rank == culprit && !matches!(board.ending(culprit), Some(Ending::Killed(_))),
+            None => {
+                *rank == culprit && !matches!(board.ending(culprit), Some(ExitReason::Killed(_)))
+            }
         }
     };
     let readers = (0..board.size()).filter(|rank| board.has_read_empty_input(*rank));

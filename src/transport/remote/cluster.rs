@@ -13,7 +13,7 @@ use uuid::Uuid;
 
 use super::cpus::Cpus;
 use super::library::Library;
-use super::lookout::{self, Lookout};
+use super::lookout::{self, Keepalive};
 use super::network::Network;
 use crate::job::{Board, Member, lock};
 use crate::sysv::SegmentId;
@@ -26,7 +26,7 @@ const EXITING: Uuid = Uuid::nil();
 const NAME_BYTES: usize = 64;
 
 /// Empty while a cycle has the library, and for good after a cycle that ended badly.
-type Home = Arc<Mutex<Option<(Library, Lookout)>>>;
+type Home = Arc<Mutex<Option<(Library, Keepalive)>>>;
 
 pub struct Cluster {
     home: Home,
@@ -80,7 +80,7 @@ impl Cluster {
         let is_questioned = is_remote(&((rank + size - 1) % size));
         board.place(hosts);
         own.move_to(&board);
-        let lookout = Lookout::new(board.clone(), next, host_timeout);
+        let lookout = Keepalive::new(board.clone(), next, host_timeout);
         let home = Arc::new(Mutex::new(Some((library, lookout))));
         if is_questioned {
             keep_answering(home.clone());
@@ -166,7 +166,7 @@ pub fn host_name() -> String {
 
 /// The library, for one cycle. It goes home only if that cycle has left nothing in it.
 pub(super) struct Loan {
-    held: Option<(Library, Lookout)>,
+    held: Option<(Library, Keepalive)>,
     home: Home,
     pub is_drained: bool,
 }

@@ -16,7 +16,7 @@ use crate::transport::{Error, Header, Kind};
 /// Between two looks, of the asker and of a rank whose program is at work.
 pub(super) const INTERVAL: Duration = Duration::from_millis(200);
 
-pub(super) struct Lookout {
+pub(super) struct Keepalive {
     board: Arc<Board>,
     /// The rank to question.
     next: Option<usize>,
@@ -31,9 +31,13 @@ pub(super) struct Lookout {
     spares: Spares,
 }
 
-impl Lookout {
-    pub fn new(board: Arc<Board>, next: Option<usize>, host_timeout: Option<Duration>) -> Lookout {
-        Lookout {
+impl Keepalive {
+    pub fn new(
+        board: Arc<Board>,
+        next: Option<usize>,
+        host_timeout: Option<Duration>,
+    ) -> Keepalive {
+        Keepalive {
             board,
             next,
             host_timeout,

@@ -13,12 +13,12 @@ import java.util.concurrent.CompletableFuture;
  */
 final class JvmExit implements Runnable {
   /** More than one only if the program starts ranks by hand on threads of its own. */
-  private static final List<Seat> SEATS = new ArrayList<>();
+  private static final List<RankHandle> SEATS = new ArrayList<>();
 
   private JvmExit() {}
 
   /** Does nothing the second time. */
-  static synchronized void watch(Seat seat) {
+  static synchronized void watch(RankHandle seat) {
     if (SEATS.isEmpty()) {
       runLast(new JvmExit());
     }
@@ -29,7 +29,7 @@ final class JvmExit implements Runnable {
 
   @Override
   public void run() {
-    List<Seat> owing = owingFinalize();
+    List<RankHandle> owing = owingFinalize();
     if (owing.isEmpty() || status() != 0) {
       return;
     }
@@ -40,7 +40,7 @@ final class JvmExit implements Runnable {
     System.setOut(nowhere);
     System.setErr(nowhere);
     List<CompletableFuture<Boolean>> outcomes = new ArrayList<>();
-    for (Seat seat : owing) {
+    for (RankHandle seat : owing) {
       outcomes.add(CompletableFuture.supplyAsync(
           seat::finalizeForProgram, task -> new Thread(task, "sysvdev-finalize").start()));
     }
@@ -51,9 +51,9 @@ final class JvmExit implements Runnable {
     }
   }
 
-  private static synchronized List<Seat> owingFinalize() {
-    List<Seat> owing = new ArrayList<>();
-    for (Seat seat : SEATS) {
+  private static synchronized List<RankHandle> owingFinalize() {
+    List<RankHandle> owing = new ArrayList<>();
+    for (RankHandle seat : SEATS) {
       if (seat.owesFinalize()) {
         owing.add(seat);
       }

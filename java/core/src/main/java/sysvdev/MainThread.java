@@ -14,14 +14,14 @@ final class MainThread implements Runnable, Thread.UncaughtExceptionHandler {
   /** How many threads were last found, at least one. */
   private static volatile int lastCount = 32;
 
-  private final Seat seat;
+  private final RankHandle seat;
   private volatile Thread thread;
   /** The rank's own group, where ranks are threads. */
   private volatile ThreadGroup group;
   private Thread.UncaughtExceptionHandler earlierHandler;
   private boolean watching;
 
-  MainThread(Seat seat) {
+  MainThread(RankHandle seat) {
     this.seat = seat;
   }
 

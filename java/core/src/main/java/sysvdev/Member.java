@@ -10,12 +10,12 @@ public final class Member {
 
   /** What programs for MPJ Express put there when they make up the arguments of Init. */
   private static final List<String> DEVICES =
-      List.of(Seat.DEVICE, "multicore", "smpdev", "niodev", "hybdev", "mxdev", "native");
+      List.of(RankHandle.DEVICE, "multicore", "smpdev", "niodev", "hybdev", "mxdev", "native");
 
-  private final Seat seat;
+  private final RankHandle seat;
   private final String[] userArguments;
 
-  private Member(Seat seat, String[] userArguments) {
+  private Member(RankHandle seat, String[] userArguments) {
     this.seat = seat;
     this.userArguments = userArguments;
   }
@@ -31,9 +31,9 @@ public final class Member {
     String[] words = args == null ? new String[0] : args;
     boolean hasLeading = words.length >= LEADING && words[2] != null && DEVICES.contains(words[2]);
     String[] own = Arrays.copyOfRange(words, hasLeading ? LEADING : 0, words.length);
-    Seat seat = Seat.assigned(mayStartRanks);
-    if (seat == null && hasLeading && words[2].equals(Seat.DEVICE)) {
-      seat = Seat.byHand(words[0], words[1], own);
+    RankHandle seat = RankHandle.assigned(mayStartRanks);
+    if (seat == null && hasLeading && words[2].equals(RankHandle.DEVICE)) {
+      seat = RankHandle.byHand(words[0], words[1], own);
     }
     if (seat == null) {
       throw new MessagingException("this program was not started as a rank of a job. Run it with"

@@ -23,7 +23,7 @@ public final class RankStreams {
    * <p>Only the innermost stream of each is exchanged, so this also serves a program that has kept
    * {@code System.out} in a field, and leaves alone one that has redirected it to a file.
    */
-  public static synchronized void install(Seat seat) {
+  public static synchronized void install(RankHandle seat) {
     if (Thread.getDefaultUncaughtExceptionHandler() == null) {
       Thread.setDefaultUncaughtExceptionHandler(new Uncaught());
     }
@@ -43,12 +43,12 @@ public final class RankStreams {
   }
 
   /** Opens the standard input of a rank that is a thread. */
-  public static InputStream input(Seat seat) {
+  public static InputStream input(RankHandle seat) {
     return seat.rank() == 0 ? System.in : new EmptyInput(InputStream.nullInputStream(), seat);
   }
 
   /** Opens the standard output or error of a rank that is a thread. */
-  public static PrintStream output(Seat seat, boolean isErr) throws IOException {
+  public static PrintStream output(RankHandle seat, boolean isErr) throws IOException {
     String pipe = System.getProperty(PIPES).split(",")[2 * seat.rank() + (isErr ? 1 : 0)];
     return printer(new StampedOutput(Integer.parseInt(pipe), null), isErr);
   }
@@ -75,7 +75,7 @@ public final class RankStreams {
     }
   }
 
-  private static void watch(InputStream stream, Seat seat) throws IOException {
+  private static void watch(InputStream stream, RankHandle seat) throws IOException {
     if (stream instanceof FilterInputStream && !(stream instanceof EmptyInput)) {
       InputStream inner = (InputStream) inner(stream, true);
       if (inner instanceof FileInputStream file && file.getFD() == FileDescriptor.in) {
@@ -93,9 +93,9 @@ public final class RankStreams {
 
   /** Tells the launcher that the rank has read its input, in case it then fails. */
   private static final class EmptyInput extends FilterInputStream {
-    private final Seat seat;
+    private final RankHandle seat;
 
-    EmptyInput(InputStream empty, Seat seat) {
+    EmptyInput(InputStream empty, RankHandle seat) {
       super(empty);
       this.seat = seat;
     }

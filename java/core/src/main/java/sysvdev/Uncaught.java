@@ -46,7 +46,7 @@ public final class Uncaught implements Thread.UncaughtExceptionHandler {
     String loss = peerLost(failure);
     String trace = loss == null ? StackTrace.of(failure) : null;
     String lines = loss == null ? heading + trace + advice(failure) : "sysvdev: " + loss + "\n";
-    Seat seat = callersSeat();
+    RankHandle seat = callersSeat();
     boolean isRepeat = seat != null && isRepeat(seat.handle(), trace, isFatal);
     StampedOutput.printBlock(System.err, lines, isRepeat);
   }
@@ -57,9 +57,9 @@ public final class Uncaught implements Thread.UncaughtExceptionHandler {
   }
 
   /** Returns null for a rank that was started by hand, and for a thread of no rank. */
-  private static Seat callersSeat() {
+  private static RankHandle callersSeat() {
     try {
-      return Seat.assigned(false);
+      return RankHandle.assigned(false);
     } catch (MessagingException ofNoRank) {
       return null;
     }

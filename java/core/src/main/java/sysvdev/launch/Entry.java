@@ -2,7 +2,7 @@ package sysvdev.launch;
 
 import java.lang.reflect.InvocationTargetException;
 import sysvdev.RankStreams;
-import sysvdev.Seat;
+import sysvdev.RankHandle;
 import sysvdev.Uncaught;
 
 /** The main class of a rank that is a JVM of its own. */
@@ -12,7 +12,7 @@ final class Entry {
   /** The words are the program and its arguments. When this returns, its threads live on. */
   public static void main(String[] words) {
     Thread.setDefaultUncaughtExceptionHandler(new Uncaught());
-    Seat seat = Seat.assigned(true);
+    RankHandle seat = RankHandle.assigned(true);
     RankStreams.install(seat);
     String failureFile = System.getProperty(Ranks.FAILURE_FILE);
     if (failureFile != null && seat.rank() == 0) {

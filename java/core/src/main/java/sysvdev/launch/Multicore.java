@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import sysvdev.Seat;
+import sysvdev.RankHandle;
 import sysvdev.Uncaught;
 
 /** The main class of {@code sysvrun -dev multicore}: every rank is a thread of this JVM. */
@@ -18,7 +18,7 @@ final class Multicore implements Runnable {
   private Multicore(String[] words, int size) throws IOException {
     ThreadGroup group = new ThreadGroup("ranks");
     for (int rank = 0; rank < size; rank++) {
-      ranks.add(new ThreadRank(Seat.of(rank), words, group));
+      ranks.add(new ThreadRank(RankHandle.of(rank), words, group));
     }
   }
 
@@ -60,7 +60,7 @@ final class Multicore implements Runnable {
         }
       }
       // Listed second, so that it has every thread that those ranks' main has started.
-      List<Thread> nonDaemons = lingering.isEmpty() ? List.of() : Seat.nonDaemonThreads();
+      List<Thread> nonDaemons = lingering.isEmpty() ? List.of() : RankHandle.nonDaemonThreads();
       for (ThreadRank rank : lingering) {
         rank.endUnlessKeptAlive(nonDaemons);
       }

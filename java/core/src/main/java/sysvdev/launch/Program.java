@@ -15,7 +15,7 @@ import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
 import sysvdev.Internals;
-import sysvdev.Seat;
+import sysvdev.RankHandle;
 
 /** The user's program, as one rank runs it. */
 final class Program {
@@ -25,13 +25,13 @@ final class Program {
   private static final String MODULE = "--module=";
 
   private final String[] words;
-  private final Seat seat;
+  private final RankHandle seat;
 
   /**
    * The words are a class's name, a jar's absolute path or {@code --module=MODULE[/CLASS]}, and
    * then the user's arguments.
    */
-  Program(String[] words, Seat seat) {
+  Program(String[] words, RankHandle seat) {
     this.words = words;
     this.seat = seat;
   }
@@ -81,7 +81,7 @@ final class Program {
     String[] arguments = new String[words.length + 2];
     arguments[0] = Integer.toString(seat.rank());
     arguments[1] = Integer.toString(seat.size());
-    arguments[2] = Seat.DEVICE;
+    arguments[2] = RankHandle.DEVICE;
     System.arraycopy(words, 1, arguments, 3, words.length - 1);
     try {
       Class.forName(type.getName(), true, type.getClassLoader());

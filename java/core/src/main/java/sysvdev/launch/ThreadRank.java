@@ -11,7 +11,7 @@ import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import sysvdev.RankStreams;
-import sysvdev.Seat;
+import sysvdev.RankHandle;
 
 /**
  * A rank under {@code -dev multicore}, which starts and ends as a JVM of its own would. It is
@@ -35,7 +35,7 @@ public final class ThreadRank implements Runnable {
   /** Threads that have called {@code exit}, and never go on. */
   private static final Set<Thread> EXITED = ConcurrentHashMap.newKeySet();
 
-  final Seat seat;
+  final RankHandle seat;
   final Thread main;
   final ShutdownHooks hooks = new ShutdownHooks();
 
@@ -50,7 +50,7 @@ public final class ThreadRank implements Runnable {
   private volatile boolean ended;
 
   /** The calling thread is unparked whenever the rank has moved towards its end. */
-  ThreadRank(Seat seat, String[] words, ThreadGroup ranks) throws IOException {
+  ThreadRank(RankHandle seat, String[] words, ThreadGroup ranks) throws IOException {
     this.seat = seat;
     program = new Program(words, seat);
     String name = "rank-" + seat.rank();

@@ -8,7 +8,7 @@ import java.util.List;
  * A rank's place on its job's board, kept through all its cycles. It is public for package {@code
  * sysvdev.launch}; programs have no use for it.
  */
-public final class Seat {
+public final class RankHandle {
   /** The device's name, which {@code main} gets as its third argument. */
   public static final String DEVICE = "sysvdev";
 
@@ -22,9 +22,9 @@ public final class Seat {
   private static final String RANK_PROPERTY = "sysvdev.rank";
 
   /** Set where ranks are threads. */
-  private static final InheritableThreadLocal<Seat> OF_THREAD = new InheritableThreadLocal<>();
-  private static final List<Seat> BY_HAND = new ArrayList<>();
-  private static Seat ofProcess;
+  private static final InheritableThreadLocal<RankHandle> OF_THREAD = new InheritableThreadLocal<>();
+  private static final List<RankHandle> BY_HAND = new ArrayList<>();
+  private static RankHandle ofProcess;
 
   private final long handle;
   private final int rank;
@@ -34,16 +34,16 @@ public final class Seat {
   private volatile Runnable finalizer;
   private volatile boolean ended;
 
-  private Seat(long handle, int rank, int size) {
+  private RankHandle(long handle, int rank, int size) {
     this.handle = handle;
     this.rank = rank;
     this.size = size;
   }
 
   /** Takes the seat of {@code rank} in the job that a launcher started this JVM for. */
-  public static Seat of(int rank) {
+  public static RankHandle of(int rank) {
     NativeLibrary.load();
-    Seat seat = new Seat(attach(property("sysvdev.board"), rank), rank, property("sysvdev.np"));
+    RankHandle seat = new RankHandle(attach(property("sysvdev.board"), rank), rank, property("sysvdev.np"));
     String shim = System.getProperty("sysvdev.shim");
     if (shim != null) {
       try {
@@ -61,7 +61,7 @@ public final class Seat {
    *
    * @param mayStartRanks whether {@code -Dsysvdev.np=N} alone makes this JVM rank 0 and launcher
    */
-  public static synchronized Seat assigned(boolean mayStartRanks) {
+  public static synchronized RankHandle assigned(boolean mayStartRanks) {
     if (OF_THREAD.get() != null) {
       return OF_THREAD.get();
     }
@@ -75,18 +75,18 @@ public final class Seat {
     if (ofProcess == null && mayStartRanks && System.getProperty("sysvdev.np") != null) {
       int size = property("sysvdev.np");
       NativeLibrary.load();
-      ofProcess = new Seat(startRanks(size), 0, size);
+      ofProcess = new RankHandle(startRanks(size), 0, size);
       System.setProperty(RANK_PROPERTY, "0");
     }
     return ofProcess;
   }
 
   /** Waits for the other ranks of a job that was started by hand, unless they have met before. */
-  static Seat byHand(String rankWord, String sizeWord, String[] userArguments) {
+  static RankHandle byHand(String rankWord, String sizeWord, String[] userArguments) {
     int rank = number("RANK in the arguments RANK NP sysvdev", rankWord);
     int size = number("NP in the arguments RANK NP sysvdev", sizeWord);
     synchronized (BY_HAND) {
-      for (Seat seat : BY_HAND) {
+      for (RankHandle seat : BY_HAND) {
         if (seat.rank == rank && seat.size == size) {
           return seat;
         }
@@ -95,7 +95,7 @@ public final class Seat {
     int seconds = number("-Dsysvdev.startTimeout",
         System.getProperty("sysvdev.startTimeout", DEFAULT_START_TIMEOUT));
     NativeLibrary.load();
-    Seat seat = new Seat(meet(jobName(userArguments), rank, size, seconds), rank, size);
+    RankHandle seat = new RankHandle(meet(jobName(userArguments), rank, size, seconds), rank, size);
     synchronized (BY_HAND) {
       BY_HAND.add(seat);
       if (BY_HAND.size() == 1) {
