@@ -117,7 +117,7 @@ impl Member {
         if self.is_remote(rank) {
             return lock(&self.heard)
                 .get(&rank)
-                .map_or(PeerState::Running, Heard::fate);
+                .map_or(PeerState::Running, Heard::peer_state);
         }
         // The ending is read first: the progress of an ended rank is final.
         let ending = self.board.ending(rank);

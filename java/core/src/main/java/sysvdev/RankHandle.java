@@ -22,7 +22,8 @@ public final class RankHandle {
   private static final String RANK_PROPERTY = "sysvdev.rank";
 
   /** Set where ranks are threads. */
-  private static final InheritableThreadLocal<RankHandle> OF_THREAD = new InheritableThreadLocal<>();
+  private static final InheritableThreadLocal<RankHandle> OF_THREAD =
+      new InheritableThreadLocal<>();
   private static final List<RankHandle> BY_HAND = new ArrayList<>();
   private static RankHandle ofProcess;
 
@@ -43,7 +44,8 @@ public final class RankHandle {
   /** Takes the seat of {@code rank} in the job that a launcher started this JVM for. */
   public static RankHandle of(int rank) {
     NativeLibrary.load();
-    RankHandle seat = new RankHandle(attach(property("sysvdev.board"), rank), rank, property("sysvdev.np"));
+    RankHandle seat =
+        new RankHandle(attach(property("sysvdev.board"), rank), rank, property("sysvdev.np"));
     String shim = System.getProperty("sysvdev.shim");
     if (shim != null) {
       try {

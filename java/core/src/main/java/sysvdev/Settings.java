@@ -18,7 +18,8 @@ final class Settings {
 
   /** How many seconds a rank on another host may be silent; 0 for ever. */
   static int hostTimeout() {
-    return RankHandle.number("-Dsysvdev.hostTimeout", System.getProperty("sysvdev.hostTimeout", "300"));
+    return RankHandle.number(
+        "-Dsysvdev.hostTimeout", System.getProperty("sysvdev.hostTimeout", "300"));
   }
 
   private static long bytes(String property, long fallback) {
