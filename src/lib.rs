@@ -1,7 +1,8 @@
 //! Message passing over System V shared memory. Each module imports only those listed after it:
-//! `jni`, `launch`, `collective`, `endpoint`, `transport`, `datatype`, `observe`, `job`, `sysv`,
-//! `os`.
+//! `jni`, `launch`, `collective`, `endpoint`, `cluster`, `transport`, `datatype`, `observe`, `job`,
+//! `sysv`, `os`.
 
+mod cluster;
 pub mod collective;
 pub mod datatype;
 pub mod endpoint;

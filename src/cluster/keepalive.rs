@@ -1,34 +1,27 @@
-//! Finds a silent host before `MPI.Init` and after `MPI.Finalize`, when there is no network.
+//! Finds a silent host before `MPI.Init` and after `MPI.Finalize`, when no endpoint does.
 //!
-//! The ranks form a ring. One that waits for the others questions the next, if that is on another
-//! host. So some survivor questions a lost host.
+//! The ranks form a ring. One that waits for the others pings the next, if that is on another
+//! host. So some survivor pings a lost host.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::library::{Library, Transfer};
-use super::packet::{Spares, Topic, garbled};
-use super::silence::Silence;
 use crate::job::{Board, print};
-use crate::transport::{Error, Header, Kind};
+use crate::transport::{Error, Library, Pings, Silence};
 
-/// Between two looks, of the asker and of a rank whose program is at work.
+/// How often a waiting rank checks on the next, and how often a working rank answers.
 pub(super) const INTERVAL: Duration = Duration::from_millis(200);
 
 pub(super) struct Keepalive {
     board: Arc<Board>,
-    /// The rank to question.
+    /// The rank to ping.
     next: Option<usize>,
-    pub host_timeout: Option<Duration>,
-    /// False from a meeting to the end of its cycle, when packets are the network's.
-    pub is_on_duty: bool,
+    host_timeout: Option<Duration>,
+    /// True from a meeting to the end of its cycle, when arriving packets are the endpoint's.
+    is_suspended: bool,
     /// Some while an answer is owed.
     silence: Option<Silence>,
-    sending: VecDeque<Transfer>,
-    /// With its sender.
-    arriving: Option<(usize, Transfer)>,
-    spares: Spares,
+    pings: Pings,
 }
 
 impl Keepalive {
@@ -41,53 +34,54 @@ impl Keepalive {
             board,
             next,
             host_timeout,
-            is_on_duty: true,
+            is_suspended: false,
             silence: None,
-            sending: VecDeque::new(),
-            arriving: None,
-            spares: Spares::default(),
+            pings: Pings::default(),
         }
     }
 
-    /// Returns when all ranks have called it, and none of their packets is under way. It takes in
-    /// every packet, so no rank may begin a cycle before a further meeting.
+    /// Returns when all ranks have called it, and none of their pings is under way. It takes in
+    /// every packet, so no rank may begin a cycle before a further collective call. It suspends
+    /// [`Self::answer`].
     pub fn await_all(&mut self, library: &mut Library) -> Result<(), Error> {
-        self.is_on_duty = false;
+        self.is_suspended = true;
         let mut due = Instant::now() + INTERVAL;
-        let mut look = |library: &mut Library, may_ask: bool| {
-            self.answer(library)?;
+        // Returns whether this rank has no ping under way.
+        let mut step = |library: &mut Library, may_ask: bool| {
+            self.poll(library)?;
             if Instant::now() >= due && (may_ask || self.silence.is_some()) {
                 due = Instant::now() + INTERVAL;
                 self.ask(library)?;
             }
-            Ok(self.silence.is_none() && self.sending.is_empty())
+            Ok(self.silence.is_none() && !self.pings.is_sending())
         };
-        // A host may have done its part in the first long before it was lost.
+        // A host may have entered the first barrier long before it was lost.
         for _ in 0..2 {
-            library.barrier(|library| look(library, true).map(drop))?;
+            library.barrier(|library| step(library, true).map(drop))?;
         }
-        library.idle_until(|library| look(library, false))?;
-        library.barrier(|library| look(library, false).map(drop))?;
-        library.idle_until(|library| look(library, false))
+        library.idle_until(|library| step(library, false))?;
+        library.barrier(|library| step(library, false).map(drop))?;
+        library.idle_until(|library| step(library, false))
     }
 
-    /// Deals with a packet, if one has come.
+    /// Answers a ping, if one has come and the keep-alive is not suspended.
     pub fn answer(&mut self, library: &mut Library) -> Result<(), Error> {
-        if self.arriving.is_none() {
-            self.arriving = library.receive(|bytes| self.spares.for_arrival(bytes))?;
+        if self.is_suspended {
+            Ok(())
+        } else {
+            self.poll(library)
         }
-        if let Some((from, transfer)) = &mut self.arriving
-            && let Some(packet) = library.finish(transfer)?
-        {
-            let from = *from;
-            self.arriving = None;
-            match packet.read_head().map_err(garbled)?.0 {
-                Topic::Question => self.send(library, from, Topic::Answer)?,
-                Topic::Answer => self.silence = None,
-                _ => return Err(garbled("a topic that belongs in a cycle")),
-            }
+    }
+
+    /// Call it when a cycle is over.
+    pub fn resume(&mut self) {
+        self.is_suspended = false;
+    }
+
+    fn poll(&mut self, library: &mut Library) -> Result<(), Error> {
+        if self.pings.poll(library)? {
+            self.silence = None;
         }
-        while library.finish_first(&mut self.sending)?.is_some() {}
         Ok(())
     }
 
@@ -97,20 +91,13 @@ impl Keepalive {
         };
         let Some(silence) = &mut self.silence else {
             self.silence = Some(Silence::default());
-            return self.send(library, next, Topic::Question);
+            return self.pings.ask(library, next);
         };
         silence.extend(Instant::now());
         let host = || self.board.host_name(next);
         if let Some(notice) = silence.judge(self.host_timeout, library.rank, next, host)? {
             print(&notice);
         }
-        Ok(())
-    }
-
-    fn send(&mut self, library: &mut Library, to: usize, topic: Topic) -> Result<(), Error> {
-        let mut packet = self.spares.for_payload(0);
-        packet.write_head(topic, &Header::notice(Kind::More, 0), 0);
-        self.sending.push_back(library.send(to, packet)?);
         Ok(())
     }
 }

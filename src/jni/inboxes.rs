@@ -7,10 +7,10 @@ use jni::sys::{JNIEnv, jclass, jlong, jlongArray};
 
 use super::arrays::longs;
 use super::boundary::{Throw, guard};
-use super::cluster::cluster;
 use super::job::take_member;
 use super::sysv::attached;
 use super::upcalls::Upcalls;
+use crate::cluster;
 use crate::endpoint::{Endpoint, Settings};
 use crate::sysv::Limits;
 use crate::transport::{Geometry, Inbox, Links};
@@ -62,8 +62,7 @@ extern "system" fn Java_sysvdev_Endpoint_create(
         let inboxes = inboxes?;
         Upcalls::look_up(env)?;
         // A cluster's launcher may have bound the ranks to different CPUs.
-        let cpus = available_parallelism().map_or(1, usize::from)
-            + cluster().map_or(0, |it| it.further_cpus);
+        let cpus = available_parallelism().map_or(1, usize::from) + cluster::further_cpus();
         let settings = Settings::new(
             buffer_cap.try_into().ok(),
             eager_limit as usize,
@@ -72,9 +71,7 @@ extern "system" fn Java_sysvdev_Endpoint_create(
         );
         let member = take_member(member)?;
         let mut links = Links::new(member.local_place().0, &inboxes);
-        if let Some(network) = cluster().map_or(Ok(None), |it| it.network(&member))? {
-            links.connect(network);
-        }
+        cluster::connect(&mut links, &member)?;
         let endpoint = Endpoint::new(member, links, settings);
         Ok(Box::into_raw(Box::new(endpoint)).expose_provenance() as jlong)
     })

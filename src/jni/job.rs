@@ -1,39 +1,26 @@
 //! The native methods of `sysvdev.RankHandle` and `sysvdev.Member`.
-//!
-//! A handle is an index into this process's table of seats. A seat lasts as long as the process,
-//! and holds the member of its latest cycle.
 
 use std::fmt::Display;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use jni::sys::{JNIEnv, jclass, jdouble, jint, jlong, jlongArray, jstring};
 
 use super::boundary::{Throw, guard};
-use super::cluster::{self, cluster};
-use crate::job::{self, Board, ExitReason, Member, lock};
+use crate::cluster;
+use crate::job::{self, Board, ExitReason, Member, RankHandle};
 use crate::launch::embedded;
 use crate::observe::Recorder;
 use crate::sysv::SegmentId;
 use crate::transport;
 
-#[derive(Clone)]
-struct RankHandle {
-    board: Arc<Board>,
-    rank: usize,
-    member: Option<Arc<Member>>,
-}
-
-static SEATS: Mutex<Vec<RankHandle>> = Mutex::new(Vec::new());
-
-/// The member of the latest cycle on the seat that `handle` names.
+/// The member of the latest cycle of the rank that `handle` names.
 pub fn take_member(handle: jlong) -> Result<Arc<Member>, Throw> {
-    let member = seat(handle)?.member;
-    member.ok_or_else(|| failure("this rank has not joined its job"))
+    Ok(RankHandle(handle as usize).member()?)
 }
 
 pub(super) fn board_and_rank(handle: jlong) -> Result<(Arc<Board>, usize), Throw> {
-    seat(handle).map(|it| (it.board, it.rank))
+    Ok(RankHandle(handle as usize).board_and_rank()?)
 }
 
 pub(super) fn failure(message: impl Display) -> Throw {
@@ -75,21 +62,6 @@ impl From<transport::Error> for Throw {
     }
 }
 
-fn seat(handle: jlong) -> Result<RankHandle, Throw> {
-    let found = lock(&SEATS).get(handle as usize).cloned();
-    found.ok_or_else(|| failure(format!("there is no seat {handle} in this process")))
-}
-
-fn add_seat(board: Arc<Board>, rank: jint) -> jlong {
-    let mut seats = lock(&SEATS);
-    seats.push(RankHandle {
-        board,
-        rank: rank as usize,
-        member: None,
-    });
-    seats.len() as jlong - 1
-}
-
 #[unsafe(no_mangle)]
 extern "system" fn Java_sysvdev_RankHandle_attach(
     env: *mut JNIEnv,
@@ -98,14 +70,7 @@ extern "system" fn Java_sysvdev_RankHandle_attach(
     rank: jint,
 ) -> jlong {
     guard(env, || {
-        // Ranks that are threads share one attachment.
-        let id = SegmentId(board);
-        let latest = lock(&SEATS).last().map(|seat| seat.board.clone());
-        let shared = latest.filter(|board| board.id() == id);
-        Ok(add_seat(
-            shared.map_or_else(|| Board::attach(id), Ok)?,
-            rank,
-        ))
+        Ok(RankHandle::attach(SegmentId(board), rank as usize)?.0 as jlong)
     })
 }
 
@@ -118,11 +83,13 @@ extern "system" fn Java_sysvdev_RankHandle_joinCluster(
     host_timeout: jint,
 ) {
     guard(env, || {
-        let RankHandle { board, rank, .. } = seat(handle)?;
         let limit = (host_timeout > 0).then(|| Duration::from_secs(host_timeout as u64));
-        let board = cluster::join(read_string(env, shim).as_ref(), &board, rank, limit)?;
-        lock(&SEATS)[handle as usize].board = board;
-        Ok(())
+        let shim = read_string(env, shim);
+        Ok(cluster::join(
+            RankHandle(handle as usize),
+            shim.as_ref(),
+            limit,
+        )?)
     })
 }
 
@@ -136,10 +103,10 @@ extern "system" fn Java_sysvdev_RankHandle_meet(
     seconds: jdouble,
 ) -> jlong {
     guard(env, || {
-        let patience = Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
+        let timeout = Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
         let name = read_string(env, name);
-        let board = job::meet(&name, rank as usize, size as usize, patience)?;
-        Ok(add_seat(board, rank))
+        let board = job::meet(&name, rank as usize, size as usize, timeout)?;
+        Ok(RankHandle::new(board, rank as usize).0 as jlong)
     })
 }
 
@@ -150,7 +117,7 @@ extern "system" fn Java_sysvdev_RankHandle_startRanks(
     size: jint,
 ) -> jlong {
     guard(env, || match embedded::start(size as usize) {
-        Ok(board) => Ok(add_seat(board, 0)),
+        Ok(board) => Ok(RankHandle::new(board, 0).0 as jlong),
         Err(error) => Err(failure(format!("-Dsysvdev.np={size}: {error:#}"))),
     })
 }
@@ -167,18 +134,18 @@ extern "system" fn Java_sysvdev_RankHandle_end(
     guard(env, || {
         let reason = read_string(env, reason);
         // The numbers are those of the constants in RankHandle.java.
-        let ending = match kind {
+        let exit_reason = match kind {
             0 => ExitReason::Exited(status),
             1 => ExitReason::Aborted(status),
             2 => ExitReason::Threw(reason),
             3 => ExitReason::GaveUp(reason),
             _ => ExitReason::Unstartable(reason),
         };
-        let seat = seat(handle)?;
-        if let Some(recorder) = Recorder::existing(seat.rank) {
+        let (board, rank) = board_and_rank(handle)?;
+        if let Some(recorder) = Recorder::existing(rank) {
             recorder.flush();
         }
-        seat.board.end(seat.rank, &ending);
+        board.end(rank, &exit_reason);
         Ok(())
     })
 }
@@ -212,12 +179,7 @@ extern "system" fn Java_sysvdev_RankHandle_print(env: *mut JNIEnv, _: jclass, li
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_sysvdev_Member_beginCycle(env: *mut JNIEnv, _: jclass, handle: jlong) {
-    guard(env, || {
-        let RankHandle { board, rank, .. } = seat(handle)?;
-        let member = Member::join(board, rank)?;
-        lock(&SEATS)[handle as usize].member = Some(Arc::new(member));
-        Ok(())
-    })
+    guard(env, || Ok(RankHandle(handle as usize).begin_cycle()?))
 }
 
 #[unsafe(no_mangle)]
@@ -229,15 +191,14 @@ extern "system" fn Java_sysvdev_Member_exchangeCards(
     table: jlongArray,
 ) {
     guard(env, || {
-        let longs = |card: &job::PeerInfo| {
-            let (most, least) = card.uuid.as_u64_pair();
-            let inbox = card.inbox.map_or(-1, |id| id.0.into());
+        let longs = |peer: &job::PeerInfo| {
+            let (most, least) = peer.uuid.as_u64_pair();
+            let inbox = peer.inbox.map_or(-1, |id| id.0.into());
             [most as jlong, least as jlong, inbox]
         };
         let member = take_member(handle)?;
-        cluster().map_or(Ok(()), |cluster| cluster.introduce(&member))?;
-        let cards = member.exchange(SegmentId(inbox))?;
-        let longs: Vec<jlong> = cards.iter().flat_map(longs).collect();
+        let peers = cluster::exchange(&member, SegmentId(inbox))?;
+        let longs: Vec<jlong> = peers.iter().flat_map(longs).collect();
         let length = longs.len() as jint;
         // SAFETY: `env` is the calling thread's and `table` is a long[]; the JVM checks its length.
         unsafe { ((**env).v1_1.SetLongArrayRegion)(env, table, 0, length, longs.as_ptr()) };

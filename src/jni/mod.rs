@@ -7,7 +7,6 @@ mod arrays;
 mod boundary;
 mod buffer;
 mod caller;
-mod cluster;
 mod collective;
 mod endpoint;
 mod exit;

@@ -5,8 +5,8 @@ use std::os::unix::process::parent_id;
 use std::{env, fs};
 
 use super::place::is_set;
+use crate::cluster::Cpus;
 use crate::job::command_line;
-use crate::transport::Cpus;
 
 const THREADS_OF_A_CORE: usize = 2;
 

@@ -18,7 +18,7 @@ use super::signals::{USER_SIGNALS, ending_signals};
 use super::supervisor::{await_end, end_with_parent};
 use super::witness;
 use crate::job::print;
-use crate::transport::host_name;
+use crate::os::host::host_name;
 
 /// A process that a rank has started may stay for good.
 const ORPHAN_TIME: Duration = Duration::from_secs(1);

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 
 use super::hydra;
 use crate::job::{ancestors, stat_field};
-use crate::transport::host_name;
+use crate::os::host::host_name;
 
 /// The variables for a task's rank and for the number of tasks. Slurm's are not here, since the
 /// daemons of these launchers may be its tasks.

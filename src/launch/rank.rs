@@ -23,8 +23,8 @@ use super::supervisor::{Event, Supervisor, inherit};
 use super::witness::Witness;
 use super::{hydra, job_properties, rank_property};
 use crate::job::{Board, REPORTER, open_pidfd};
+use crate::os::host::host_name;
 use crate::sysv;
-use crate::transport::host_name;
 
 /// Settings for the MPI library, unless the user has made them.
 const MPI_DEFAULTS: [(&str, &str); 5] = [

@@ -12,16 +12,16 @@ use std::{env, ptr};
 
 use libloading::os::unix::{self as loader, RTLD_GLOBAL, RTLD_NOW};
 
-use super::nap;
+use super::backoff::poll_interval;
 use super::packet::Packet;
-use crate::transport::Error;
+use crate::os::exit::exit_now;
+use crate::os::fault_handlers::FaultHandlers;
+use crate::transport::error::Error;
 
 const SHIM_VERSION: c_int = 1;
 const LAUNCHER_TIME: Duration = Duration::from_secs(3);
 const QUIET_TIME: Duration = Duration::from_millis(50);
 const FINALIZE_TIME: Duration = Duration::from_secs(2);
-/// A JVM takes these for null checks and safepoints, and some MPI libraries for backtraces.
-const JVM_SIGNALS: [c_int; 4] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL];
 
 #[derive(Clone, Copy)]
 struct Shim {
@@ -67,20 +67,13 @@ impl Shim {
 
     /// Opens and initialises the library, and gives this process's rank and the job's size.
     fn start(path: &Path) -> Result<(Shim, usize, usize), Error> {
-        // SAFETY: zeros are a valid action, and the call only reads the current one.
-        let handlers = JVM_SIGNALS.map(|signal| unsafe {
-            let mut action: libc::sigaction = mem::zeroed();
-            libc::sigaction(signal, ptr::null(), &mut action);
-            (signal, action)
-        });
+        // A JVM needs its own for null checks and safepoints; some MPI libraries replace them.
+        let handlers = FaultHandlers::save();
         let shim = Shim::open(path)?;
         let (mut rank, mut size, mut is_serialized) = (0, 0, 0);
         // SAFETY: the arguments are valid out-parameters.
         let code = unsafe { (shim.init)(&mut rank, &mut size, &mut is_serialized) };
-        for (signal, action) in handlers {
-            // SAFETY: this was the signal's action a moment ago.
-            unsafe { libc::sigaction(signal, &action, ptr::null_mut()) };
-        }
+        handlers.restore();
         shim.check(code)?;
         if is_serialized == 0 {
             let why = "the MPI library lacks MPI_THREAD_SERIALIZED; use one built for threads";
@@ -121,18 +114,18 @@ impl Drop for Transfer {
 }
 
 /// The right to call the library. There is one in a process, so calls never overlap.
-pub(super) struct Library {
+pub struct Library {
     shim: Shim,
     pub rank: usize,
     pub size: usize,
-    /// MPI wants to be finalized by the thread that initialised it, which waits for this word.
-    last_word: Sender<()>,
+    /// MPI wants to be finalized by the thread that initialised it, which waits for this request.
+    finalize_request: Sender<()>,
     finalized: Receiver<()>,
 }
 
 impl Library {
     pub fn start(path: &Path) -> Result<Library, Error> {
-        let ((report, started), (last_word, end)) = (mpsc::channel(), mpsc::channel());
+        let ((report, started), (finalize_request, end)) = (mpsc::channel(), mpsc::channel());
         let path = path.to_owned();
         let (done, finalized) = mpsc::channel();
         thread::spawn(move || {
@@ -149,7 +142,7 @@ impl Library {
             shim,
             rank,
             size,
-            last_word,
+            finalize_request,
             finalized,
         })
     }
@@ -166,12 +159,12 @@ impl Library {
         if may_hang {
             thread::sleep(QUIET_TIME);
         }
-        let _ = self.last_word.send(());
+        let _ = self.finalize_request.send(());
         if may_hang && self.finalized.recv_timeout(FINALIZE_TIME).is_err() {
             // The others must give up too before they see this one's connections close.
             thread::sleep(FINALIZE_TIME / 4);
-            // SAFETY: it takes no pointers. Destructors must not run beside the library's thread.
-            unsafe { libc::_exit(status) };
+            // Destructors must not run beside the library's thread.
+            exit_now(status);
         }
         let _ = self.finalized.recv();
     }
@@ -189,14 +182,14 @@ impl Library {
         self.allgather_with([0], meanwhile).map(drop)
     }
 
-    /// It uses little CPU.
+    /// Polls `is_done`, with sleeps that grow so that a long wait uses little CPU.
     pub fn idle_until(
         &mut self,
         mut is_done: impl FnMut(&mut Library) -> Result<bool, Error>,
     ) -> Result<(), Error> {
         let began = Instant::now();
         while !is_done(self)? {
-            thread::sleep(nap(began.elapsed()));
+            thread::sleep(poll_interval(began.elapsed()));
         }
         Ok(())
     }
@@ -218,7 +211,7 @@ impl Library {
         Ok(ManuallyDrop::into_inner(all))
     }
 
-    pub fn send(&mut self, to: usize, packet: Packet) -> Result<Transfer, Error> {
+    pub(super) fn send(&mut self, to: usize, packet: Packet) -> Result<Transfer, Error> {
         let (bytes, mut transfer) = Transfer::of(packet);
         // SAFETY: the transfer keeps the bytes alive and unchanged until the request is done.
         self.shim.check(unsafe {
@@ -229,7 +222,7 @@ impl Library {
     }
 
     /// Starts to receive the next packet from any rank, into what `make` gives for its length.
-    pub fn receive(
+    pub(super) fn receive(
         &mut self,
         make: impl FnOnce(usize) -> Result<Packet, Error>,
     ) -> Result<Option<(usize, Transfer)>, Error> {
@@ -248,13 +241,13 @@ impl Library {
     }
 
     /// Gives the packet back, once, when the library is done with it.
-    pub fn finish(&mut self, transfer: &mut Transfer) -> Result<Option<Packet>, Error> {
+    pub(super) fn finish(&mut self, transfer: &mut Transfer) -> Result<Option<Packet>, Error> {
         let is_done = transfer.packet.is_some() && self.test(&mut transfer.request)?;
         Ok(transfer.packet.take_if(|_| is_done))
     }
 
     /// Keeps packets in the order in which their transfers began.
-    pub fn finish_first(
+    pub(super) fn finish_first(
         &mut self,
         queue: &mut VecDeque<Transfer>,
     ) -> Result<Option<Packet>, Error> {

@@ -9,14 +9,14 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::cluster::Loan;
+use super::backoff::poll_interval;
 use super::library::Transfer;
-use super::nap;
+use super::loan::LibraryLoan;
 use super::packet::{FRAGMENT_BYTES, Packet, Spares, Topic, cost, garbled};
 use super::silence::Silence;
 use crate::job::{Member, monotonic_nanos};
-use crate::transport::header::Place;
-use crate::transport::{Error, Fragment, Header, Kind};
+use crate::transport::error::Error;
+use crate::transport::header::{Fragment, Header, Kind, Place};
 
 /// The credit of all senders together, and the least and most of one.
 const TOTAL_CREDIT: usize = 64 << 20;
@@ -44,7 +44,8 @@ struct Peer {
 }
 
 pub struct Network {
-    library: Loan,
+    library: LibraryLoan,
+    host_timeout: Option<Duration>,
     member: Arc<Member>,
     peers: Vec<Peer>,
     /// The ranks on other hosts.
@@ -61,12 +62,17 @@ pub struct Network {
 }
 
 impl Network {
-    pub(super) fn new(library: Loan, member: Arc<Member>) -> Network {
+    pub fn new(
+        member: Arc<Member>,
+        library: LibraryLoan,
+        host_timeout: Option<Duration>,
+    ) -> Network {
         let remote: Vec<_> = (0..member.size())
             .filter(|it| member.is_remote(*it))
             .collect();
         Network {
             library,
+            host_timeout,
             peers: (0..member.size()).map(|_| Peer::default()).collect(),
             credit: (TOTAL_CREDIT / remote.len()).clamp(LEAST_CREDIT, MOST_CREDIT) as u64,
             member,
@@ -80,13 +86,9 @@ impl Network {
         }
     }
 
-    pub(in crate::transport) fn member(&self) -> &Member {
-        &self.member
-    }
-
-    /// As [`crate::transport::Links::push`].
+    /// As `Links::push`.
     #[inline(never)]
-    pub(in crate::transport) fn push(
+    pub fn push(
         &mut self,
         to: usize,
         header: &Header,
@@ -106,17 +108,17 @@ impl Network {
         Ok(Some(len))
     }
 
-    pub(in crate::transport) fn is_ready(&self, from: usize) -> bool {
+    pub fn is_ready(&self, from: usize) -> bool {
         !self.peers[from].arrived.is_empty()
     }
 
-    pub(in crate::transport) fn next_ready(&self, first: usize) -> Option<usize> {
+    pub fn next_ready(&self, first: usize) -> Option<usize> {
         self.ready.range(first..).next().copied()
     }
 
     /// Polls the network if nothing from this rank is at hand.
     #[inline(never)]
-    pub(in crate::transport) fn peek(&mut self, from: usize) -> Result<Option<Fragment>, Error> {
+    pub fn peek(&mut self, from: usize) -> Result<Option<Fragment>, Error> {
         if !self.is_ready(from) {
             self.glances = 0;
             self.poll()?;
@@ -126,7 +128,7 @@ impl Network {
     }
 
     #[inline(never)]
-    pub(in crate::transport) fn take(&mut self, from: usize, read: impl FnOnce(&[u8])) {
+    pub fn take(&mut self, from: usize, read: impl FnOnce(&[u8])) {
         let peer = &mut self.peers[from];
         let (_, packet) = peer.arrived.pop_front().expect("peek gave a fragment");
         read(packet.payload());
@@ -214,7 +216,7 @@ impl Network {
         }
         peer.silence.extend(Instant::now());
         let host = || self.member.host_name(rank);
-        (peer.silence).judge(self.library.host_timeout(), self.member.rank(), rank, host)
+        (peer.silence).judge(self.host_timeout, self.member.rank(), rank, host)
     }
 
     fn is_done_with(&self, rank: usize) -> bool {
@@ -239,9 +241,9 @@ impl Network {
                 return Ok(false);
             }
             self.listen()?;
-            thread::sleep(nap(began.elapsed()));
+            thread::sleep(poll_interval(began.elapsed()));
         }
-        self.library.is_drained = true;
+        self.library.mark_drained();
         Ok(true)
     }
 
@@ -290,7 +292,8 @@ impl Network {
         mut packet: Packet,
     ) -> Result<(), Error> {
         let peer = &mut self.peers[to];
-        // A question that follows a goodbye is a lookout's, which waits for its answer.
+        // Nothing follows this rank's goodbye, except the answer to a peer that has left too:
+        // its question comes from its keep-alive, which waits for that answer.
         if self.has_left && !peer.has_left {
             return Ok(());
         }

@@ -7,8 +7,8 @@
 //! byte 64   the payload
 //! ```
 
+use crate::transport::error::{Damage, Error};
 use crate::transport::header::{Fragment, Header, Place};
-use crate::transport::{Damage, Error};
 
 const HEAD_BYTES: usize = 64;
 /// Copying one overlaps with sending the last. Above 64 KiB Open MPI's TCP transport waits for the

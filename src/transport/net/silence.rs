@@ -5,14 +5,14 @@
 
 use std::time::{Duration, Instant};
 
-use crate::transport::Error;
+use crate::transport::error::Error;
 
 /// A longer gap between two looks means that this rank was paused, or was not waiting.
 const LONGEST_STEP: Duration = Duration::from_secs(1);
 const WORTH_NOTICE: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Silence {
+pub struct Silence {
     length: Duration,
     /// Its length at the look before.
     before: Duration,

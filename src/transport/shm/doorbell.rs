@@ -33,7 +33,7 @@ impl Doorbell {
         futex::wait(&self.0, alarm.0, timeout);
     }
 
-    /// Wakes all who have armed the bell. Call it after a NEWS fence.
+    /// Wakes all who have armed the doorbell. Call it after a NEWS fence.
     #[inline(always)]
     pub fn ring(&self) {
         let value = self.0.load(Relaxed);
@@ -52,7 +52,7 @@ pub(super) struct Activity<'a> {
 }
 
 impl Activity<'_> {
-    /// The sender calls this after publishing a slot, and then rings the bell.
+    /// The sender calls this after publishing a slot, and then rings the doorbell.
     #[inline(always)]
     pub fn announce(&self) {
         fence(SeqCst); // NEWS
@@ -109,7 +109,7 @@ mod loom_tests {
     struct Model {
         published: AtomicU64,
         active: AtomicU64,
-        bell: Doorbell,
+        doorbell: Doorbell,
     }
 
     impl Model {
@@ -123,7 +123,7 @@ mod loom_tests {
         fn send(&self, count: u64) {
             self.published.store(count, Release);
             self.activity().announce();
-            self.bell.ring();
+            self.doorbell.ring();
         }
 
         fn receive(&self, count: u64, retires: bool) {
@@ -132,11 +132,11 @@ mod loom_tests {
                 if retires {
                     self.activity().retire(has_slot);
                 }
-                let alarm = self.bell.arm();
+                let alarm = self.doorbell.arm();
                 if self.active.load(Relaxed) != 0 && has_slot() {
                     return;
                 }
-                self.bell.sleep(alarm, Duration::MAX);
+                self.doorbell.sleep(alarm, Duration::MAX);
             }
         }
     }

@@ -15,13 +15,13 @@ use std::ptr::NonNull;
 use std::slice;
 use std::sync::Arc;
 
-use super::Error;
 use super::atomic::Ordering::Relaxed;
 use super::atomic::{AtomicU32, AtomicU64};
 use super::doorbell::{Activity, Doorbell};
 use super::ring::{Memory, Slot};
 use crate::job::MAX_RANKS;
 use crate::sysv::Segment;
+use crate::transport::error::Error;
 
 const MAGIC: u64 = u64::from_le_bytes(*b"sysvINBX");
 const LAYOUT_VERSION: u64 = 3;

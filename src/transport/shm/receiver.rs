@@ -2,11 +2,11 @@
 
 use std::hint;
 
-use super::Damage;
-use super::header::{Fragment, Place};
 use super::inbox::{Area, Inbox, RingMemory};
 use super::ring::{Consumer, Memory};
 use crate::datatype::copy::{SHORT_BYTES, fetch_lines};
+use crate::transport::error::Damage;
+use crate::transport::header::{Fragment, Place};
 
 /// Twice the sender's lead, or the two would fight over the same lines in a stream.
 const SLOTS_AHEAD: u64 = 8;

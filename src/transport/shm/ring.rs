@@ -5,9 +5,9 @@
 
 use std::cell::UnsafeCell;
 
-use super::Damage;
 use super::atomic::AtomicU64;
 use super::atomic::Ordering::{Acquire, Relaxed, Release};
+use crate::transport::error::Damage;
 
 /// The longest payload that travels in its slot.
 pub const INLINE_BYTES: usize = 32;

@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 use std::mem::replace;
 
-use super::Damage;
-use super::header::{Fragment, Header, Place};
 use super::inbox::{Area, Inbox, RingMemory};
 use super::pool::{Chunks, Pool};
 use super::ring::{Memory, Producer};
 use crate::datatype::copy::{SHORT_BYTES, claim_lines};
+use crate::transport::error::Damage;
+use crate::transport::header::{Fragment, Header, Place};
 
 /// How far ahead of the next slot a stream of messages takes ownership of cache lines.
 const SLOTS_AHEAD: u64 = 4;
