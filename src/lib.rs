@@ -10,6 +10,6 @@ mod jni;
 pub mod job;
 pub mod launch;
 pub mod observe;
-mod os;
+pub mod os;
 pub mod sysv;
 pub mod transport;

@@ -26,7 +26,8 @@ use super::blocked::BlockedWord;
 use super::note::SeqLock;
 use super::pulse::Heartbeat;
 use super::{Error, MAX_RANKS};
-use crate::sysv::{Segment, SegmentId, futex};
+use crate::os::futex;
+use crate::sysv::{Segment, SegmentId};
 
 const MAGIC: u64 = u64::from_le_bytes(*b"sysvdevB");
 const LAYOUT_VERSION: u32 = 3;

@@ -10,6 +10,17 @@ pub fn coarse() -> Duration {
     span(clock_gettime(ClockId::MonotonicCoarse))
 }
 
+/// The monotonic clock, which `System.nanoTime` reads too.
+#[inline]
+pub fn monotonic_nanos() -> u64 {
+    nanos(clock_gettime(ClockId::Monotonic))
+}
+
+/// The processor time that this process has used.
+pub fn own_cpu_nanos() -> u64 {
+    nanos(clock_gettime(ClockId::ProcessCPUTime))
+}
+
 /// The processor time that a process has used; None if it is gone.
 pub fn cpu_time_of(pid: u32) -> Option<Duration> {
     let mut clock = 0;
@@ -27,4 +38,9 @@ pub fn cpu_time_of(pid: u32) -> Option<Duration> {
 
 fn span(time: Timespec) -> Duration {
     Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
+
+#[inline]
+fn nanos(time: Timespec) -> u64 {
+    time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
 }

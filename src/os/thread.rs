@@ -5,13 +5,18 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::thread;
 
-use rustix::thread::{MembarrierCommand, membarrier};
+use rustix::thread::{MembarrierCommand, gettid, membarrier};
 
 /// Never 0, and no other live thread's.
 #[inline(always)]
 pub fn current() -> usize {
     // SAFETY: it takes nothing and cannot fail.
     unsafe { libc::pthread_self() as usize }
+}
+
+/// The number by which the kernel and profilers know the calling thread.
+pub fn kernel_id() -> i32 {
+    gettid().as_raw_pid()
 }
 
 /// Registering takes milliseconds, so the first call only starts it in the background.

@@ -1,4 +1,4 @@
-//! System V shared memory: the four calls, an owning [`Segment`], and futexes inside one.
+//! System V shared memory: the four calls, an owning [`Segment`], the kernel's limits, and orphans.
 //!
 //! ```
 //! use sysvdev::sysv::Segment;
@@ -11,7 +11,6 @@
 
 mod calls;
 mod error;
-pub mod futex;
 mod limits;
 mod orphans;
 mod segment;

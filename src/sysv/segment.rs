@@ -109,9 +109,13 @@ fn shmat_call(id: SegmentId, flags: c_int) -> String {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::atomic::AtomicU32;
+    use std::sync::atomic::Ordering::SeqCst;
     use std::thread;
+    use std::time::{Duration, Instant};
 
     use super::*;
+    use crate::os::futex;
     use crate::sysv::{list, set};
 
     #[test]
@@ -145,6 +149,23 @@ mod tests {
                 scope.spawn(|| (0..50).for_each(|_| drop(Segment::create(777).unwrap())));
             }
         });
+    }
+
+    #[test]
+    fn a_futex_wake_reaches_a_sleeper_on_another_attachment() {
+        let first = Segment::create(64).unwrap();
+        let second = Segment::attach(first.id()).unwrap();
+        // SAFETY: a segment is page-aligned and outlives these references.
+        let [sleeper, waker] =
+            [&first, &second].map(|it| unsafe { it.base().cast::<AtomicU32>().as_ref() });
+        let (start, deadline) = (Instant::now(), Duration::from_secs(30));
+        thread::scope(|scope| {
+            scope.spawn(|| futex::wait(sleeper, 0, deadline));
+            thread::sleep(Duration::from_millis(50));
+            waker.store(1, SeqCst);
+            futex::wake_all(waker);
+        });
+        assert!(start.elapsed() < deadline);
     }
 
     #[test]

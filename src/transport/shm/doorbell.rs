@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::atomic::Ordering::{Relaxed, SeqCst};
 use super::atomic::{AtomicU32, AtomicU64, fence};
 #[cfg(not(loom))]
-use crate::sysv::futex;
+use crate::os::futex;
 
 const ARMED: u32 = 1;
 

@@ -1,0 +1,56 @@
+//! The CPUs that a process may run on.
+
+use std::array;
+
+use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
+
+use super::process::to_pid;
+
+/// A bit for each CPU, in plain bytes that can be sent to another process.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cpus(pub [u8; CpuSet::MAX_CPU / 8]);
+
+impl Cpus {
+    /// Those of the calling thread.
+    pub fn own() -> Cpus {
+        Cpus::of(0)
+    }
+
+    /// Those of a process; none if the kernel will not tell.
+    pub fn of(pid: u32) -> Cpus {
+        let set = sched_getaffinity(to_pid(pid)).unwrap_or_default();
+        let bit = |cpu: usize| u8::from(set.is_set(cpu)) << (cpu % 8);
+        Cpus(array::from_fn(|at| (8 * at..8 * at + 8).map(bit).sum()))
+    }
+
+    /// Moves the calling thread, and what it starts, to these CPUs if it may use them.
+    pub fn adopt(self) {
+        let mut set = CpuSet::new();
+        let cpus = (0..CpuSet::MAX_CPU).filter(|cpu| self.0[cpu / 8] >> (cpu % 8) & 1 == 1);
+        cpus.for_each(|cpu| set.set(cpu));
+        let _ = sched_setaffinity(None, &set);
+    }
+
+    pub fn count(self) -> usize {
+        self.0.iter().map(|bits| bits.count_ones() as usize).sum()
+    }
+
+    pub fn union(self, other: Cpus) -> Cpus {
+        Cpus(array::from_fn(|at| self.0[at] | other.0[at]))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_thread_moves_to_one_cpu_and_back() {
+        let (all, cpu) = (Cpus::own(), rustix::thread::sched_getcpu());
+        let one = Cpus(array::from_fn(|at| u8::from(at == cpu / 8) << (cpu % 8)));
+        one.adopt();
+        assert_eq!((Cpus::own(), one.count(), one.union(all)), (one, 1, all));
+        all.adopt();
+        assert_eq!(Cpus::own(), all);
+    }
+}
