@@ -1,6 +1,6 @@
 //! The primitive types of messages.
 
-/// What a message is made of, in the order of Java's `sysvdev.Element`.
+/// What a message is made of, in the order of Java's `sysvdev.engine.Element`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Element {
     #[default]

@@ -1,6 +1,6 @@
 //! The names of the built-in operations.
 
-/// In the order of Java's `sysvdev.Reduction`.
+/// In the order of Java's `sysvdev.engine.Reduction`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reduction {
     Max,

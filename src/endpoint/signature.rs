@@ -9,7 +9,7 @@ use std::fmt;
 
 use crate::datatype::{Element, Reduction};
 
-/// In the order of Java's `sysvdev.Collective`, which lacks the last.
+/// In the order of Java's `sysvdev.engine.Collective`, which lacks the last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Call {
     Bcast,

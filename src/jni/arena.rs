@@ -121,7 +121,8 @@ impl ArenaHold {
             })
         });
         let closed = "the ByteBuffer's Arena is closed; close it after the call";
-        (hold.flatten().map(Some)).ok_or_else(|| Throw::new(c"sysvdev/MessagingException", closed))
+        (hold.flatten().map(Some))
+            .ok_or_else(|| Throw::new(c"sysvdev/engine/MessagingException", closed))
     }
 }
 

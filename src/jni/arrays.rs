@@ -29,7 +29,7 @@ pub unsafe fn new_bytes(env: *mut JNIEnv, bytes: &[u8]) -> Result<jbyteArray, Th
             "{} bytes do not fit a Java array; send less at once",
             bytes.len()
         );
-        Throw::new(c"sysvdev/MessagingException", message)
+        Throw::new(c"sysvdev/engine/MessagingException", message)
     })?;
     // SAFETY: by this module's contract; the region is exactly the new array.
     unsafe {

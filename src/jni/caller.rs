@@ -25,9 +25,9 @@ impl From<Error> for Throw {
     #[cold]
     fn from(error: Error) -> Throw {
         match error.fault() {
-            _ if error.is_loss() => Throw::new(c"sysvdev/PeerLostException", error),
-            Fault::Interrupted => Throw::new(c"sysvdev/WaitInterruptedException", error),
-            _ => Throw::new(c"sysvdev/MessagingException", error),
+            _ if error.is_loss() => Throw::new(c"sysvdev/engine/PeerLostException", error),
+            Fault::Interrupted => Throw::new(c"sysvdev/engine/WaitInterruptedException", error),
+            _ => Throw::new(c"sysvdev/engine/MessagingException", error),
         }
     }
 }
@@ -44,7 +44,7 @@ pub fn unless_blocked<T>(result: Result<T, Error>) -> Result<Option<T>, Throw> {
 
 /// The endpoint and the handle that such a method gets.
 pub struct JavaCaller {
-    /// The `sysvdev.Endpoint`, which this reference keeps from being disposed of.
+    /// The `sysvdev.engine.Endpoint`, which this reference keeps from being disposed of.
     object: jobject,
     handle: jlong,
 }

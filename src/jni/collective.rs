@@ -1,4 +1,4 @@
-//! The native methods of `sysvdev.Team` and `sysvdev.Region`.
+//! The native methods of `sysvdev.engine.Team` and `sysvdev.engine.Region`.
 
 use jni::sys::{JNIEnv, jbyteArray, jclass, jint, jintArray, jlong, jlongArray, jobject, jstring};
 
@@ -21,7 +21,7 @@ const SAME_BUFFER: jint = 1 << 8;
 const COPY_BYTES: usize = 32 << 10;
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Team_register(
+extern "system" fn Java_sysvdev_engine_Team_register(
     env: *mut JNIEnv,
     _: jclass,
     object: jobject,
@@ -46,7 +46,7 @@ extern "system" fn Java_sysvdev_Team_register(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Team_release(
+extern "system" fn Java_sysvdev_engine_Team_release(
     env: *mut JNIEnv,
     _: jclass,
     object: jobject,
@@ -76,7 +76,7 @@ fn operation_of(codes: jint, root: jint) -> Operation {
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Team_giveUp(
+extern "system" fn Java_sysvdev_engine_Team_giveUp(
     env: *mut JNIEnv,
     _: jclass,
     object: jobject,
@@ -99,7 +99,7 @@ extern "system" fn Java_sysvdev_Team_giveUp(
 
 /// This and the other collectives give the handle of a task that must be resumed, or 0.
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Team_barrier(
+extern "system" fn Java_sysvdev_engine_Team_barrier(
     env: *mut JNIEnv,
     _: jclass,
     object: jobject,
@@ -122,7 +122,7 @@ extern "system" fn Java_sysvdev_Team_barrier(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Team_stagedCollective(
+extern "system" fn Java_sysvdev_engine_Team_stagedCollective(
     env: *mut JNIEnv,
     _: jclass,
     object: jobject,
@@ -150,7 +150,7 @@ extern "system" fn Java_sysvdev_Team_stagedCollective(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Team_collective(
+extern "system" fn Java_sysvdev_engine_Team_collective(
     env: *mut JNIEnv,
     _: jclass,
     object: jobject,
@@ -209,7 +209,7 @@ async fn run(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Team_combine(
+extern "system" fn Java_sysvdev_engine_Team_combine(
     env: *mut JNIEnv,
     _: jclass,
     object: jobject,
@@ -273,7 +273,7 @@ fn apply(combiner: &GlobalRef, earlier: &[u8], later: &[u8]) -> Result<Vec<u8>, 
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Region_copy(
+extern "system" fn Java_sysvdev_engine_Region_copy(
     env: *mut JNIEnv,
     _: jclass,
     from: jobject,

@@ -1,4 +1,4 @@
-//! The point-to-point native methods of `sysvdev.Endpoint`.
+//! The point-to-point native methods of `sysvdev.engine.Endpoint`.
 
 use std::cell::RefCell;
 use std::ptr;
@@ -41,7 +41,7 @@ fn pattern(source: jint, tag: jint, context: jint) -> Pattern {
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Staging_addressOf(
+extern "system" fn Java_sysvdev_engine_Staging_addressOf(
     env: *mut JNIEnv,
     _: jclass,
     direct: jobject,
@@ -51,7 +51,7 @@ extern "system" fn Java_sysvdev_Staging_addressOf(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_progress(
+extern "system" fn Java_sysvdev_engine_Endpoint_progress(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,
@@ -65,7 +65,11 @@ extern "system" fn Java_sysvdev_Endpoint_progress(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_finish(env: *mut JNIEnv, object: jobject, handle: jlong) {
+extern "system" fn Java_sysvdev_engine_Endpoint_finish(
+    env: *mut JNIEnv,
+    object: jobject,
+    handle: jlong,
+) {
     let caller = JavaCaller::new(object, handle);
     guard(env, || Ok(collective::finalize(caller.enter()?)?))
 }
@@ -117,7 +121,7 @@ fn send(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_finishSend(
+extern "system" fn Java_sysvdev_engine_Endpoint_finishSend(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,
@@ -132,7 +136,7 @@ extern "system" fn Java_sysvdev_Endpoint_finishSend(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_send(
+extern "system" fn Java_sysvdev_engine_Endpoint_send(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,
@@ -156,7 +160,7 @@ extern "system" fn Java_sysvdev_Endpoint_send(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_sendStaged(
+extern "system" fn Java_sysvdev_engine_Endpoint_sendStaged(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,
@@ -176,7 +180,7 @@ extern "system" fn Java_sysvdev_Endpoint_sendStaged(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_receive(
+extern "system" fn Java_sysvdev_engine_Endpoint_receive(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,
@@ -206,7 +210,7 @@ extern "system" fn Java_sysvdev_Endpoint_receive(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_receiveStaged(
+extern "system" fn Java_sysvdev_engine_Endpoint_receiveStaged(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,
@@ -232,7 +236,7 @@ extern "system" fn Java_sysvdev_Endpoint_receiveStaged(
 
 /// With a `result`, the receive ends by itself, and fills that in.
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_post(
+extern "system" fn Java_sysvdev_engine_Endpoint_post(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,
@@ -273,7 +277,7 @@ extern "system" fn Java_sysvdev_Endpoint_post(
 
 /// Posts a receive whose payload is kept until it is awaited.
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_postStaged(
+extern "system" fn Java_sysvdev_engine_Endpoint_postStaged(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,
@@ -296,7 +300,7 @@ extern "system" fn Java_sysvdev_Endpoint_postStaged(
 
 /// Counts the messages found.
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_probe(
+extern "system" fn Java_sysvdev_engine_Endpoint_probe(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,
@@ -318,7 +322,7 @@ extern "system" fn Java_sysvdev_Endpoint_probe(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_await(
+extern "system" fn Java_sysvdev_engine_Endpoint_await(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,
@@ -339,7 +343,7 @@ extern "system" fn Java_sysvdev_Endpoint_await(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_awaitBatch(
+extern "system" fn Java_sysvdev_engine_Endpoint_awaitBatch(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,
@@ -362,7 +366,7 @@ extern "system" fn Java_sysvdev_Endpoint_awaitBatch(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_test(
+extern "system" fn Java_sysvdev_engine_Endpoint_test(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,
@@ -380,7 +384,7 @@ extern "system" fn Java_sysvdev_Endpoint_test(
 
 /// Replaces the first tickets with the positions of the requests found, and counts those.
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_select(
+extern "system" fn Java_sysvdev_engine_Endpoint_select(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,
@@ -428,7 +432,7 @@ extern "system" fn Java_sysvdev_Endpoint_select(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_cancel(
+extern "system" fn Java_sysvdev_engine_Endpoint_cancel(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,
@@ -440,7 +444,7 @@ extern "system" fn Java_sysvdev_Endpoint_cancel(
 
 /// The buffer is that of a receive whose payload is kept, or has no base.
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_free(
+extern "system" fn Java_sysvdev_engine_Endpoint_free(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,
@@ -463,7 +467,7 @@ extern "system" fn Java_sysvdev_Endpoint_free(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_stopWaiting(
+extern "system" fn Java_sysvdev_engine_Endpoint_stopWaiting(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,

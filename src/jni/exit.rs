@@ -1,4 +1,4 @@
-//! The native methods of `sysvdev.JvmExit`.
+//! The native methods of `sysvdev.engine.JvmExit`.
 //!
 //! Java has no public way to run after the program's shutdown hooks, or to learn the exit status.
 //! `java.lang` has both for its own use, and JNI does not check access.
@@ -48,7 +48,7 @@ fn method(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_JvmExit_runLast(env: *mut JNIEnv, _: jclass, hook: jobject) {
+extern "system" fn Java_sysvdev_engine_JvmExit_runLast(env: *mut JNIEnv, _: jclass, hook: jobject) {
     guard(env, || {
         let names = [c"java/lang/Shutdown", c"add", c"(IZLjava/lang/Runnable;)V"];
         let (class, add) = method(env, Kind::Static, names)?;
@@ -65,7 +65,10 @@ extern "system" fn Java_sysvdev_JvmExit_runLast(env: *mut JNIEnv, _: jclass, hoo
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_JvmExit_walkerOfLocals(env: *mut JNIEnv, _: jclass) -> jobject {
+extern "system" fn Java_sysvdev_engine_JvmExit_walkerOfLocals(
+    env: *mut JNIEnv,
+    _: jclass,
+) -> jobject {
     guard(env, || {
         let names = [LIVE_FRAME, c"getStackWalker", c"()Ljava/lang/StackWalker;"];
         let (class, get) = method(env, Kind::Static, names)?;
@@ -75,7 +78,7 @@ extern "system" fn Java_sysvdev_JvmExit_walkerOfLocals(env: *mut JNIEnv, _: jcla
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_JvmExit_firstSlot(
+extern "system" fn Java_sysvdev_engine_JvmExit_firstSlot(
     env: *mut JNIEnv,
     _: jclass,
     frame: jobject,
@@ -103,7 +106,7 @@ extern "system" fn Java_sysvdev_JvmExit_firstSlot(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_JvmExit_dieOnSignals(_: *mut JNIEnv, _: jclass) {
+extern "system" fn Java_sysvdev_engine_JvmExit_dieOnSignals(_: *mut JNIEnv, _: jclass) {
     for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGTERM] {
         // SAFETY: neither disposition is a handler.
         unsafe {

@@ -3,7 +3,7 @@
 use std::ptr;
 use std::thread::available_parallelism;
 
-use jni::sys::{JNIEnv, jclass, jlong, jlongArray};
+use jni::sys::{JNIEnv, jclass, jlong, jlongArray, jobject};
 
 use super::arrays::longs;
 use super::boundary::{Throw, guard};
@@ -16,7 +16,7 @@ use crate::sysv::Limits;
 use crate::transport::{Geometry, Inbox, Links};
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Inboxes_plan(
+extern "system" fn Java_sysvdev_engine_Inboxes_plan(
     env: *mut JNIEnv,
     _: jclass,
     member: jlong,
@@ -30,7 +30,22 @@ extern "system" fn Java_sysvdev_Inboxes_plan(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Inboxes_format(
+extern "system" fn Java_sysvdev_engine_Inboxes_addressOf(
+    env: *mut JNIEnv,
+    _: jclass,
+    segment: jobject,
+) -> jlong {
+    // SAFETY: Java passes a `Segment`, which has this field.
+    guard(env, || unsafe {
+        let jni = &(**env).v1_1;
+        let class = (jni.GetObjectClass)(env, segment);
+        let field = (jni.GetFieldID)(env, class, c"address".as_ptr(), c"J".as_ptr());
+        Ok((jni.GetLongField)(env, segment, field))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_engine_Inboxes_format(
     env: *mut JNIEnv,
     _: jclass,
     address: jlong,
@@ -44,7 +59,7 @@ extern "system" fn Java_sysvdev_Inboxes_format(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_create(
+extern "system" fn Java_sysvdev_engine_Endpoint_create(
     env: *mut JNIEnv,
     _: jclass,
     member: jlong,
@@ -78,7 +93,11 @@ extern "system" fn Java_sysvdev_Endpoint_create(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Endpoint_dispose(env: *mut JNIEnv, _: jclass, handle: jlong) {
+extern "system" fn Java_sysvdev_engine_Endpoint_dispose(
+    env: *mut JNIEnv,
+    _: jclass,
+    handle: jlong,
+) {
     guard(env, || {
         // SAFETY: Java's cleaner passes a handle from `create`, once, when no call can use it.
         drop(unsafe {

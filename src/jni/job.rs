@@ -1,4 +1,4 @@
-//! The native methods of `sysvdev.RankHandle` and `sysvdev.Member`.
+//! The native methods of `sysvdev.engine.RankHandle` and `sysvdev.engine.Member`.
 
 use std::fmt::Display;
 use std::sync::Arc;
@@ -24,7 +24,7 @@ pub(super) fn board_and_rank(handle: jlong) -> Result<(Arc<Board>, usize), Throw
 }
 
 pub(super) fn failure(message: impl Display) -> Throw {
-    Throw::new(c"sysvdev/MessagingException", message)
+    Throw::new(c"sysvdev/engine/MessagingException", message)
 }
 
 /// Null reads as empty.
@@ -47,7 +47,7 @@ pub(super) fn read_string(env: *mut JNIEnv, text: jstring) -> String {
 impl From<job::Error> for Throw {
     fn from(error: job::Error) -> Throw {
         match error {
-            job::Error::Lost { .. } => Throw::new(c"sysvdev/PeerLostException", error),
+            job::Error::Lost { .. } => Throw::new(c"sysvdev/engine/PeerLostException", error),
             _ => failure(error),
         }
     }
@@ -63,7 +63,7 @@ impl From<transport::Error> for Throw {
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_RankHandle_attach(
+extern "system" fn Java_sysvdev_engine_RankHandle_attach(
     env: *mut JNIEnv,
     _: jclass,
     board: jint,
@@ -75,7 +75,7 @@ extern "system" fn Java_sysvdev_RankHandle_attach(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_RankHandle_joinCluster(
+extern "system" fn Java_sysvdev_engine_RankHandle_joinCluster(
     env: *mut JNIEnv,
     _: jclass,
     handle: jlong,
@@ -94,7 +94,7 @@ extern "system" fn Java_sysvdev_RankHandle_joinCluster(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_RankHandle_meet(
+extern "system" fn Java_sysvdev_engine_RankHandle_meet(
     env: *mut JNIEnv,
     _: jclass,
     name: jstring,
@@ -111,7 +111,7 @@ extern "system" fn Java_sysvdev_RankHandle_meet(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_RankHandle_startRanks(
+extern "system" fn Java_sysvdev_engine_RankHandle_startRanks(
     env: *mut JNIEnv,
     _: jclass,
     size: jint,
@@ -123,7 +123,7 @@ extern "system" fn Java_sysvdev_RankHandle_startRanks(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_RankHandle_end(
+extern "system" fn Java_sysvdev_engine_RankHandle_end(
     env: *mut JNIEnv,
     _: jclass,
     handle: jlong,
@@ -151,12 +151,16 @@ extern "system" fn Java_sysvdev_RankHandle_end(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_RankHandle_linger(env: *mut JNIEnv, _: jclass, handle: jlong) {
+extern "system" fn Java_sysvdev_engine_RankHandle_linger(
+    env: *mut JNIEnv,
+    _: jclass,
+    handle: jlong,
+) {
     guard(env, || take_member(handle).map(|member| member.linger()))
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_RankHandle_skipFinalize(
+extern "system" fn Java_sysvdev_engine_RankHandle_skipFinalize(
     env: *mut JNIEnv,
     _: jclass,
     handle: jlong,
@@ -170,7 +174,11 @@ extern "system" fn Java_sysvdev_RankHandle_skipFinalize(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_RankHandle_print(env: *mut JNIEnv, _: jclass, line: jstring) {
+extern "system" fn Java_sysvdev_engine_RankHandle_print(
+    env: *mut JNIEnv,
+    _: jclass,
+    line: jstring,
+) {
     guard(env, || {
         job::print(&read_string(env, line));
         Ok(())
@@ -178,12 +186,16 @@ extern "system" fn Java_sysvdev_RankHandle_print(env: *mut JNIEnv, _: jclass, li
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Member_beginCycle(env: *mut JNIEnv, _: jclass, handle: jlong) {
+extern "system" fn Java_sysvdev_engine_Member_beginCycle(
+    env: *mut JNIEnv,
+    _: jclass,
+    handle: jlong,
+) {
     guard(env, || Ok(RankHandle(handle as usize).begin_cycle()?))
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Member_exchangeCards(
+extern "system" fn Java_sysvdev_engine_Member_exchangeCards(
     env: *mut JNIEnv,
     _: jclass,
     handle: jlong,
@@ -207,6 +219,10 @@ extern "system" fn Java_sysvdev_Member_exchangeCards(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Member_confirmInboxes(env: *mut JNIEnv, _: jclass, handle: jlong) {
+extern "system" fn Java_sysvdev_engine_Member_confirmInboxes(
+    env: *mut JNIEnv,
+    _: jclass,
+    handle: jlong,
+) {
     guard(env, || Ok(take_member(handle)?.confirm()?))
 }

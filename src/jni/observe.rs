@@ -1,4 +1,4 @@
-//! The native methods of `sysvdev.Recorder`.
+//! The native methods of `sysvdev.engine.Recorder`.
 
 use std::path::Path;
 
@@ -9,7 +9,7 @@ use super::job::{failure, read_string};
 use crate::observe::Recorder;
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Recorder_switchOn(
+extern "system" fn Java_sysvdev_engine_Recorder_switchOn(
     env: *mut JNIEnv,
     _: jclass,
     path: jstring,
@@ -23,7 +23,7 @@ extern "system" fn Java_sysvdev_Recorder_switchOn(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Recorder_called(
+extern "system" fn Java_sysvdev_engine_Recorder_called(
     env: *mut JNIEnv,
     _: jclass,
     rank: jint,

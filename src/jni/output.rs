@@ -10,7 +10,7 @@ use super::job::{board_and_rank, read_string};
 use crate::job::{ExitReason, write_stamped};
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_StampedOutput_write(
+extern "system" fn Java_sysvdev_engine_StampedOutput_write(
     env: *mut JNIEnv,
     _: jclass,
     fd: jint,
@@ -60,7 +60,7 @@ fn inner_field(env: *mut JNIEnv, is_input: bool) -> Result<jfieldID, Throw> {
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_RankStreams_inner(
+extern "system" fn Java_sysvdev_engine_RankStreams_inner(
     env: *mut JNIEnv,
     _: jclass,
     filter: jobject,
@@ -74,7 +74,7 @@ extern "system" fn Java_sysvdev_RankStreams_inner(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_RankStreams_setInner(
+extern "system" fn Java_sysvdev_engine_RankStreams_setInner(
     env: *mut JNIEnv,
     _: jclass,
     filter: jobject,
@@ -90,7 +90,7 @@ extern "system" fn Java_sysvdev_RankStreams_setInner(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_RankStreams_noteEmptyRead(
+extern "system" fn Java_sysvdev_engine_RankStreams_noteEmptyRead(
     env: *mut JNIEnv,
     _: jclass,
     seat: jlong,
@@ -101,7 +101,7 @@ extern "system" fn Java_sysvdev_RankStreams_noteEmptyRead(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_Uncaught_isRepeat(
+extern "system" fn Java_sysvdev_engine_Uncaught_isRepeat(
     env: *mut JNIEnv,
     _: jclass,
     seat: jlong,

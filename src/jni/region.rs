@@ -10,7 +10,7 @@ use crate::collective::Blocks;
 use crate::datatype::Element;
 use crate::endpoint::{RecvBuffer, SendBuffer};
 
-/// A `sysvdev.Region`.
+/// A `sysvdev.engine.Region`.
 pub struct Region {
     /// Its start and length are those of the first of the even blocks.
     pub buffer: Buffer,

@@ -1,4 +1,4 @@
-//! A thread's `sysvdev.Staging`, through which results and short payloads cross JNI.
+//! A thread's `sysvdev.engine.Staging`, through which results and short payloads cross JNI.
 
 use std::ptr;
 
@@ -24,7 +24,7 @@ pub const RESULT_BYTES: jlong = 128;
 /// The outcome of a wait after which a virtual thread must park.
 const WOULD_BLOCK: u64 = 3;
 
-/// The summary, the bytes and the immediate of a `sysvdev.Envelope`.
+/// The summary, the bytes and the immediate of a `sysvdev.engine.Envelope`.
 #[inline(always)]
 fn words(envelope: &Envelope, outcome: &Outcome) -> [u64; 3] {
     let code = match outcome {
@@ -71,7 +71,7 @@ pub fn report_blocked(staging: jlong) -> Held {
     ptr::null_mut()
 }
 
-/// Reports to a `sysvdev.Envelope` instead, whenever the receive ends.
+/// Reports to a `sysvdev.engine.Envelope` instead, whenever the receive ends.
 pub fn listener(result: GlobalRef) -> RecvListener {
     Box::new(move |envelope, outcome| {
         let [summary, bytes, immediate] = words(envelope, &outcome).map(|word| word as jlong);

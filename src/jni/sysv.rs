@@ -1,4 +1,4 @@
-//! The native methods of `sysvdev.SysV`, `sysvdev.Segment` and `sysvdev.NativeLibrary`.
+//! The native methods of `sysvdev.SysV`, `sysvdev.Segment` and `sysvdev.engine.NativeLibrary`.
 //!
 //! Java names an attachment by its address. An address is only ever a key into the table below,
 //! so one that is stale or made up is an error and never a wild access.
@@ -34,7 +34,10 @@ pub fn attached(address: jlong) -> Result<Arc<Segment>, Throw> {
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_NativeLibrary_version(env: *mut JNIEnv, _: jclass) -> jstring {
+extern "system" fn Java_sysvdev_engine_NativeLibrary_version(
+    env: *mut JNIEnv,
+    _: jclass,
+) -> jstring {
     guard(env, || Ok(new_string(env, env!("CARGO_PKG_VERSION"))))
 }
 

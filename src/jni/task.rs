@@ -30,7 +30,7 @@ fn poll(mut task: Box<Task>) -> Result<jlong, Throw> {
 
 /// Uses the handle up. Unless it is to `abandon` the task, it gives what [`spawn`] does.
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_VirtualCalls_resume(
+extern "system" fn Java_sysvdev_engine_VirtualCalls_resume(
     env: *mut JNIEnv,
     _: jclass,
     task: jlong,

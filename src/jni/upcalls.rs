@@ -1,4 +1,4 @@
-//! The static methods of `sysvdev.Upcalls`, through which the engine calls Java.
+//! The static methods of `sysvdev.engine.Upcalls`, through which the engine calls Java.
 
 use std::ffi::CStr;
 
@@ -33,7 +33,7 @@ impl Upcalls {
     pub fn look_up(env: *mut JNIEnv) -> Result<(), Throw> {
         // SAFETY: `env` is this thread's, and each result is checked before the next call.
         let look_up = || unsafe {
-            let class = ((**env).v1_1.FindClass)(env, c"sysvdev/Upcalls".as_ptr());
+            let class = ((**env).v1_1.FindClass)(env, c"sysvdev/engine/Upcalls".as_ptr());
             let method = |name: &CStr, signature: &CStr| {
                 let id = match class.is_null() {
                     true => std::ptr::null_mut(),

@@ -152,7 +152,7 @@ fn run(options: &Options) -> Result<i32> {
     Ok(supervisor.close(outcome))
 }
 
-/// What tells a JVM which job it belongs to. `sysvdev.RankHandle` reads them.
+/// What tells a JVM which job it belongs to. `sysvdev.engine.RankHandle` reads them.
 fn job_properties(board: &Board) -> [String; 2] {
     [
         format!("-Dsysvdev.board={}", board.id().0),

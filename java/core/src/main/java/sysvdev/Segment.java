@@ -150,7 +150,7 @@ public final class Segment implements AutoCloseable {
   }
 
   /** The name by which the native library knows this attachment. */
-  long address() {
+  private long address() {
     if (closed) {
       throw new IllegalStateException("segment " + id + " is closed");
     }

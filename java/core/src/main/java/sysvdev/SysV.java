@@ -1,5 +1,7 @@
 package sysvdev;
 
+import sysvdev.engine.NativeLibrary;
+
 /**
  * Linux's System V shared-memory calls. Each throws {@link SysVException} where C returns -1, and
  * no argument can crash the JVM. {@link Segment} reads and writes the memory.

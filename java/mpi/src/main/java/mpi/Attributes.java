@@ -2,8 +2,8 @@ package mpi;
 
 import java.util.HashMap;
 import java.util.Map;
-import sysvdev.Endpoint;
-import sysvdev.MessagingException;
+import sysvdev.engine.Endpoint;
+import sysvdev.engine.MessagingException;
 
 /** The values that a rank has stored on a communicator, beside the predefined ones. */
 final class Attributes {

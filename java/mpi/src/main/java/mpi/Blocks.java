@@ -1,9 +1,9 @@
 package mpi;
 
 import java.util.Arrays;
-import sysvdev.Element;
-import sysvdev.MessagingException;
-import sysvdev.Region;
+import sysvdev.engine.Element;
+import sysvdev.engine.MessagingException;
+import sysvdev.engine.Region;
 
 /**
  * One side of a collective: some blocks of a buffer. With null counts they follow one another and

@@ -2,8 +2,8 @@ package mpi;
 
 import java.util.ArrayDeque;
 import java.util.Queue;
-import sysvdev.Endpoint;
-import sysvdev.MessagingException;
+import sysvdev.engine.Endpoint;
+import sysvdev.engine.MessagingException;
 
 /**
  * The account of the attached buffer. The endpoint holds the copies, so only the buffer's size

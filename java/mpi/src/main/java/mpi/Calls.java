@@ -1,8 +1,8 @@
 package mpi;
 
-import sysvdev.MessagingException;
-import sysvdev.Recorder;
-import sysvdev.Uncaught;
+import sysvdev.engine.MessagingException;
+import sysvdev.engine.Recorder;
+import sysvdev.engine.Uncaught;
 
 /**
  * The edge of every public call. Code below it throws {@link MessagingException} with the values

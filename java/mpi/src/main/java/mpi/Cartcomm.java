@@ -2,7 +2,7 @@ package mpi;
 
 import java.util.Arrays;
 import java.util.stream.IntStream;
-import sysvdev.MessagingException;
+import sysvdev.engine.MessagingException;
 
 /** A communicator whose ranks form a grid, in row-major order. */
 public class Cartcomm extends Intracomm {

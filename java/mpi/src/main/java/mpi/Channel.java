@@ -3,14 +3,14 @@ package mpi;
 import java.nio.ByteBuffer;
 import mpjbuf.Buffer;
 import mpjbuf.Type;
-import sysvdev.Element;
-import sysvdev.Endpoint;
-import sysvdev.Envelope;
-import sysvdev.Layout;
-import sysvdev.MessagingException;
-import sysvdev.Team;
 import sysvdev.codec.Bytes;
 import sysvdev.codec.Packet;
+import sysvdev.engine.Element;
+import sysvdev.engine.Endpoint;
+import sysvdev.engine.Envelope;
+import sysvdev.engine.Layout;
+import sysvdev.engine.MessagingException;
+import sysvdev.engine.Team;
 
 /**
  * A communicator's point-to-point traffic: checks ranks and tags, translates them for the endpoint,

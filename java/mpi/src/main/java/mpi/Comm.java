@@ -2,10 +2,10 @@ package mpi;
 
 import java.util.function.Supplier;
 import mpjbuf.Buffer;
-import sysvdev.Endpoint;
-import sysvdev.MessagingException;
-import sysvdev.Recorder;
-import sysvdev.Team;
+import sysvdev.engine.Endpoint;
+import sysvdev.engine.MessagingException;
+import sysvdev.engine.Recorder;
+import sysvdev.engine.Team;
 
 /**
  * A communicator: ranks that can send one another messages, apart from all other traffic. Messages

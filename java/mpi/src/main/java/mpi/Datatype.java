@@ -2,9 +2,9 @@ package mpi;
 
 import java.util.function.Supplier;
 import mpjbuf.Type;
-import sysvdev.Element;
-import sysvdev.Layout;
-import sysvdev.MessagingException;
+import sysvdev.engine.Element;
+import sysvdev.engine.Layout;
+import sysvdev.engine.MessagingException;
 
 /**
  * Which elements of a buffer make up one item of a message. A datatype has one base type, since its

@@ -5,9 +5,9 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
-import sysvdev.Collective;
-import sysvdev.MessagingException;
-import sysvdev.Team;
+import sysvdev.engine.Collective;
+import sysvdev.engine.MessagingException;
+import sysvdev.engine.Team;
 
 /**
  * The making of a communicator. Each rank of the parent picks the context on which it will receive,

@@ -1,7 +1,7 @@
 package mpi;
 
 import java.util.Arrays;
-import sysvdev.MessagingException;
+import sysvdev.engine.MessagingException;
 
 /** A communicator whose ranks are the nodes of a graph. */
 public class Graphcomm extends Intracomm {

@@ -2,8 +2,8 @@ package mpi;
 
 import java.util.Arrays;
 import java.util.stream.IntStream;
-import sysvdev.MessagingException;
-import sysvdev.Team;
+import sysvdev.engine.MessagingException;
+import sysvdev.engine.Team;
 
 /** A communicator between two groups. Sources and destinations are ranks of the remote group. */
 public class Intercomm extends Comm {

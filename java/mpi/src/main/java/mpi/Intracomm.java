@@ -1,10 +1,10 @@
 package mpi;
 
 import java.util.function.IntFunction;
-import sysvdev.Collective;
-import sysvdev.Recorder;
-import sysvdev.Region;
-import sysvdev.Team;
+import sysvdev.engine.Collective;
+import sysvdev.engine.Recorder;
+import sysvdev.engine.Region;
+import sysvdev.engine.Team;
 
 /**
  * A communicator within one group, with collectives. All its ranks call each collective in the same

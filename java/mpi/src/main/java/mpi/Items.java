@@ -3,13 +3,13 @@ package mpi;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import mpjbuf.Buffer;
-import sysvdev.Element;
-import sysvdev.Layout;
-import sysvdev.MessagingException;
-import sysvdev.Region;
 import sysvdev.codec.Bytes;
 import sysvdev.codec.ObjectReader;
 import sysvdev.codec.ObjectWriter;
+import sysvdev.engine.Element;
+import sysvdev.engine.Layout;
+import sysvdev.engine.MessagingException;
+import sysvdev.engine.Region;
 
 /** The items of a buffer that a call names, for the calls that turn them into bytes in Java. */
 record Items(Object buffer, int offset, int count, Datatype type) {

@@ -4,10 +4,10 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import sysvdev.Element;
-import sysvdev.Endpoint;
-import sysvdev.MessagingException;
-import sysvdev.Reduction;
+import sysvdev.engine.Element;
+import sysvdev.engine.Endpoint;
+import sysvdev.engine.MessagingException;
+import sysvdev.engine.Reduction;
 
 /**
  * Starts and ends message passing, and holds the predefined handles and constants. Most fields are

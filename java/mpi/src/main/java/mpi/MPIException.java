@@ -3,7 +3,7 @@ package mpi;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import mpjdev.MPJDevException;
-import sysvdev.StackTrace;
+import sysvdev.engine.StackTrace;
 
 /** A failed call. It is unchecked, and names the rank, the call, the values and the remedy. */
 public class MPIException extends MPJDevException {

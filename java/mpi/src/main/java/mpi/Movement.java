@@ -2,14 +2,14 @@ package mpi;
 
 import java.nio.ByteBuffer;
 import mpjbuf.Buffer;
-import sysvdev.Collective;
-import sysvdev.Element;
-import sysvdev.MessagingException;
-import sysvdev.Region;
-import sysvdev.Team;
 import sysvdev.codec.Bytes;
 import sysvdev.codec.ObjectReader;
 import sysvdev.codec.Packet;
+import sysvdev.engine.Collective;
+import sysvdev.engine.Element;
+import sysvdev.engine.MessagingException;
+import sysvdev.engine.Region;
+import sysvdev.engine.Team;
 
 /**
  * A collective that moves blocks without combining them. Objects take two rounds of the same

@@ -1,7 +1,7 @@
 package mpi;
 
-import sysvdev.MessagingException;
-import sysvdev.Reduction;
+import sysvdev.engine.MessagingException;
+import sysvdev.engine.Reduction;
 
 /** An operation for reductions: a constant of {@link MPI}, or a {@link User_function}. */
 public class Op {

@@ -1,10 +1,10 @@
 package mpi;
 
-import sysvdev.Element;
-import sysvdev.MessagingException;
 import sysvdev.codec.Bytes;
 import sysvdev.codec.ObjectReader;
 import sysvdev.codec.Packet;
+import sysvdev.engine.Element;
+import sysvdev.engine.MessagingException;
 
 /** Pack and Unpack. Packed data is the bytes of the plain messages, one after another. */
 final class Packing {

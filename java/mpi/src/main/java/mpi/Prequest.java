@@ -1,8 +1,8 @@
 package mpi;
 
 import java.util.function.Supplier;
-import sysvdev.MessagingException;
-import sysvdev.Recorder;
+import sysvdev.engine.MessagingException;
+import sysvdev.engine.Recorder;
 
 /** A send or receive that can be started many times. Each start reads the buffer afresh. */
 public class Prequest extends Request {

@@ -1,12 +1,12 @@
 package mpi;
 
-import sysvdev.Endpoint;
-import sysvdev.Envelope;
-import sysvdev.MessagingException;
-import sysvdev.Recorder;
-import sysvdev.RecvBatch;
-import sysvdev.Selection;
-import sysvdev.WaitInterruptedException;
+import sysvdev.engine.Endpoint;
+import sysvdev.engine.Envelope;
+import sysvdev.engine.MessagingException;
+import sysvdev.engine.Recorder;
+import sysvdev.engine.RecvBatch;
+import sysvdev.engine.Selection;
+import sysvdev.engine.WaitInterruptedException;
 
 /**
  * A send or receive under way. It is active until a Wait or Test call returns its status. Arrays of

@@ -1,8 +1,8 @@
 package mpi;
 
-import sysvdev.Endpoint;
-import sysvdev.Member;
-import sysvdev.MessagingException;
+import sysvdev.engine.Endpoint;
+import sysvdev.engine.Member;
+import sysvdev.engine.MessagingException;
 
 /** One cycle from Init to Finalize. */
 final class Session implements Runnable {

@@ -2,10 +2,10 @@ package mpi;
 
 import java.util.UUID;
 import mpjbuf.Type;
-import sysvdev.Element;
-import sysvdev.Endpoint;
-import sysvdev.MessagingException;
 import sysvdev.codec.Packet;
+import sysvdev.engine.Element;
+import sysvdev.engine.Endpoint;
+import sysvdev.engine.MessagingException;
 
 /** What a receive, probe or request found. Its fields include {@code source} and {@code tag}. */
 public class Status extends mpjdev.Status implements Freeable {

@@ -1,8 +1,8 @@
 package mpi;
 
-import sysvdev.Element;
-import sysvdev.Layout;
-import sysvdev.MessagingException;
+import sysvdev.engine.Element;
+import sysvdev.engine.Layout;
+import sysvdev.engine.MessagingException;
 
 /** The type map of a datatype: its layout, and its bounds as section 3.12 of MPI-1 defines them. */
 final class TypeMap {

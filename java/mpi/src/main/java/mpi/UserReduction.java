@@ -4,11 +4,11 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.function.BinaryOperator;
-import sysvdev.Collective;
-import sysvdev.Element;
-import sysvdev.MessagingException;
-import sysvdev.Team;
 import sysvdev.codec.Bytes;
+import sysvdev.engine.Collective;
+import sysvdev.engine.Element;
+import sysvdev.engine.MessagingException;
+import sysvdev.engine.Team;
 
 /**
  * One reduction with a {@link User_function}, which the team applies to values that are opaque to

@@ -3,13 +3,13 @@ package mpjbuf;
 import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.List;
-import sysvdev.Element;
-import sysvdev.MessagingException;
 import sysvdev.codec.Bytes;
 import sysvdev.codec.ObjectReader;
 import sysvdev.codec.ObjectWriter;
 import sysvdev.codec.Packet;
 import sysvdev.codec.Primitives;
+import sysvdev.engine.Element;
+import sysvdev.engine.MessagingException;
 
 /**
  * A message of type {@code MPI.PACKED}: a run of sections, each of one type. Fill it with {@code

@@ -1,7 +1,7 @@
 package mpjbuf;
 
-import sysvdev.Element;
 import sysvdev.codec.Packet;
+import sysvdev.engine.Element;
 
 /** What a section of a {@link Buffer} is made of. The dynamic types act as the plain ones do. */
 public final class Type {

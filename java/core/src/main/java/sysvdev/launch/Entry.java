@@ -1,9 +1,9 @@
 package sysvdev.launch;
 
 import java.lang.reflect.InvocationTargetException;
-import sysvdev.RankStreams;
-import sysvdev.RankHandle;
-import sysvdev.Uncaught;
+import sysvdev.engine.RankHandle;
+import sysvdev.engine.RankStreams;
+import sysvdev.engine.Uncaught;
 
 /** The main class of a rank that is a JVM of its own. */
 final class Entry {

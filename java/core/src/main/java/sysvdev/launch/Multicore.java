@@ -5,8 +5,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import sysvdev.RankHandle;
-import sysvdev.Uncaught;
+import sysvdev.engine.RankHandle;
+import sysvdev.engine.Uncaught;
 
 /** The main class of {@code sysvrun -dev multicore}: every rank is a thread of this JVM. */
 final class Multicore implements Runnable {

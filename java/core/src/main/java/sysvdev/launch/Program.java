@@ -14,8 +14,8 @@ import java.util.Set;
 import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
-import sysvdev.Internals;
-import sysvdev.RankHandle;
+import sysvdev.engine.Internals;
+import sysvdev.engine.RankHandle;
 
 /** The user's program, as one rank runs it. */
 final class Program {

@@ -64,7 +64,8 @@ final class RankLoader extends ClassLoader {
   private boolean isShared(Class<?> type) {
     String its = type.getPackageName();
     return type.getClassLoader() != getParent() || type.getModule().isNamed()
-        || its.equals("sysvdev") || its.equals("sysvdev.launch") && type != RankSystem.class;
+        || its.equals("sysvdev") || its.equals("sysvdev.engine")
+        || its.equals("sysvdev.launch") && type != RankSystem.class;
   }
 
   private Class<?> copy(Class<?> original) throws ClassNotFoundException {

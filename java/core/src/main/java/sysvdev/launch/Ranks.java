@@ -13,7 +13,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Scanner;
-import sysvdev.Uncaught;
+import sysvdev.engine.Uncaught;
 
 /**
  * Runs a program on several ranks from a test.

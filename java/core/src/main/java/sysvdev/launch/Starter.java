@@ -2,7 +2,7 @@ package sysvdev.launch;
 
 import java.io.File;
 import java.net.URISyntaxException;
-import sysvdev.NativeLibrary;
+import sysvdev.engine.NativeLibrary;
 
 /** The main class of {@code java -jar sysvdev.jar}, which is {@code sysvrun} inside a JVM. */
 public final class Starter {

@@ -10,8 +10,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
-import sysvdev.RankStreams;
-import sysvdev.RankHandle;
+import sysvdev.engine.RankHandle;
+import sysvdev.engine.RankStreams;
 
 /**
  * A rank under {@code -dev multicore}, which starts and ends as a JVM of its own would. It is

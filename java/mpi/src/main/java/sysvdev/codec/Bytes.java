@@ -4,7 +4,7 @@ import java.io.OutputStream;
 import java.lang.ref.SoftReference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import sysvdev.MessagingException;
+import sysvdev.engine.MessagingException;
 
 /** A growing run of bytes in native order. Closing a borrowed one returns it to its thread. */
 public final class Bytes extends OutputStream {

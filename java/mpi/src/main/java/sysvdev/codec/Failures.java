@@ -4,7 +4,7 @@ import java.io.InvalidClassException;
 import java.io.NotSerializableException;
 import java.util.Collection;
 import java.util.Map;
-import sysvdev.MessagingException;
+import sysvdev.engine.MessagingException;
 
 /** Says why objects could not be written or read, and what the program can do about it. */
 final class Failures {

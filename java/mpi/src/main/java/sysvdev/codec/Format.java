@@ -2,7 +2,7 @@ package sysvdev.codec;
 
 import java.io.IOException;
 import java.io.StreamCorruptedException;
-import sysvdev.Element;
+import sysvdev.engine.Element;
 
 /**
  * How objects lie in bytes. They form batches, and references are shared within a batch.

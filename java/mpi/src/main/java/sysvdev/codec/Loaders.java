@@ -17,7 +17,7 @@ final class Loaders {
   static final ClassLoader LIBRARY = Loaders.class.getClassLoader();
 
   private static final Set<String> LIBRARY_PACKAGES =
-      Set.of("mpi", "mpjbuf", "sysvdev", "sysvdev.codec", "sysvdev.launch");
+      Set.of("mpi", "mpjbuf", "sysvdev", "sysvdev.engine", "sysvdev.codec", "sysvdev.launch");
 
   private Loaders() {}
 

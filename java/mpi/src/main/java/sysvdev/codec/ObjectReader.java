@@ -6,7 +6,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import sysvdev.Element;
+import sysvdev.engine.Element;
 
 /** Reads objects in the {@link Format}, asking the serial filter what an object stream would. */
 public final class ObjectReader {

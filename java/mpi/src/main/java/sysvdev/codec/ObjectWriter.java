@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.lang.reflect.Array;
 import java.util.IdentityHashMap;
 import java.util.Map;
-import sysvdev.Element;
+import sysvdev.engine.Element;
 
 /** Writes objects in the {@link Format}. */
 public final class ObjectWriter {

@@ -3,8 +3,8 @@ package sysvdev.codec;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import sysvdev.Element;
-import sysvdev.MessagingException;
+import sysvdev.engine.Element;
+import sysvdev.engine.MessagingException;
 
 /**
  * Packed data, and the type of each part of it where that is known. The data is what a plain

@@ -1,7 +1,7 @@
 package sysvdev.codec;
 
 import java.nio.ByteBuffer;
-import sysvdev.Element;
+import sysvdev.engine.Element;
 
 /** Copies between primitive arrays and a buffer, advancing the buffer's position. */
 public final class Primitives {

@@ -8,9 +8,9 @@ import java.util.List;
 import java.util.Queue;
 import mpjbuf.BufferFactory;
 import mpjbuf.RawBuffer;
-import sysvdev.Endpoint;
-import sysvdev.MessagingException;
-import sysvdev.Selection;
+import sysvdev.engine.Endpoint;
+import sysvdev.engine.MessagingException;
+import sysvdev.engine.Selection;
 
 /**
  * The requests that {@code peek} may yet return, linked from the newest. Most are held weakly, so

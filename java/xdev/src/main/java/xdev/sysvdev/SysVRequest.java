@@ -4,11 +4,11 @@ import mpjbuf.Buffer;
 import mpjdev.CompletionHandler;
 import mpjdev.Request;
 import mpjdev.Status;
-import sysvdev.Endpoint;
-import sysvdev.Envelope;
-import sysvdev.MessagingException;
-import sysvdev.Recorder;
-import sysvdev.WaitInterruptedException;
+import sysvdev.engine.Endpoint;
+import sysvdev.engine.Envelope;
+import sysvdev.engine.MessagingException;
+import sysvdev.engine.Recorder;
+import sysvdev.engine.WaitInterruptedException;
 
 /**
  * A non-blocking send or receive. It is <em>settled</em> once the buffer and status are final, by

@@ -5,7 +5,7 @@ import java.util.Arrays;
 import mpjbuf.Buffer;
 import mpjbuf.NIOBuffer;
 import mpjbuf.Type;
-import sysvdev.MessagingException;
+import sysvdev.engine.MessagingException;
 
 /**
  * How an {@link Buffer} travels. One with only a static part goes as it is, straight from its

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import programs.launch.Mistakes;
-import sysvdev.Internals;
+import sysvdev.engine.Internals;
 import sysvdev.test.Front;
 import sysvdev.test.Job;
 import sysvdev.test.Result;

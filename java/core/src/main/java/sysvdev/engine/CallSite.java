@@ -1,0 +1,36 @@
+package sysvdev.engine;
+
+/** Finds, for a blocked thread, the MPI call that it is in and the program's line that made it. */
+final class CallSite {
+  private static final String[] LIBRARY =
+      {"sysvdev.engine.", "sysvdev.", "mpi.", "mpjdev.", "xdev."};
+
+  private CallSite() {}
+
+  /** Returns two lines: the call and the source line. */
+  static String describe() {
+    String call = "";
+    String line = "";
+    for (StackTraceElement frame : new Throwable().getStackTrace()) {
+      if (!isLibrary(frame.getClassName())) {
+        line =
+            frame.getClassName() + "." + frame.getMethodName() + "(" + frame.getFileName() + ":"
+                + frame.getLineNumber() + ")";
+        break;
+      }
+      call = frame.getMethodName();
+    }
+    return call + "\n" + line;
+  }
+
+  /** Programs do live in subpackages such as mpi.examples, so only the devices' count. */
+  private static boolean isLibrary(String className) {
+    for (String prefix : LIBRARY) {
+      if (className.startsWith(prefix)) {
+        return className.indexOf('.', prefix.length()) < 0 || prefix.equals("xdev.")
+            || prefix.equals("mpjdev.");
+      }
+    }
+    return false;
+  }
+}

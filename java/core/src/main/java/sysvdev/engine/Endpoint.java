@@ -1,0 +1,548 @@
+package sysvdev.engine;
+
+import java.lang.ref.Cleaner;
+import java.util.UUID;
+import java.util.function.BooleanSupplier;
+
+/**
+ * One rank's connection to its job, from Init to Finalize: what both Java fronts are built on. Any
+ * number of threads may call at once. Failures throw {@link MessagingException}, whose message the
+ * front puts its rank and call before.
+ *
+ * <p>A <em>buffer</em> is a primitive array of the layout's element ({@code byte[]} for OBJECT and
+ * PACKED), a heap or direct {@code ByteBuffer}, or null if the count is 0. A {@code ByteBuffer} is
+ * used from index 0 to its capacity in its own byte order, whatever its position and limit. Offsets
+ * count elements. Ranks are those of the whole job; tags and contexts are any 32-bit values.
+ *
+ * <p>A <em>ticket</em> names a send or receive under way, to the endpoint that started it. A send
+ * that nobody waits for is still delivered and holds no memory afterwards.
+ *
+ * <p>An interrupt ends a wait that is <em>interruptible</em> with {@link WaitInterruptedException}.
+ */
+public final class Endpoint {
+  /** As a source or tag of a receive or probe, matches all. */
+  public static final int ANY = -2;
+
+  /** The ticket of a send that was complete when it returned. No ticket is negative. */
+  public static final long DONE = 0;
+
+  /** What {@link #tryIrecv} gives in place of a ticket. */
+  public static final long REFUSED = -1;
+
+  /**
+   * Flags in the low bits of the handle: the thread is virtual, and repeats a call it parked in.
+   */
+  static final int MAY_NOT_BLOCK = 1;
+
+  static final int RESUMED = 2;
+  static final int INTERRUPTIBLE = 4;
+
+  /** In place of a count: the virtual thread must park, and repeat the call. */
+  static final int BLOCKED = -1;
+
+  /**
+   * Up to here, a send or a blocking receive goes by {@link Staging}. They pin their array once,
+   * mostly while the message travels. Other calls pay more for a pin, and stage all that fits.
+   */
+  private static final int STAGED_BYTES = 512;
+
+  private static final int SYNCHRONOUS = 1 << 8;
+  private static final int NON_BLOCKING = 1 << 9;
+  private static final int MAY_REFUSE = 1 << 10;
+
+  /** In the ticket of a send: its virtual thread must park, and then finish it. */
+  private static final long UNFINISHED = 1L << 62;
+
+  /** Bits that the native library leaves free in the ticket of a receive. */
+  private static final long KEPT_TICKET = 1L << 62;
+
+  private static final long TINY_TICKET = 1L << 61;
+
+  private static final Cleaner CLEANER = Cleaner.create();
+
+  /** The native endpoint. Closing empties it; it is freed only once no call can be using it. */
+  final long handle;
+
+  private final Member member;
+  private final Inboxes inboxes;
+  private final int rank;
+  private final BooleanSupplier isInFinalize;
+  private final Staging openersStaging = Staging.get();
+  private final ProgressThread progressThread = new ProgressThread(this);
+  private int lastContext;
+
+  private Endpoint(Member member, Inboxes inboxes, long handle, BooleanSupplier isInFinalize) {
+    this.member = member;
+    this.isInFinalize = isInFinalize;
+    this.inboxes = inboxes;
+    this.handle = handle;
+    rank = member.rank();
+  }
+
+  /**
+   * Creates this rank's inbox, meets the other ranks and attaches theirs.
+   *
+   * @param member the rank's seat in the job, which serves one endpoint
+   * @param isInFinalize null, unless the front's Finalize sends ordinary messages before it calls
+   *     {@link #close}; then it tells whether the calling thread is doing that
+   * @return the open endpoint
+   */
+  public static Endpoint open(Member member, BooleanSupplier isInFinalize) {
+    NativeLibrary.load();
+    Inboxes inboxes = new Inboxes();
+    Endpoint endpoint;
+    try {
+      long bufferCap = Settings.bufferCap();
+      long eagerLimit = Settings.eagerLimit();
+      inboxes.connect(member);
+      long handle = create(member.handle(), inboxes.addresses(), bufferCap, eagerLimit);
+      endpoint = new Endpoint(member, inboxes, handle, isInFinalize);
+    } catch (RuntimeException e) {
+      member.abandon(String.valueOf(e.getMessage()));
+      inboxes.close();
+      throw e;
+    }
+    CLEANER.register(endpoint, new Disposal(endpoint.handle));
+    endpoint.progressThread.start();
+    return endpoint;
+  }
+
+  /**
+   * Sends what is still buffered, waits until every rank has called this or died, mentions messages
+   * that were never received, and frees the segments. It is closed afterwards even if this throws.
+   */
+  public void close() {
+    try {
+      finish(handle);
+      progressThread.awaitEnd();
+    } finally {
+      inboxes.close();
+    }
+  }
+
+  /**
+   * Tells the caller's place.
+   *
+   * @return its rank in the job
+   */
+  public int rank() {
+    return rank;
+  }
+
+  /**
+   * Counts the ranks.
+   *
+   * @return the size of the job
+   */
+  public int size() {
+    return inboxes.size();
+  }
+
+  /**
+   * Identifies a rank.
+   *
+   * @param peer a rank
+   * @return its UUID, the same in every process
+   */
+  public UUID id(int peer) {
+    return inboxes.id(peer);
+  }
+
+  /**
+   * Looks a rank up.
+   *
+   * @param id a UUID
+   * @return its rank, or -1
+   */
+  public int rankOf(UUID id) {
+    return inboxes.rankOf(id);
+  }
+
+  /**
+   * Picks a context for this rank to receive on.
+   *
+   * @return 1 at the first call, then one that has not been given before
+   */
+  public synchronized int newContext() {
+    return ++lastContext;
+  }
+
+  /**
+   * Sends a message, and returns once it has left this process.
+   *
+   * @param buffer the buffer
+   * @param offset the origin of the first item
+   * @param count the number of items
+   * @param layout the layout of an item
+   * @param destination the receiver
+   * @param tag the tag
+   * @param context the context on which the receiver expects it
+   * @param immediate a word for the receiver's {@link Envelope}
+   * @param synchronous whether to wait until a receive has matched it
+   */
+  public void send(
+      Object buffer, int offset, int count, Layout layout,
+      int destination, int tag, int context, long immediate, boolean synchronous) {
+    int mode = synchronous ? SYNCHRONOUS : 0;
+    dispatch(buffer, offset, count, layout, destination, tag, context, immediate, mode);
+  }
+
+  /**
+   * Starts a send. It has taken its copy when it returns, and waits only at the buffer cap.
+   *
+   * @param buffer the buffer
+   * @param offset the origin of the first item
+   * @param count the number of items
+   * @param layout the layout of an item
+   * @param destination the receiver
+   * @param tag the tag
+   * @param context the context on which the receiver expects it
+   * @param immediate a word for the receiver's {@link Envelope}
+   * @param synchronous whether it completes only when a receive has matched it
+   * @return its ticket
+   */
+  public long isend(
+      Object buffer, int offset, int count, Layout layout,
+      int destination, int tag, int context, long immediate, boolean synchronous) {
+    int mode = NON_BLOCKING | (synchronous ? SYNCHRONOUS : 0);
+    return dispatch(buffer, offset, count, layout, destination, tag, context, immediate, mode);
+  }
+
+  private long dispatch(
+      Object buffer, int offset, int count, Layout layout,
+      int destination, int tag, int context, long immediate, int mode) {
+    long bytes = Buffers.bytes(count, layout);
+    Staging staging = staging();
+    if (staging != null && Staging.fits(buffer, offset, count, layout, STAGED_BYTES)) {
+      staging.load(buffer, offset, (int) bytes >> layout.shift);
+      return sendStaged(
+          handle, staging.address, bytes, layout.code | mode, destination, tag, context, immediate);
+    }
+    int form = Buffers.check(buffer, offset, count, layout, false) | mode;
+    long ticket =
+        send(
+            staging == null ? handle | MAY_NOT_BLOCK : handle,
+            Buffers.base(buffer), Buffers.start(buffer, offset, layout), bytes, form, layout.plan,
+            destination, tag, context, immediate);
+    if (ticket >= UNFINISHED) {
+      ticket -= UNFINISHED;
+      VirtualCalls.finishSend(this, ticket, form);
+    }
+    return ticket;
+  }
+
+  /**
+   * Receives a message. Check {@link Envelope#delivered} afterwards.
+   *
+   * @param buffer the buffer
+   * @param offset the origin of the first item
+   * @param count the most items to take
+   * @param layout the layout of an item
+   * @param source the sender, or {@link #ANY}
+   * @param tag the tag, or {@link #ANY}
+   * @param context the context
+   * @param interruptible whether an interrupt withdraws the receive, unless a message has matched
+   * @return the thread's envelope
+   */
+  public Envelope recv(
+      Object buffer, int offset, int count, Layout layout, int source, int tag, int context,
+      boolean interruptible) {
+    long bytes = Buffers.bytes(count, layout);
+    int flags = interruptible ? INTERRUPTIBLE : 0;
+    Staging staging = staging();
+    if (staging == null) {
+      return VirtualCalls.recv(this, flags, buffer, offset, count, layout, source, tag, context);
+    }
+    Envelope envelope = staging.envelope;
+    if (Staging.fits(buffer, offset, count, layout, STAGED_BYTES)) {
+      byte[] held =
+          receiveStaged(handle | flags, staging.address, bytes, layout.code, source, tag, context);
+      return envelope.holding(held).read(staging, 0).deliver(staging, 0, buffer, offset, layout);
+    }
+    int form = Buffers.check(buffer, offset, count, layout, true);
+    byte[] held =
+        receive(
+            handle | flags, staging.address, Buffers.base(buffer),
+            Buffers.start(buffer, offset, layout), bytes, form, layout.plan, source, tag, context);
+    return envelope.holding(held).read(staging, 0);
+  }
+
+  /**
+   * Starts a receive that the caller is sure to {@link #await} or {@link #free}. The buffer is
+   * written at any time until then.
+   *
+   * @param buffer the buffer
+   * @param offset the origin of the first item
+   * @param count the most items to take
+   * @param layout the layout of an item
+   * @param source the sender, or {@link #ANY}
+   * @param tag the tag, or {@link #ANY}
+   * @param context the context
+   * @return its ticket
+   */
+  public long irecv(
+      Object buffer, int offset, int count, Layout layout, int source, int tag, int context) {
+    return start(0, buffer, offset, count, layout, source, tag, context);
+  }
+
+  /**
+   * Does what {@link #irecv} does for a receive that the program may forget, unless too many such
+   * take native memory already. Then use {@link #irecvInto}.
+   *
+   * @param buffer the buffer
+   * @param offset the origin of the first item
+   * @param count the most items to take
+   * @param layout the layout of an item
+   * @param source the sender, or {@link #ANY}
+   * @param tag the tag, or {@link #ANY}
+   * @param context the context
+   * @return its ticket, or {@link #REFUSED}
+   */
+  public long tryIrecv(
+      Object buffer, int offset, int count, Layout layout, int source, int tag, int context) {
+    return start(MAY_REFUSE, buffer, offset, count, layout, source, tag, context);
+  }
+
+  private long start(
+      int mode, Object buffer, int offset, int count, Layout layout,
+      int source, int tag, int context) {
+    long bytes = Buffers.bytes(count, layout);
+    if (Staging.fits(buffer, offset, count, layout, Staging.PAYLOAD_BYTES)) {
+      // REFUSED has all bits set already.
+      long ticket = postStaged(handle, bytes, layout.code | mode, source, tag, context);
+      return ticket | KEPT_TICKET | (bytes <= Staging.RESULT_PAYLOAD_BYTES ? TINY_TICKET : 0);
+    }
+    return post(mode, null, buffer, offset, count, layout, source, tag, context);
+  }
+
+  /**
+   * Starts a receive that leaves nothing in native memory once its message has come. It is slower
+   * than the others. When {@link #await} tells that it has ended before, its result is there.
+   *
+   * @param result a new envelope, which counts as cancelled until it is filled in
+   * @param buffer the buffer
+   * @param offset the origin of the first item
+   * @param count the most items to take
+   * @param layout the layout of an item
+   * @param source the sender, or {@link #ANY}
+   * @param tag the tag, or {@link #ANY}
+   * @param context the context
+   * @return its ticket
+   */
+  public long irecvInto(
+      Envelope result, Object buffer, int offset, int count, Layout layout,
+      int source, int tag, int context) {
+    return post(0, result, buffer, offset, count, layout, source, tag, context);
+  }
+
+  private long post(
+      int mode, Envelope result, Object buffer, int offset, int count, Layout layout,
+      int source, int tag, int context) {
+    int form = Buffers.check(buffer, offset, count, layout, true) | mode;
+    return post(
+        handle, Buffers.base(buffer), Buffers.start(buffer, offset, layout),
+        Buffers.bytes(count, layout), form, layout.plan, source, tag, context, result);
+  }
+
+  /** Tells whether a request is a receive that suits a {@link RecvBatch}. */
+  static boolean isTiny(long ticket) {
+    return ticket >= (KEPT_TICKET | TINY_TICKET);
+  }
+
+  /**
+   * Looks for a message without receiving it.
+   *
+   * @param source the sender, or {@link #ANY}
+   * @param tag the tag, or {@link #ANY}
+   * @param context the context
+   * @param block whether to wait for one, which is interruptible
+   * @return the thread's envelope, or null if there is no such message
+   */
+  public Envelope probe(int source, int tag, int context, boolean block) {
+    Staging staging = staging();
+    if (staging == null) {
+      return VirtualCalls.probe(this, source, tag, context, block);
+    }
+    int found = probe(handle, staging.address, source, tag, context, block);
+    return found == 0 ? null : staging.envelope.read(staging, 0);
+  }
+
+  /**
+   * Waits for a send, or for a receive into a {@code ByteBuffer}, and ends it.
+   *
+   * @param ticket its ticket, which must not be {@link #DONE}
+   * @param interruptible whether an interrupt ends the wait, and leaves the request as it is
+   * @return the thread's envelope, which for a send tells only whether it was cancelled
+   */
+  public Envelope await(long ticket, boolean interruptible) {
+    return await(ticket, null, 0, null, interruptible);
+  }
+
+  /**
+   * Waits for a receive and ends it.
+   *
+   * @param ticket the receive's ticket
+   * @param buffer its buffer
+   * @param offset its offset
+   * @param layout its layout
+   * @param interruptible whether an interrupt ends the wait, and leaves the request as it is
+   * @return the thread's envelope
+   */
+  public Envelope await(
+      long ticket, Object buffer, int offset, Layout layout, boolean interruptible) {
+    int flags = interruptible ? INTERRUPTIBLE : 0;
+    Staging staging = staging();
+    return staging == null
+        ? VirtualCalls.await(this, flags, ticket, buffer, offset, layout)
+        : await(handle | flags, staging, staging.envelope, ticket, buffer, offset, layout);
+  }
+
+  Envelope await(
+      long call, Staging staging, Envelope envelope,
+      long ticket, Object buffer, int offset, Layout layout) {
+    envelope.holding(await(call, staging.address, ticket)).read(staging, 0);
+    return ticket >= KEPT_TICKET ? envelope.deliver(staging, 0, buffer, offset, layout) : envelope;
+  }
+
+  /**
+   * Advances all requests without blocking.
+   *
+   * @param ticket the request to ask about
+   * @return true if {@link #await} would return at once or has returned
+   */
+  public boolean test(long ticket) {
+    return ticket == DONE || test(handle, ticket);
+  }
+
+  /**
+   * Withdraws a receive or a synchronous send that has not been matched, or any send that has not
+   * left. Whether it did so to a send, {@link #await} tells, without waiting for the receiver's
+   * program.
+   *
+   * @param ticket the request
+   * @return whether this has ended a receive, of which nothing is then left
+   */
+  public boolean cancel(long ticket) {
+    return ticket != DONE && cancel(handle, ticket);
+  }
+
+  /**
+   * Lets a request run on with nobody to wait for it. It holds no memory once it is complete.
+   *
+   * @param ticket the request
+   * @param buffer its buffer, if it is a receive
+   * @param offset its offset
+   * @param count its count
+   * @param layout its layout
+   */
+  public void free(long ticket, Object buffer, int offset, int count, Layout layout) {
+    if (ticket >= KEPT_TICKET) {
+      int form = Buffers.check(buffer, offset, count, layout, true);
+      free(
+          handle, ticket, buffer, Buffers.start(buffer, offset, layout),
+          Buffers.bytes(count, layout), form);
+    } else if (ticket != DONE) {
+      free(handle, ticket, null, 0, 0, 0);
+    }
+  }
+
+  /** The calling thread's, or null if it is virtual. The one that most programs use is at hand. */
+  Staging staging() {
+    Staging first = openersStaging;
+    return first != null && first.owner == Thread.currentThread() ? first : Staging.get();
+  }
+
+  /** Four lines on a thread that has been blocked for a while, for the native library. */
+  String describeCall() {
+    return CallSite.describe() + "\n" + member.hasOtherThreads() + "\n"
+        + (isInFinalize != null && isInFinalize.getAsBoolean());
+  }
+
+  /** Moves messages while the program's own threads are busy elsewhere. */
+  private static final class ProgressThread extends Thread {
+    private final Endpoint endpoint;
+
+    ProgressThread(Endpoint endpoint) {
+      super(null, null, "sysvdev-progress", 0, false);
+      this.endpoint = endpoint;
+      setDaemon(true);
+    }
+
+    @Override
+    public void run() {
+      endpoint.progress(endpoint.handle);
+    }
+
+    /** It keeps the inbox attached while it sleeps. Only a debugger can delay it for long. */
+    void awaitEnd() {
+      try {
+        join(1000);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private static final class Disposal implements Runnable {
+    private final long handle;
+
+    Disposal(long handle) {
+      this.handle = handle;
+    }
+
+    @Override
+    public void run() {
+      dispose(handle);
+    }
+  }
+
+  private static native long create(long member, long[] inboxes, long bufferCap, long eagerLimit);
+
+  private static native void dispose(long handle);
+
+  // These are instance methods so that the endpoint stays reachable during the call.
+
+  private native void progress(long handle);
+
+  private native void finish(long handle);
+
+  private native long send(
+      long handle, Object base, long start, long bytes, int form, long[] plan,
+      int destination, int tag, int context, long immediate);
+
+  private native long sendStaged(
+      long handle, long staging, long bytes, int form,
+      int destination, int tag, int context, long immediate);
+
+  private native byte[] receiveStaged(
+      long handle, long staging, long bytes, int form, int source, int tag, int context);
+
+  private native long postStaged(
+      long handle, long bytes, int form, int source, int tag, int context);
+
+  private native byte[] receive(
+      long handle, long staging, Object base, long start, long bytes, int form, long[] plan,
+      int source, int tag, int context);
+
+  private native long post(
+      long handle, Object base, long start, long bytes, int form, long[] plan,
+      int source, int tag, int context, Envelope result);
+
+  native boolean finishSend(long handle, long ticket, int form);
+
+  native int probe(long handle, long staging, int source, int tag, int context, boolean block);
+
+  private native byte[] await(long handle, long staging, long ticket);
+
+  native int awaitBatch(long handle, long staging, int count);
+
+  private native boolean test(long handle, long ticket);
+
+  native int select(long handle, long[] tickets, int count, int least, int most, long nanos);
+
+  private native boolean cancel(long handle, long ticket);
+
+  private native void free(long handle, long ticket, Object base, long start, long bytes, int form);
+
+  native void stopWaiting(long handle);
+}

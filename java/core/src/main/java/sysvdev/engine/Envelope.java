@@ -1,0 +1,134 @@
+package sysvdev.engine;
+
+/**
+ * What a receive, probe or wait found. Each thread has one, which its next call on an endpoint
+ * overwrites, so that no call allocates.
+ */
+public final class Envelope {
+  /** The outcomes, as the native library numbers them. */
+  private static final int DELIVERED = 0;
+
+  private static final int CANCELLED = 2;
+
+  private static final int WOULD_BLOCK = 3;
+
+  /** Bits 0-7 the outcome, 8-15 the element, 16-31 the source, 32-63 the tag. */
+  private long summary = CANCELLED;
+
+  private long bytes;
+  private long immediate;
+  private byte[] payload;
+
+  /** Creates one for a receive to fill in; see {@link Endpoint#irecvInto}. */
+  public Envelope() {}
+
+  Envelope fill(long newSummary, long newBytes, long newImmediate) {
+    summary = newSummary;
+    bytes = newBytes;
+    immediate = newImmediate;
+    return this;
+  }
+
+  Envelope read(Staging staging, int result) {
+    return fill(
+        staging.word(result, Staging.SUMMARY),
+        staging.word(result, Staging.BYTES),
+        staging.word(result, Staging.IMMEDIATE));
+  }
+
+  /** Passes a payload that was delivered to the staging area on to its array. */
+  Envelope deliver(Staging staging, int result, Object array, int offset, Layout layout) {
+    if (delivered()) {
+      staging.store(result, array, offset, (int) bytes >> layout.shift);
+    }
+    return this;
+  }
+
+  boolean wouldBlock() {
+    return (byte) summary == WOULD_BLOCK;
+  }
+
+  Envelope holding(byte[] held) {
+    if (payload != held) {
+      payload = held;
+    }
+    return this;
+  }
+
+  /**
+   * Tells whether the message went into the receive's buffer, or the send went out. A message that
+   * is too long, or not empty and of another element, is consumed and leaves the buffer untouched.
+   *
+   * @return false for such a message and for a cancelled transfer
+   */
+  public boolean delivered() {
+    return (byte) summary == DELIVERED;
+  }
+
+  /**
+   * Tells whether the transfer was cancelled or had ended before, in which case nothing else here
+   * has a meaning.
+   *
+   * @return true if no message was passed
+   */
+  public boolean cancelled() {
+    return (byte) summary == CANCELLED;
+  }
+
+  /**
+   * Hands over a message that was not delivered. It is kept if its element or the receive's is
+   * OBJECT or PACKED, whose lengths a receiver cannot know.
+   *
+   * @return the message's bytes, once; otherwise null
+   */
+  public byte[] payload() {
+    byte[] held = payload;
+    payload = null;
+    return held;
+  }
+
+  /**
+   * Tells who sent the message.
+   *
+   * @return a rank of the whole job
+   */
+  public int source() {
+    return (char) (summary >> 16);
+  }
+
+  /**
+   * Tells the message's tag.
+   *
+   * @return the tag
+   */
+  public int tag() {
+    return (int) (summary >> 32);
+  }
+
+  /**
+   * Tells what the message is made of.
+   *
+   * @return the sender's element
+   */
+  public Element element() {
+    return Element.BY_CODE[(byte) (summary >> 8)];
+  }
+
+  /**
+   * Tells the message's length.
+   *
+   * @return the bytes sent
+   */
+  public long bytes() {
+    return bytes;
+  }
+
+  /**
+   * Gives the word that the sender attached, such as a number of objects.
+   *
+   * @return the word
+   */
+  public long immediate() {
+    return immediate;
+  }
+}

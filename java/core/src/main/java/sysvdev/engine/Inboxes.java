@@ -1,0 +1,124 @@
+package sysvdev.engine;
+
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import sysvdev.Segment;
+import sysvdev.SysVException;
+
+/** The segments of one Init to Finalize cycle, and the table from UUID to rank. */
+final class Inboxes {
+  /** In place of the inbox of a rank on another host. */
+  private static final int REMOTE = -1;
+
+  /** What {@link Member#exchange} gave. */
+  private long[] cards = {};
+  /** Each is made at its first use. */
+  private UUID[] ids = {};
+  private Segment[] segments = {};
+  /** Made at the first use, since only the device needs it. */
+  private volatile Map<UUID, Integer> ranks;
+
+  /** Creates this rank's inbox, exchanges UUIDs and segment ids with all, and attaches theirs. */
+  void connect(Member member) {
+    int size = member.size();
+    ids = new UUID[size];
+    segments = new Segment[size];
+    try {
+      Segment own = create(member.handle());
+      segments[member.rank()] = own;
+      format(addressOf(own), member.handle());
+      cards = member.exchange(own.id());
+      for (int rank = 0; rank < size; rank++) {
+        int inbox = (int) cards[3 * rank + 2];
+        if (segments[rank] == null && inbox != REMOTE) {
+          segments[rank] = attach(rank, inbox);
+        }
+      }
+    } catch (SysVException e) {
+      throw new MessagingException("cannot create this rank's segment: " + e.getMessage());
+    }
+    member.confirm();
+  }
+
+  /** Tries ever smaller layouts while the kernel's limits refuse them. */
+  private static Segment create(long member) {
+    long bytes = plan(member, Long.MAX_VALUE);
+    while (true) {
+      try {
+        return Attachments.create(bytes);
+      } catch (SysVException e) {
+        long smaller = plan(member, bytes - 1);
+        if (!e.isLimit() || smaller == bytes) {
+          throw e;
+        }
+        bytes = smaller;
+      }
+    }
+  }
+
+  private static Segment attach(int rank, int id) {
+    try {
+      return Attachments.attach(id);
+    } catch (SysVException e) {
+      throw new PeerLostException(
+          "the segment of rank " + rank + " is gone or not usable: " + e.getMessage());
+    }
+  }
+
+  /** Those of this host's ranks, in order. */
+  long[] addresses() {
+    long[] addresses = new long[segments.length];
+    int count = 0;
+    for (Segment segment : segments) {
+      if (segment != null) {
+        addresses[count++] = addressOf(segment);
+      }
+    }
+    return Arrays.copyOf(addresses, count);
+  }
+
+  int size() {
+    return cards.length / 3;
+  }
+
+  UUID id(int rank) {
+    UUID id = ids[rank];
+    if (id == null) {
+      id = new UUID(cards[3 * rank], cards[3 * rank + 1]);
+      ids[rank] = id;
+    }
+    return id;
+  }
+
+  int rankOf(UUID id) {
+    Map<UUID, Integer> table = ranks;
+    if (table == null) {
+      table = new HashMap<>();
+      for (int rank = 0; rank < size(); rank++) {
+        table.put(id(rank), rank);
+      }
+      ranks = table;
+    }
+    return table.getOrDefault(id, -1);
+  }
+
+  /** Detaches all. Each segment is marked for removal, so the last rank to detach frees it. */
+  synchronized void close() {
+    for (Segment segment : segments) {
+      if (segment != null) {
+        Attachments.release(segment);
+      }
+    }
+    segments = new Segment[0];
+  }
+
+  /** The length of the roomiest inbox within {@code most} and the limits, or else the smallest. */
+  private static native long plan(long member, long most);
+
+  /** Reads the private field, which is no part of the API of package {@code sysvdev}. */
+  private static native long addressOf(Segment segment);
+
+  private static native void format(long address, long member);
+}

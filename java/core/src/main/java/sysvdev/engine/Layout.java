@@ -1,0 +1,258 @@
+package sysvdev.engine;
+
+import java.util.Arrays;
+
+/**
+ * Which elements of a buffer make up one item of a message, and how far apart items lie: the type
+ * map of an MPI datatype. All distances count elements. A layout is immutable.
+ */
+public final class Layout {
+  /** A run is {@code REPEAT} blocks of {@code LENGTH} elements, {@code STRIDE} apart. */
+  private static final int START = 0;
+
+  private static final int LENGTH = 1;
+  private static final int REPEAT = 2;
+  private static final int STRIDE = 3;
+  private static final int RUN = 4;
+  private static final int MAX_RUNS = 1 << 24;
+  private static final Layout[] SINGLE = new Layout[Element.BY_CODE.length];
+
+  static {
+    for (Element element : Element.BY_CODE) {
+      SINGLE[element.ordinal()] = new Layout(element, new long[] {0, 1, 1, 0}, 1);
+    }
+  }
+
+  final Element element;
+  final long size;
+  final long extent;
+
+  /** The first element of an item and the one past its last, from the item's origin. */
+  final long low;
+
+  final long high;
+
+  /** The extent and the runs in bytes, or null if consecutive items form one block from low. */
+  final long[] plan;
+
+  /** The class of arrays whose items may go by {@link Staging}, or null; and an item's bytes. */
+  final Class<?> stagedArray;
+
+  final long itemBytes;
+
+  /** Copies of the element's own, which spare each call a load. */
+  final int code;
+
+  final int shift;
+
+  private final long[] runs;
+
+  private Layout(Element element, long[] runs, long extent) {
+    this.element = element;
+    this.runs = runs;
+    this.extent = extent;
+    long elements = 0;
+    long first = runs.length == 0 ? 0 : Long.MAX_VALUE;
+    long last = runs.length == 0 ? 0 : Long.MIN_VALUE;
+    for (int i = 0; i < runs.length; i += RUN) {
+      long reach = (runs[i + REPEAT] - 1) * runs[i + STRIDE];
+      elements = bounded(elements + runs[i + LENGTH] * runs[i + REPEAT]);
+      first = Math.min(first, runs[i + START] + Math.min(0, reach));
+      last = Math.max(last, runs[i + START] + Math.max(0, reach) + runs[i + LENGTH]);
+    }
+    size = elements;
+    low = bounded(first);
+    high = bounded(last);
+    boolean dense = runs.length == RUN && runs[REPEAT] == 1 && runs[LENGTH] == extent;
+    plan = dense || size == 0 ? null : planInBytes();
+    code = element.ordinal();
+    shift = element.shift;
+    itemBytes = size << shift;
+    boolean isStaged = dense && low == 0 && itemBytes <= Staging.PAYLOAD_BYTES;
+    stagedArray = isStaged ? element.arrayClass : null;
+  }
+
+  private long[] planInBytes() {
+    long[] words = new long[1 + runs.length];
+    words[0] = extent << element.shift;
+    for (int i = 0; i < runs.length; i++) {
+      words[1 + i] = i % RUN == REPEAT ? runs[i] : runs[i] << element.shift;
+    }
+    return words;
+  }
+
+  /** Keeps every quantity within an int, so that no product of two overflows a long. */
+  private static long bounded(long elements) {
+    if (elements != (int) elements) {
+      throw new MessagingException(
+          "the datatype reaches " + elements + " elements, more than a Java array holds;"
+              + " use smaller counts, strides or displacements");
+    }
+    return elements;
+  }
+
+  /**
+   * Gives the layout of a single element.
+   *
+   * @param element the element
+   * @return a layout of size and extent 1
+   */
+  public static Layout of(Element element) {
+    return SINGLE[element.ordinal()];
+  }
+
+  /**
+   * Tells what the items are made of.
+   *
+   * @return the element
+   */
+  public Element element() {
+    return element;
+  }
+
+  /**
+   * Tells how much an item holds.
+   *
+   * @return the number of elements
+   */
+  public int size() {
+    return (int) size;
+  }
+
+  /**
+   * Lists where the elements of some items lie, for buffers that only Java can read.
+   *
+   * @param length the length of the buffer, which must hold them all
+   * @param offset the origin of the first item
+   * @param count the number of items
+   * @return the indices in message order
+   */
+  public int[] indices(int length, long offset, int count) {
+    Buffers.checkRange(length, offset, count, this);
+    int[] indices = new int[(int) bounded(size * count)];
+    int next = 0;
+    for (long origin = offset; next < indices.length; origin += extent) {
+      for (int i = 0; i < runs.length; i += RUN) {
+        for (long block = 0; block < runs[i + REPEAT]; block++) {
+          long start = origin + runs[i + START] + block * runs[i + STRIDE];
+          for (long k = 0; k < runs[i + LENGTH]; k++) {
+            indices[next++] = (int) (start + k);
+          }
+        }
+      }
+    }
+    return indices;
+  }
+
+  /**
+   * Throws if a buffer is too short for equal blocks that follow one another, one for each rank.
+   *
+   * @param buffer an array, which may be of objects
+   * @param offset the origin of the first item
+   * @param count the number of items in each block
+   * @param blocks the number of ranks
+   */
+  public void checkBlocks(Object buffer, int offset, int count, int blocks) {
+    Buffers.checkBlocks(buffer, offset, count, this, blocks);
+  }
+
+  /**
+   * Throws if one rank's block lies outside a buffer.
+   *
+   * @param buffer an array, which may be of objects
+   * @param origin the origin of the block's first item
+   * @param count the number of items in the block
+   * @param rank whose block it is
+   */
+  public void checkBlock(Object buffer, long origin, int count, int rank) {
+    Buffers.checkBlock(buffer, origin, count, this, rank);
+  }
+
+  /** Puts a layout together from others, keeping regular patterns compact. */
+  public static final class Builder {
+    private final Element element;
+    private long[] runs = new long[RUN];
+    private int used;
+
+    /**
+     * Starts an empty layout.
+     *
+     * @param element what it is made of
+     */
+    public Builder(Element element) {
+      this.element = element;
+    }
+
+    /**
+     * Appends copies of a layout.
+     *
+     * @param part a layout of the same element, or an empty one
+     * @param displacement the origin of the first copy
+     * @param copies how many copies
+     * @param stride the distance from one copy's origin to the next
+     * @return this builder
+     */
+    public Builder add(Layout part, long displacement, int copies, long stride) {
+      if (copies <= 0 || part.size == 0) {
+        return this;
+      }
+      if (part.element != element) {
+        throw new MessagingException(
+            "a datatype cannot mix " + element + " and " + part.element
+                + ", since its buffer is one array; pack them or send two messages");
+      }
+      bounded(part.size * copies);
+      bounded(bounded(displacement) + (copies == 1 ? 0 : bounded(stride) * (copies - 1)));
+      long[] from = part.runs;
+      if (from.length == RUN && from[REPEAT] == 1) {
+        append(displacement + from[START], from[LENGTH], copies, stride);
+        return this;
+      }
+      for (long copy = 0; copy < copies; copy++) {
+        for (int i = 0; i < from.length; i += RUN) {
+          long start = displacement + copy * stride + from[i + START];
+          append(start, from[i + LENGTH], from[i + REPEAT], from[i + STRIDE]);
+        }
+      }
+      return this;
+    }
+
+    private void append(long start, long length, long repeat, long stride) {
+      if (repeat > 1 && stride == length) {
+        append(start, length * repeat, 1, 0);
+        return;
+      }
+      int last = used - RUN;
+      if (used > 0
+          && repeat == 1
+          && runs[last + REPEAT] == 1
+          && runs[last + START] + runs[last + LENGTH] == start) {
+        runs[last + LENGTH] = bounded(runs[last + LENGTH] + length);
+        return;
+      }
+      if (used == MAX_RUNS * RUN) {
+        throw new MessagingException(
+            "the datatype has more than " + MAX_RUNS + " irregular blocks;"
+                + " describe a smaller part and send several of them");
+      }
+      if (used == runs.length) {
+        runs = Arrays.copyOf(runs, 2 * used);
+      }
+      runs[used + START] = start;
+      runs[used + LENGTH] = length;
+      runs[used + REPEAT] = repeat;
+      runs[used + STRIDE] = repeat == 1 ? 0 : stride;
+      used += RUN;
+    }
+
+    /**
+     * Finishes the layout.
+     *
+     * @param extent the distance from one item's origin to the next
+     * @return the layout
+     */
+    public Layout build(long extent) {
+      return new Layout(element, Arrays.copyOf(runs, used), bounded(extent));
+    }
+  }
+}

@@ -1,0 +1,119 @@
+package sysvdev.engine;
+
+import java.util.Arrays;
+import java.util.List;
+
+/** One rank's part in its job, for one cycle from Init to Finalize. */
+public final class Member {
+  /** The rank, the number of ranks and the device's name come before the user's arguments. */
+  private static final int LEADING = 3;
+
+  /** What programs for MPJ Express put there when they make up the arguments of Init. */
+  private static final List<String> DEVICES =
+      List.of(RankHandle.DEVICE, "multicore", "smpdev", "niodev", "hybdev", "mxdev", "native");
+
+  private final RankHandle seat;
+  private final String[] userArguments;
+
+  private Member(RankHandle seat, String[] userArguments) {
+    this.seat = seat;
+    this.userArguments = userArguments;
+  }
+
+  /**
+   * Finds the job of the calling rank, however it was started, and begins a cycle in it.
+   *
+   * @param args the arguments of {@code main}, or null
+   * @param mayStartRanks whether {@code -Dsysvdev.np=N} may start the other ranks from here
+   * @throws MessagingException with instructions, if this program was not started as a rank
+   */
+  public static Member join(String[] args, boolean mayStartRanks) {
+    String[] words = args == null ? new String[0] : args;
+    boolean hasLeading = words.length >= LEADING && words[2] != null && DEVICES.contains(words[2]);
+    String[] own = Arrays.copyOfRange(words, hasLeading ? LEADING : 0, words.length);
+    RankHandle seat = RankHandle.assigned(mayStartRanks);
+    if (seat == null && hasLeading && words[2].equals(RankHandle.DEVICE)) {
+      seat = RankHandle.byHand(words[0], words[1], own);
+    }
+    if (seat == null) {
+      throw new MessagingException("this program was not started as a rank of a job. Run it with"
+          + " `sysvrun -np 4 Main`" + (mayStartRanks ? ", with `java -Dsysvdev.np=4 Main`" : "")
+          + ", or once for each rank with `java Main RANK NP sysvdev`");
+    }
+    if (hasLeading) {
+      // Under -Dsysvdev.np every rank has been given the same placeholders.
+      words[0] = Integer.toString(seat.rank());
+      words[1] = Integer.toString(seat.size());
+    }
+    RankStreams.install(seat);
+    Recorder.prepare();
+    beginCycle(seat.handle());
+    seat.watchMain();
+    return new Member(seat, own);
+  }
+
+  /** Returns this rank's number, from 0. */
+  public int rank() {
+    return seat.rank();
+  }
+
+  /** Returns the number of ranks in the job. */
+  public int size() {
+    return seat.size();
+  }
+
+  /** Returns the arguments that follow the rank, the number of ranks and the device's name. */
+  public String[] userArguments() {
+    return userArguments.clone();
+  }
+
+  /** Ends the whole job with this exit status, and never returns. */
+  public void abort(int status) {
+    seat.abort(status);
+  }
+
+  /** Gives the front's Finalize, to be called if the program ends well and has not called it. */
+  public void oweFinalize(Runnable finalizer) {
+    seat.finalizeWith(finalizer);
+  }
+
+  /** Says that Finalize has been called. */
+  public void beginFinalize() {
+    seat.finalizeWith(null);
+  }
+
+  /** Returns whether another thread of this rank's program could still send. */
+  public boolean hasOtherThreads() {
+    return !seat.otherThreads().isEmpty();
+  }
+
+  /**
+   * Waits for every rank, and returns three longs for each: the most and least significant halves
+   * of its UUID, and the id of its inbox or -1.
+   */
+  long[] exchange(int inboxId) {
+    long[] table = new long[3 * size()];
+    exchangeCards(handle(), inboxId, table);
+    return table;
+  }
+
+  /** Waits until every rank has attached every inbox. */
+  void confirm() {
+    confirmInboxes(handle());
+  }
+
+  /** Tells the other ranks not to wait for this one, whose start-up has failed. */
+  void abandon(String why) {
+    seat.gaveUp(why);
+  }
+
+  long handle() {
+    return seat.handle();
+  }
+
+  private static native void beginCycle(long seat);
+
+  private static native void exchangeCards(long seat, int inboxId, long[] table);
+
+  private static native void confirmInboxes(long seat);
+}

@@ -1,0 +1,131 @@
+package sysvdev.engine;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+
+/**
+ * Loads libsysvdev.so: from {@code java.library.path} if it is there, else from this jar. It is
+ * public for package {@code sysvdev.launch}; programs have no use for it.
+ */
+public final class NativeLibrary {
+  private static final String FILE = "libsysvdev.so";
+  private static boolean loaded;
+  /** Why the library that the JVM has bound, and cannot unbind, is unusable. */
+  private static String mismatch;
+
+  private NativeLibrary() {}
+
+  /**
+   * Does nothing once it has succeeded.
+   *
+   * @throws UnsatisfiedLinkError with the cause and the remedy
+   */
+  public static synchronized void load() {
+    if (!loaded) {
+      String origin = loadAnywhere();
+      loaded = true;
+      String version = loadedVersion();
+      if (!version.equals(Version.NUMBER)) {
+        mismatch = "sysvdev: the jar is version " + Version.NUMBER + " but " + origin
+            + " is version " + version + ". Install both from one release, or take that library"
+            + " off java.library.path and LD_LIBRARY_PATH: the jar holds its own.";
+      }
+    }
+    if (mismatch != null) {
+      throw new UnsatisfiedLinkError(mismatch);
+    }
+  }
+
+  /** Returns where the library came from. */
+  private static String loadAnywhere() {
+    try {
+      System.loadLibrary("sysvdev");
+      return FILE + " on java.library.path (" + System.getProperty("java.library.path") + ")";
+    } catch (UnsatisfiedLinkError absentOrTaken) {
+      // The JVM gives a file to one class loader only, so a second loader needs a copy too.
+      loadFromJar();
+      return "the " + FILE + " on the class path";
+    }
+  }
+
+  private static String loadedVersion() {
+    try {
+      return version();
+    } catch (UnsatisfiedLinkError notOurs) {
+      return "unknown";
+    }
+  }
+
+  private static void loadFromJar() {
+    String system = System.getProperty("os.name");
+    String processor = System.getProperty("os.arch");
+    if (!system.equals("Linux")) {
+      throw new UnsatisfiedLinkError("sysvdev runs on Linux only, and this is " + system
+          + ". Use a Linux virtual machine, a container or WSL 2.");
+    }
+    Path temporary = new File(System.getProperty("java.io.tmpdir")).getAbsoluteFile().toPath();
+    String resource = "/sysvdev/linux-" + processor + "/" + FILE;
+    try (InputStream library = NativeLibrary.class.getResourceAsStream(resource)) {
+      if (library == null) {
+        throw new UnsatisfiedLinkError("sysvdev: this jar has no native library for Linux on "
+            + processor + ". Build sysvdev on this machine with `make install`.");
+      }
+      loadCopy(library, temporary);
+    } catch (IOException e) {
+      throw unusable(temporary, "it cannot be written (" + e + ")", e);
+    }
+  }
+
+  private static void loadCopy(InputStream library, Path temporary) throws IOException {
+    Path folder = createPrivateFolder(temporary);
+    Path copy = folder.resolve(FILE);
+    try {
+      try (OutputStream out = Files.newOutputStream(copy)) {
+        library.transferTo(out);
+      }
+      System.load(copy.toString());
+    } catch (UnsatisfiedLinkError e) {
+      // access(2) denies X_OK on a noexec mount whatever the file's mode.
+      if (copy.toFile().setExecutable(true) && !Files.isExecutable(copy)) {
+        throw unusable(temporary, "it is mounted noexec", e);
+      }
+      throw failure("sysvdev: the jar's native library does not load on this system ("
+          + e.getMessage() + "). Build sysvdev on this machine with `make install`.", e);
+    } finally {
+      Files.deleteIfExists(copy);
+      Files.delete(folder);
+    }
+  }
+
+  /** Unlike Files.createTempDirectory, this does not start a SecureRandom. */
+  private static Path createPrivateFolder(Path parent) throws IOException {
+    while (true) {
+      try {
+        return Files.createDirectory(parent.resolve("sysvdev-" + System.nanoTime()),
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+      } catch (FileAlreadyExistsException taken) {
+        // The clock gives another name.
+      }
+    }
+  }
+
+  private static UnsatisfiedLinkError unusable(Path temporary, String reason, Throwable cause) {
+    return failure("sysvdev cannot load its native library from the temporary folder " + temporary
+        + ", because " + reason + ". Name another with -Djava.io.tmpdir=DIR, or pass"
+        + " -Djava.library.path=DIR with a folder that holds " + FILE + ".", cause);
+  }
+
+  private static UnsatisfiedLinkError failure(String message, Throwable cause) {
+    UnsatisfiedLinkError error = new UnsatisfiedLinkError(message);
+    error.initCause(cause);
+    return error;
+  }
+
+  private static native String version();
+}

@@ -1,0 +1,285 @@
+package sysvdev.engine;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * A rank's place on its job's board, kept through all its cycles. It is public for package {@code
+ * sysvdev.launch}; programs have no use for it.
+ */
+public final class RankHandle {
+  /** The device's name, which {@code main} gets as its third argument. */
+  public static final String DEVICE = "sysvdev";
+
+  private static final int EXITED = 0;
+  private static final int ABORTED = 1;
+  private static final int THREW = 2;
+  private static final int GAVE_UP = 3;
+  private static final int UNSTARTABLE = 4;
+  private static final String DEFAULT_START_TIMEOUT = "30";
+  /** Set in every JVM that holds one rank. It assigns the seat only beside the board's id. */
+  private static final String RANK_PROPERTY = "sysvdev.rank";
+
+  /** Set where ranks are threads. */
+  private static final InheritableThreadLocal<RankHandle> OF_THREAD =
+      new InheritableThreadLocal<>();
+  private static final List<RankHandle> BY_HAND = new ArrayList<>();
+  private static RankHandle ofProcess;
+
+  private final long handle;
+  private final int rank;
+  private final int size;
+  private final MainThread main = new MainThread(this);
+  /** The front's Finalize, from a successful Init until it is called. */
+  private volatile Runnable finalizer;
+  private volatile boolean ended;
+
+  private RankHandle(long handle, int rank, int size) {
+    this.handle = handle;
+    this.rank = rank;
+    this.size = size;
+  }
+
+  /** Takes the seat of {@code rank} in the job that a launcher started this JVM for. */
+  public static RankHandle of(int rank) {
+    NativeLibrary.load();
+    RankHandle seat =
+        new RankHandle(attach(property("sysvdev.board"), rank), rank, property("sysvdev.np"));
+    String shim = System.getProperty("sysvdev.shim");
+    if (shim != null) {
+      try {
+        joinCluster(seat.handle, shim, Settings.hostTimeout());
+      } catch (MessagingException e) {
+        seat.unstartable(e.getMessage());
+        Runtime.getRuntime().halt(1);
+      }
+    }
+    return seat;
+  }
+
+  /**
+   * Returns the seat that a launcher gave the calling thread or this JVM, or null.
+   *
+   * @param mayStartRanks whether {@code -Dsysvdev.np=N} alone makes this JVM rank 0 and launcher
+   */
+  public static synchronized RankHandle assigned(boolean mayStartRanks) {
+    if (OF_THREAD.get() != null) {
+      return OF_THREAD.get();
+    }
+    if (ofProcess == null && System.getProperty("sysvdev.board") != null) {
+      if (System.getProperty(RANK_PROPERTY) == null) {
+        throw new MessagingException("the thread " + Thread.currentThread().getName()
+            + " belongs to no rank; under -dev multicore, call MPI.Init from main");
+      }
+      ofProcess = of(property(RANK_PROPERTY));
+    }
+    if (ofProcess == null && mayStartRanks && System.getProperty("sysvdev.np") != null) {
+      int size = property("sysvdev.np");
+      NativeLibrary.load();
+      ofProcess = new RankHandle(startRanks(size), 0, size);
+      System.setProperty(RANK_PROPERTY, "0");
+    }
+    return ofProcess;
+  }
+
+  /** Waits for the other ranks of a job that was started by hand, unless they have met before. */
+  static RankHandle byHand(String rankWord, String sizeWord, String[] userArguments) {
+    int rank = number("RANK in the arguments RANK NP sysvdev", rankWord);
+    int size = number("NP in the arguments RANK NP sysvdev", sizeWord);
+    synchronized (BY_HAND) {
+      for (RankHandle seat : BY_HAND) {
+        if (seat.rank == rank && seat.size == size) {
+          return seat;
+        }
+      }
+    }
+    int seconds = number("-Dsysvdev.startTimeout",
+        System.getProperty("sysvdev.startTimeout", DEFAULT_START_TIMEOUT));
+    NativeLibrary.load();
+    RankHandle seat = new RankHandle(meet(jobName(userArguments), rank, size, seconds), rank, size);
+    synchronized (BY_HAND) {
+      BY_HAND.add(seat);
+      if (BY_HAND.size() == 1) {
+        System.setProperty(RANK_PROPERTY, Integer.toString(rank));
+      } else {
+        // The program runs several ranks as threads.
+        System.clearProperty(RANK_PROPERTY);
+      }
+    }
+    return seat;
+  }
+
+  /** Returns this rank's number, from 0. */
+  public int rank() {
+    return rank;
+  }
+
+  /** Returns the number of ranks in the job. */
+  public int size() {
+    return size;
+  }
+
+  /** Makes the calling thread this rank's main thread. Those that it starts join the rank. */
+  public void adoptThread() {
+    OF_THREAD.set(this);
+    main.adopt(Thread.currentThread());
+  }
+
+  /** Returns the live threads that would keep a JVM from ending. */
+  public static List<Thread> nonDaemonThreads() {
+    List<Thread> found = new ArrayList<>();
+    for (Thread thread : MainThread.liveThreads()) {
+      if (!thread.isDaemon()) {
+        found.add(thread);
+      }
+    }
+    return found;
+  }
+
+  /** Returns whether the rank's program may have started this thread. */
+  public boolean mayOwn(Thread thread) {
+    return main.mayOwn(thread);
+  }
+
+  /** Returns whether the rank is between Init and Finalize, and has not failed. */
+  public boolean owesFinalize() {
+    return finalizer != null && !ended;
+  }
+
+  /** Calls Finalize for a program that has ended without it. Returns false if the rank failed. */
+  public boolean finalizeForProgram() {
+    Runnable owed = finalizer;
+    try {
+      if (owed != null) {
+        skipFinalize(handle);
+        owed.run();
+      }
+      return true;
+    } catch (RuntimeException | Error failure) {
+      Throwable cause = failure;
+      while (cause.getCause() != null && !(cause instanceof MessagingException)) {
+        cause = cause.getCause();
+      }
+      String why = cause instanceof MessagingException ? cause.getMessage() : cause.toString();
+      // A launcher names the rank that was lost.
+      if (!(cause instanceof PeerLostException) || isByHand()) {
+        print("sysvdev: rank " + rank + ": Finalize: " + why);
+      }
+      threw(cause);
+      return false;
+    }
+  }
+
+  /** Records the end of a rank that is a thread. */
+  public void exited(int status) {
+    end(EXITED, status, null);
+  }
+
+  /** Fails the rank, because {@code failure} has left its {@code main}. */
+  public void threw(Throwable failure) {
+    end(THREW, 0, failure.toString().lines().findFirst().orElse(""));
+  }
+
+  /** Fails the job, because its program cannot be loaded. The launcher prints one reason. */
+  public void unstartable(String why) {
+    end(UNSTARTABLE, 0, why);
+  }
+
+  void gaveUp(String why) {
+    end(GAVE_UP, 0, why);
+  }
+
+  void abort(int status) {
+    System.out.flush();
+    System.err.flush();
+    end(ABORTED, status, null);
+    // A status is one byte, and 256 must not read as success.
+    Runtime.getRuntime().halt(status != 0 && status % 256 == 0 ? 1 : status);
+  }
+
+  /** Null says that Finalize has been called. */
+  void finalizeWith(Runnable front) {
+    if (front != null && !main.isAdopted()) {
+      JvmExit.watch(this);
+    }
+    finalizer = front;
+  }
+
+  boolean hasEnded() {
+    return ended;
+  }
+
+  List<Thread> otherThreads() {
+    return main.programThreads();
+  }
+
+  void watchMain() {
+    main.watch();
+  }
+
+  /** Shows the deadlock report that the rank is alive and does nothing. */
+  void idle() {
+    linger(handle);
+  }
+
+  long handle() {
+    return handle;
+  }
+
+  private boolean isByHand() {
+    synchronized (BY_HAND) {
+      return BY_HAND.contains(this);
+    }
+  }
+
+  private void end(int kind, int status, String reason) {
+    ended = true;
+    end(handle, kind, status, reason);
+  }
+
+  /** The user and the number of ranks need no mention: the board's owner and size show them. */
+  private static String jobName(String[] userArguments) {
+    String given = System.getProperty("sysvdev.job");
+    if (given != null) {
+      return "named\0".concat(given);
+    }
+    String command = System.getProperty("sun.java.command", "").concat(" ");
+    String program = command.substring(0, command.indexOf(' '));
+    return String.join("\0", "default", System.getProperty("user.dir"), program,
+        Arrays.toString(userArguments));
+  }
+
+  private static int property(String name) {
+    return number("-D".concat(name), System.getProperty(name));
+  }
+
+  static int number(String what, String text) {
+    try {
+      int number = Integer.parseInt(String.valueOf(text).strip());
+      if (number >= 0) {
+        return number;
+      }
+    } catch (NumberFormatException e) {
+      // The same message serves.
+    }
+    throw new MessagingException(what + " must be a whole number, not \"" + text + "\"");
+  }
+
+  private static native long attach(int board, int rank);
+
+  private static native void joinCluster(long seat, String shim, int hostTimeout);
+
+  private static native long meet(String name, int rank, int size, double seconds);
+
+  private static native long startRanks(int size);
+
+  private static native void end(long seat, int kind, int status, String reason);
+
+  private static native void linger(long seat);
+
+  private static native void skipFinalize(long seat);
+
+  /** Writes a line to the process's standard error, whatever the program has made of its own. */
+  private static native void print(String line);
+}

@@ -1,0 +1,126 @@
+package sysvdev.engine;
+
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.FilterInputStream;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.charset.Charset;
+
+/** A rank's standard streams. It is public for package {@code sysvdev.launch}. */
+public final class RankStreams {
+  private static final String PIPES = "sysvdev.pipes";
+
+  private RankStreams() {}
+
+  /**
+   * Prepares the streams of the JVM that {@code seat} is in. It may be called again.
+   *
+   * <p>Only the innermost stream of each is exchanged, so this also serves a program that has kept
+   * {@code System.out} in a field, and leaves alone one that has redirected it to a file.
+   */
+  public static synchronized void install(RankHandle seat) {
+    if (Thread.getDefaultUncaughtExceptionHandler() == null) {
+      Thread.setDefaultUncaughtExceptionHandler(new Uncaught());
+    }
+    boolean isByHand = System.getProperty("sysvdev.np") == null;
+    if (isByHand || System.getProperty(PIPES) != null) {
+      return;
+    }
+    try {
+      stamp(System.out);
+      stamp(System.err);
+      if (seat.rank() != 0) {
+        watch(System.in, seat);
+      }
+    } catch (IOException withoutDescriptor) {
+      // Then it is no standard stream.
+    }
+  }
+
+  /** Opens the standard input of a rank that is a thread. */
+  public static InputStream input(RankHandle seat) {
+    return seat.rank() == 0 ? System.in : new EmptyInput(InputStream.nullInputStream(), seat);
+  }
+
+  /** Opens the standard output or error of a rank that is a thread. */
+  public static PrintStream output(RankHandle seat, boolean isErr) throws IOException {
+    String pipe = System.getProperty(PIPES).split(",")[2 * seat.rank() + (isErr ? 1 : 0)];
+    return printer(new StampedOutput(Integer.parseInt(pipe), null), isErr);
+  }
+
+  /** Prints to {@code sink} in the encoding of the standard output or error. */
+  public static PrintStream printer(OutputStream sink, boolean isErr) {
+    String property = isErr ? "stderr.encoding" : "stdout.encoding";
+    String encoding = System.getProperty(property, Charset.defaultCharset().name());
+    return new PrintStream(sink, true, Charset.forName(encoding));
+  }
+
+  private static void stamp(Object stream) throws IOException {
+    if (stream instanceof FilterOutputStream) {
+      Object inner = inner(stream, false);
+      if (inner instanceof FileOutputStream file && isOfJdk(file)) {
+        FileDescriptor its = file.getFD();
+        int fd = its == FileDescriptor.out ? 1 : its == FileDescriptor.err ? 2 : 0;
+        if (fd != 0) {
+          setInner(stream, false, new StampedOutput(fd, file));
+        }
+      } else {
+        stamp(inner);
+      }
+    }
+  }
+
+  private static void watch(InputStream stream, RankHandle seat) throws IOException {
+    if (stream instanceof FilterInputStream && !(stream instanceof EmptyInput)) {
+      InputStream inner = (InputStream) inner(stream, true);
+      if (inner instanceof FileInputStream file && file.getFD() == FileDescriptor.in) {
+        setInner(stream, true, new EmptyInput(file, seat));
+      } else {
+        watch(inner, seat);
+      }
+    }
+  }
+
+  /** A program's own subclass may do more than write. */
+  private static boolean isOfJdk(Object stream) {
+    return stream.getClass().getClassLoader() == null;
+  }
+
+  /** Tells the launcher that the rank has read its input, in case it then fails. */
+  private static final class EmptyInput extends FilterInputStream {
+    private final RankHandle seat;
+
+    EmptyInput(InputStream empty, RankHandle seat) {
+      super(empty);
+      this.seat = seat;
+    }
+
+    @Override
+    public int read() throws IOException {
+      return noted(in.read());
+    }
+
+    @Override
+    public int read(byte[] bytes, int offset, int length) throws IOException {
+      return noted(in.read(bytes, offset, length));
+    }
+
+    private int noted(int result) {
+      if (result < 0) {
+        noteEmptyRead(seat.handle());
+      }
+      return result;
+    }
+  }
+
+  private static native Object inner(Object filter, boolean isInput);
+
+  private static native void setInner(Object filter, boolean isInput, Object stream);
+
+  private static native void noteEmptyRead(long seat);
+}

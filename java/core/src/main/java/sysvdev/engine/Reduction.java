@@ -1,0 +1,33 @@
+package sysvdev.engine;
+
+/**
+ * The built-in reductions, in the order of {@code Reduction} in the native library. Each is applied
+ * from the lowest rank to the highest. Integers wrap, and MAX and MIN of floating-point values
+ * follow {@link Math#max} and {@link Math#min}.
+ */
+public enum Reduction {
+  /** The greatest value. */
+  MAX,
+  /** The least value. */
+  MIN,
+  /** The sum. */
+  SUM,
+  /** The product. */
+  PROD,
+  /** Logical and, of booleans or of integers, where all but 0 are true. */
+  LAND,
+  /** Bitwise and, of integers or booleans. */
+  BAND,
+  /** Logical or. */
+  LOR,
+  /** Bitwise or. */
+  BOR,
+  /** Logical exclusive or. */
+  LXOR,
+  /** Bitwise exclusive or. */
+  BXOR,
+  /** Of (value, index) pairs, the greatest value with its lowest index. */
+  MAXLOC,
+  /** Of (value, index) pairs, the least value with its lowest index. */
+  MINLOC
+}

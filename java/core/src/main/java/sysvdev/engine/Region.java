@@ -1,0 +1,136 @@
+package sysvdev.engine;
+
+import java.nio.ByteBuffer;
+
+/**
+ * The checked part of a buffer that a collective reads or writes: one block, or one for each rank.
+ * Buffers are as for {@link Endpoint}. A region holds no copy of the data.
+ */
+public final class Region {
+  /** Stands for an argument that only the root passes. */
+  public static final Region NONE = of(null, 0, 0, Layout.of(Element.BYTE));
+
+  final Object buffer;
+  final Layout layout;
+  final int form;
+  final int offset;
+  final int blocks;
+
+  /** The length of each block, if they are even and follow one another. */
+  final long blockBytes;
+
+  /** Otherwise each block's start and length in bytes. */
+  final long[] table;
+
+  private Region(
+      Object buffer, Layout layout, int form, int offset, int blocks, long bytes, long[] table) {
+    this.buffer = buffer;
+    this.layout = layout;
+    this.form = form;
+    this.offset = offset;
+    this.blocks = blocks;
+    this.blockBytes = bytes;
+    this.table = table;
+  }
+
+  /**
+   * Describes one block.
+   *
+   * @param buffer the buffer
+   * @param offset the origin of the first item, in elements
+   * @param count the number of items
+   * @param layout the layout of an item
+   * @return the region
+   */
+  public static Region of(Object buffer, int offset, int count, Layout layout) {
+    return even(buffer, offset, count, layout, 1);
+  }
+
+  /**
+   * Describes equal blocks that follow one another.
+   *
+   * @param buffer the buffer
+   * @param offset the origin of the first item, in elements
+   * @param count the number of items in each block
+   * @param layout the layout of an item
+   * @param blocks the number of blocks; with 0, the other arguments are ignored
+   * @return the region
+   */
+  public static Region even(Object buffer, int offset, int count, Layout layout, int blocks) {
+    if (blocks == 0) {
+      return NONE;
+    }
+    if (blocks < 0 || blocks > Short.MAX_VALUE) {
+      throw new MessagingException("a region of " + blocks + " blocks; pass one for each rank");
+    }
+    if (blocks > 1) {
+      Buffers.checkBlocks(buffer, offset, count, layout, blocks);
+    }
+    long items = count < 0 ? count : (long) count * blocks;
+    int form = Buffers.check(buffer, offset, items, layout, false);
+    return new Region(buffer, layout, form, offset, blocks, Buffers.bytes(count, layout), null);
+  }
+
+  /**
+   * Describes blocks of any lengths and places.
+   *
+   * @param buffer the buffer
+   * @param origins the origin of each block's first item, in elements
+   * @param counts the number of items in each block; at least as long as {@code origins}
+   * @param layout the layout of an item
+   * @return the region
+   */
+  public static Region uneven(Object buffer, long[] origins, int[] counts, Layout layout) {
+    long[] table = new long[2 * origins.length];
+    int form = Buffers.check(buffer, 0, 0, layout, false);
+    for (int i = 0; i < origins.length; i++) {
+      int count = counts[i];
+      long origin = count == 0 ? 0 : origins[i];
+      Buffers.checkBlock(buffer, origin, count, layout, i);
+      if (Buffers.check(buffer, origin, count, layout, false) != form) {
+        throw new MessagingException("the buffer's byte order changed during the call");
+      }
+      table[2 * i] = Buffers.start(buffer, origin, layout);
+      table[2 * i + 1] = Buffers.bytes(count, layout);
+    }
+    return new Region(buffer, layout, form, 0, origins.length, 0, table);
+  }
+
+  /**
+   * Tells how much a region of even blocks holds.
+   *
+   * @return its length in bytes
+   */
+  public long bytes() {
+    return blockBytes * blocks;
+  }
+
+  /**
+   * Copies this region's elements, in message order and native byte order, into another's. Use a
+   * {@code byte[]} on one side to pack or unpack. It needs no endpoint.
+   *
+   * @param target a region of even blocks; the shorter of the two sets how much is copied
+   */
+  public void copyTo(Region target) {
+    target.checkWritable();
+    NativeLibrary.load();
+    copy(
+        Buffers.base(buffer), start(), form, layout.plan,
+        Buffers.base(target.buffer), target.start(), target.form, target.layout.plan,
+        Math.min(bytes(), target.bytes()));
+  }
+
+  void checkWritable() {
+    if (buffer instanceof ByteBuffer) {
+      Buffers.check(buffer, 0, 0, layout, true);
+    }
+  }
+
+  long start() {
+    return Buffers.start(buffer, offset, layout);
+  }
+
+  private static native void copy(
+      Object from, long fromStart, int fromForm, long[] fromPlan,
+      Object to, long toStart, int toForm, long[] toPlan, long bytes);
+}

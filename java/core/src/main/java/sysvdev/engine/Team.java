@@ -1,0 +1,307 @@
+package sysvdev.engine;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.function.BinaryOperator;
+
+/**
+ * The ranks of a communicator and their collectives. Each member receives on a context of its own
+ * choice, so making a team needs no agreement beyond telling one another those contexts.
+ *
+ * <p>Members make collective calls in the same order, one thread at a time. Each starts with {@link
+ * #begin}, runs any number of collectives, and ends in {@link #giveUp} if anything is thrown.
+ * Calls, roots, elements or lengths that disagree throw {@link MessagingException}. Send buffers
+ * are never written, and may overlap the receive buffer. {@link Collective} tells how many blocks
+ * each buffer has, and where it is ignored.
+ */
+public final class Team {
+  private static final int SAME_BUFFER = 1 << 8;
+
+  /** The shape of a buffer that is ignored: one empty block. */
+  private static final int NO_SHAPE = 1 << 4;
+
+  private final Endpoint endpoint;
+  private final int context;
+  private final int[] ranks;
+  private final int[] contexts;
+  private final int[] positions;
+  private final int rank;
+
+  /** The number of the current call in the high half, and the context in the low half. */
+  private long callId;
+
+  /**
+   * Registers a team with an endpoint. This is a local call.
+   *
+   * @param endpoint the caller's endpoint
+   * @param name how reports name the team
+   * @param context where the caller receives, from {@link Endpoint#newContext}
+   * @param ranks each member's rank in the job. Without the caller's they are the far side of an
+   *     intercommunicator, which has no collectives.
+   * @param contexts where each member receives
+   */
+  public Team(Endpoint endpoint, String name, int context, int[] ranks, int[] contexts) {
+    this.endpoint = endpoint;
+    this.context = context;
+    callId = Integer.toUnsignedLong(context);
+    this.ranks = ranks.clone();
+    this.contexts = Arrays.copyOf(contexts, ranks.length);
+    positions = new int[endpoint.size()];
+    Arrays.fill(positions, -1);
+    for (int i = 0; i < this.ranks.length; i++) {
+      positions[this.ranks[i]] = i;
+    }
+    rank = positions[endpoint.rank()];
+    register(endpoint, endpoint.handle, name.toString(), context, this.ranks, this.contexts);
+  }
+
+  /** Releases the team. This is a local call, and transfers under way still complete. */
+  public void free() {
+    release(endpoint, endpoint.handle, context);
+  }
+
+  /**
+   * Tells the caller's place.
+   *
+   * @return its rank in the team, or -1
+   */
+  public int rank() {
+    return rank;
+  }
+
+  /**
+   * Counts the members.
+   *
+   * @return their number
+   */
+  public int size() {
+    return ranks.length;
+  }
+
+  /**
+   * Tells where the caller receives.
+   *
+   * @return the context to pass to receives and probes
+   */
+  public int context() {
+    return context;
+  }
+
+  /**
+   * Tells where a member receives.
+   *
+   * @param member a rank in the team
+   * @return the context to pass to sends
+   */
+  public int contextAt(int member) {
+    return contexts[member];
+  }
+
+  /**
+   * Translates a rank in the team.
+   *
+   * @param member a rank in the team
+   * @return its rank in the job
+   */
+  public int jobRank(int member) {
+    return ranks[member];
+  }
+
+  /**
+   * Translates a rank in the job.
+   *
+   * @param jobRank a rank in the job
+   * @return its rank in the team, or -1
+   */
+  public int rankOf(int jobRank) {
+    return positions[jobRank];
+  }
+
+  /** Numbers a call. It must come before anything that can fail, or later calls would not match. */
+  public void begin() {
+    callId += 1L << Integer.SIZE;
+  }
+
+  /**
+   * Fails the current call on the members that need this one, unless they have been told.
+   *
+   * @param call the call's name
+   * @param failure what this member is about to throw
+   */
+  public void giveUp(String call, Throwable failure) {
+    try {
+      String why =
+          failure instanceof MessagingException ? failure.getMessage() : failure.toString();
+      giveUp(endpoint, endpoint.handle, callId, call, why);
+    } catch (MessagingException | VirtualMachineError e) {
+      // The first failure is the one to report. The others notice this member's next call.
+    }
+  }
+
+  /** Returns when all members have called it. */
+  public void barrier() {
+    finish(barrier(endpoint, handle(), callId));
+  }
+
+  private long handle() {
+    return endpoint.staging() == null ? endpoint.handle | Endpoint.MAY_NOT_BLOCK : endpoint.handle;
+  }
+
+  private void finish(long task) {
+    if (task != 0) {
+      VirtualCalls.finishTask(endpoint, task);
+    }
+  }
+
+  /**
+   * Runs a collective on equal blocks that follow one another. Short ones allocate nothing.
+   *
+   * @param call the collective
+   * @param root a rank in the team; 0 if the collective has no root
+   * @param reduction the operation, if the collective has one; one that does not suit throws
+   * @param from the send buffer
+   * @param fromOffset the origin of its first item
+   * @param fromCount the number of items in each of its blocks
+   * @param fromLayout the layout of an item
+   * @param to the receive buffer
+   * @param toOffset the origin of its first item
+   * @param toCount the number of items in each of its blocks
+   * @param toLayout the layout of an item
+   */
+  public void run(
+      Collective call, int root, Reduction reduction,
+      Object from, int fromOffset, int fromCount, Layout fromLayout,
+      Object to, int toOffset, int toCount, Layout toLayout) {
+    int sent = call.blocksSent(rank == root, ranks.length);
+    int received = call.blocksReceived(rank == root, ranks.length);
+    Staging staging = endpoint.staging();
+    if (staging == null
+        || !isStaged(from, fromOffset, fromCount, fromLayout, sent)
+        || !isStaged(to, toOffset, toCount, toLayout, received)) {
+      run(
+          call, root, reduction,
+          Region.even(from, fromOffset, fromCount, fromLayout, sent),
+          Region.even(to, toOffset, toCount, toLayout, received));
+      return;
+    }
+    if (sent > 0) {
+      staging.load(from, fromOffset, sent * fromCount * (int) fromLayout.size);
+    }
+    stagedCollective(
+        endpoint, endpoint.handle, staging.address, callId, operation(call, reduction), root,
+        shape(fromCount, fromLayout, sent), shape(toCount, toLayout, received));
+    if (received > 0) {
+      staging.store(0, to, toOffset, received * toCount * (int) toLayout.size);
+    }
+  }
+
+  /**
+   * Runs a collective on any blocks.
+   *
+   * @param call the collective
+   * @param root a rank in the team; 0 if the collective has no root
+   * @param reduction the operation, if the collective has one
+   * @param send the blocks to send, or {@link Region#NONE} where they are ignored
+   * @param receive the blocks to receive, likewise
+   */
+  public void run(Collective call, int root, Reduction reduction, Region send, Region receive) {
+    receive.checkWritable();
+    Object from = Buffers.base(send.buffer);
+    Object to = Buffers.base(receive.buffer);
+    // Two direct buffers can be views of the same memory.
+    boolean shared = from == to || from instanceof ByteBuffer && to instanceof ByteBuffer;
+    finish(collective(
+        endpoint, handle(), callId,
+        operation(call, reduction) | (shared ? SAME_BUFFER : 0), root,
+        from, send.start(), send.blockBytes, send.form | send.blocks << 8,
+        send.layout.plan, send.table,
+        to, receive.start(), receive.blockBytes, receive.form | receive.blocks << 8,
+        receive.layout.plan, receive.table));
+  }
+
+  /**
+   * Copies the root's items to every other member.
+   *
+   * @param buffer read at the root and written elsewhere
+   * @param offset the origin of the first item
+   * @param count the number of items
+   * @param layout the layout of an item
+   * @param root a rank in the team
+   */
+  public void bcast(Object buffer, int offset, int count, Layout layout, int root) {
+    run(Collective.BCAST, root, null, buffer, offset, count, layout, buffer, offset, count, layout);
+  }
+
+  /**
+   * Combines opaque values of any length, in rank order.
+   *
+   * @param call REDUCE, ALLREDUCE or SCAN
+   * @param root a rank in the team; 0 if the collective has no root
+   * @param value the caller's value
+   * @param combine an associative function of an earlier and a later value
+   * @return the result, or null where the collective gives none
+   */
+  public byte[] fold(Collective call, int root, byte[] value, BinaryOperator<byte[]> combine) {
+    Objects.requireNonNull(value);
+    Combiner combiner = new Combiner(combine);
+    finish(combine(endpoint, handle(), callId, operation(call, null), root, value, combiner));
+    return combiner.result;
+  }
+
+  private static boolean isStaged(Object buffer, int offset, int count, Layout layout, int blocks) {
+    long items = (long) count * blocks;
+    return blocks == 0 || Staging.fits(buffer, offset, items, layout, Staging.PAYLOAD_BYTES);
+  }
+
+  /** Bits 0-3 the element, 4-15 the number of blocks, and from 16 on the bytes of each. */
+  private static int shape(int count, Layout layout, int blocks) {
+    if (blocks == 0) {
+      return NO_SHAPE;
+    }
+    return layout.code | blocks << 4 | count * (int) layout.itemBytes << 16;
+  }
+
+  private static int operation(Collective call, Reduction reduction) {
+    return call.ordinal() | (reduction == null ? 0 : reduction.ordinal() << 4);
+  }
+
+  /** Gives the native library a callback whose result is certain to be an array. */
+  static final class Combiner {
+    byte[] result;
+    private final BinaryOperator<byte[]> function;
+
+    Combiner(BinaryOperator<byte[]> function) {
+      this.function = function;
+    }
+
+    byte[] apply(byte[] earlier, byte[] later) {
+      return Objects.requireNonNull(function.apply(earlier, later));
+    }
+  }
+
+  // Each takes the endpoint so that it stays reachable, and its handle valid, during the call.
+
+  private static native void register(
+      Endpoint endpoint, long handle, String name, int context, int[] ranks, int[] contexts);
+
+  private static native void release(Endpoint endpoint, long handle, int context);
+
+  private static native void giveUp(
+      Endpoint endpoint, long handle, long id, String call, String why);
+
+  private static native long barrier(Endpoint endpoint, long handle, long id);
+
+  private static native void stagedCollective(
+      Endpoint endpoint, long handle, long staging, long id, int operation, int root,
+      int sendShape, int receiveShape);
+
+  private static native long collective(
+      Endpoint endpoint, long handle, long id, int operation, int root,
+      Object from, long fromStart, long fromBytes, int fromForm, long[] fromPlan, long[] fromTable,
+      Object to, long toStart, long toBytes, int toForm, long[] toPlan, long[] toTable);
+
+  private static native long combine(
+      Endpoint endpoint, long handle, long id, int call, int root,
+      byte[] value, Combiner combiner);
+}

@@ -1,8 +1,0 @@
-package sysvdev;
-
-/** The build fills this in from Cargo.toml. */
-final class Version {
-  static final String NUMBER = "${version}";
-
-  private Version() {}
-}
