@@ -3,59 +3,42 @@
 //! The other ranks run this process's own command line again. At exit this process waits for them,
 //! and takes the job's status as its own.
 
-use std::env;
-use std::ffi::{OsStr, OsString, c_int, c_void};
-use std::io;
-use std::os::fd::{AsFd, AsRawFd, OwnedFd, RawFd};
-use std::os::unix::process::CommandExt;
+use std::os::fd::{AsFd, OwnedFd};
 use std::process::Command;
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
+use std::{env, io};
 
 use anyhow::{Context, Result, ensure};
 
-use super::options::{JAVA_OPTIONS_WITH_VALUE, OPTION_VARIABLES, has_prefix};
+use super::debuggers::{remove_debuggers_from_environment, without_debuggers};
+use super::event::Event;
+use super::outcome::{REFUSED, signal_status};
 use super::output::Pipes;
-use super::signals::keep_children_for_reaping;
-use super::supervisor::{Event, Supervisor};
-use super::{REFUSED, job_properties, rank_property};
-use crate::job::{Board, lock};
+use super::properties::{job_properties, rank_property};
+use super::supervisor::Supervisor;
+use crate::job::Board;
+use crate::job::lock;
+use crate::os::exit::{exit_now, on_exit};
+use crate::os::file::{named_descriptor, redirect_output};
+use crate::os::{child, signal};
 use crate::sysv;
 
-/// Parts of the names of the agents that IntelliJ IDEA, Eclipse and NetBeans add to a run.
-const IDE_AGENTS: [&str; 8] = [
-    "idea_rt",
-    "debugger-agent",
-    "captureAgent",
-    "intellij",
-    "javaagent-shaded",
-    "org.eclipse.osgi",
-    "org.eclipse.jdt",
-    "netbeans",
-];
-
-const ENDING_SIGNALS: [i32; 3] = [libc::SIGHUP, libc::SIGINT, libc::SIGTERM];
-
-struct Launcher {
+struct SupervisorThread {
     events: Sender<Event>,
     /// Returns the job's status.
     thread: JoinHandle<i32>,
 }
 
 /// Taken when this process begins to exit.
-static LAUNCHER: Mutex<Option<Launcher>> = Mutex::new(None);
-
-unsafe extern "C" {
-    /// Like `atexit`, but the hook learns the status. The libc crate lacks it.
-    pub fn on_exit(hook: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
-}
+static SUPERVISOR: Mutex<Option<SupervisorThread>> = Mutex::new(None);
 
 /// Starts ranks 1 and up.
 pub fn start(size: usize) -> Result<Arc<Board>> {
-    let mut launcher = lock(&LAUNCHER);
-    ensure!(launcher.is_none(), "this JVM has started a job already");
-    keep_children_for_reaping();
+    let mut running = lock(&SUPERVISOR);
+    ensure!(running.is_none(), "this JVM has started a job already");
+    child::keep_statuses();
     sysv::reclaim_orphans();
     let board = Board::create(size)?;
     let (report, started) = mpsc::channel();
@@ -72,9 +55,8 @@ pub fn start(size: usize) -> Result<Arc<Board>> {
         }
     })?;
     let events = started.recv()??;
-    *launcher = Some(Launcher { events, thread });
-    // SAFETY: the JVM keeps this library loaded, and the hook ignores its argument.
-    unsafe { on_exit(finish_job, std::ptr::null_mut()) };
+    *running = Some(SupervisorThread { events, thread });
+    on_exit(finish_job);
     Ok(board)
 }
 
@@ -93,7 +75,10 @@ fn spawn_ranks(board: &Arc<Board>) -> Result<(Supervisor, [OwnedFd; 2])> {
         command.args(job_properties(board));
         command.arg(rank_property(rank)).args(&words);
         remove_debuggers_from_environment(&mut command);
-        withhold_descriptors(&mut command, named_descriptors(&words));
+        // Java opens files, pipes and sockets without `O_CLOEXEC`. A rank that inherited one would
+        // keep its reader from seeing the end, or its port from being freed.
+        let named = words.iter().filter_map(|it| named_descriptor(it.to_str()?));
+        child::inherit_only(&mut command, named.collect());
         supervisor.spawn(command, rank..rank + 1, pipes)?;
     }
     supervisor.host_rank_zero();
@@ -102,56 +87,30 @@ fn spawn_ranks(board: &Arc<Board>) -> Result<(Supervisor, [OwnedFd; 2])> {
         io::stderr().as_fd().try_clone_to_owned()?,
     ];
     let Pipes { stdout, stderr } = pipes.remove(0);
-    redirect(&[stdout, stderr]);
+    redirect_output(&[stdout, stderr]);
     Ok((supervisor, streams))
-}
-
-/// Java opens files, pipes and sockets without `O_CLOEXEC`. A rank that inherited one would keep
-/// its reader from seeing the end, or its port from being freed.
-fn withhold_descriptors(command: &mut Command, kept: Vec<RawFd>) {
-    // SAFETY: the function is async-signal-safe, and closes nothing before the exec.
-    unsafe {
-        command.pre_exec(move || {
-            close_fds::set_fds_cloexec(libc::STDERR_FILENO + 1, &kept);
-            Ok(())
-        })
-    };
-}
-
-/// Those that the command line names, as in `/dev/fd/3`, which every rank may open.
-fn named_descriptors(words: &[OsString]) -> Vec<RawFd> {
-    let number = |word: &OsString| {
-        let (folder, number) = word.to_str()?.rsplit_once('/')?;
-        let is_descriptor = folder.ends_with("/dev/fd") || folder.ends_with("/proc/self/fd");
-        number.parse().ok().filter(|_| is_descriptor)
-    };
-    words.iter().filter_map(number).collect()
 }
 
 fn supervise(mut supervisor: Supervisor, streams: &[impl AsFd; 2]) -> i32 {
     let outcome = supervisor.wait(None);
-    redirect(streams);
+    redirect_output(streams);
     let status = supervisor.close(outcome);
-    if lock(&LAUNCHER).is_some() {
-        // SAFETY: the job has failed and rank 0 goes on regardless; this stands for its kill.
-        unsafe { libc::_exit(status) };
+    if lock(&SUPERVISOR).is_some() {
+        // The job has failed and rank 0 is still running, so it is killed like the others.
+        exit_now(status);
     }
     status
 }
 
-extern "C" fn finish_job(status: c_int, _: *mut c_void) {
-    let Some(Launcher { events, thread }) = lock(&LAUNCHER).take() else {
+fn finish_job(status: i32) {
+    let Some(SupervisorThread { events, thread }) = lock(&SUPERVISOR).take() else {
         return;
     };
-    for signal in ENDING_SIGNALS {
-        // SAFETY: the JVM has stopped and would no longer act on the signal, so the kernel must.
-        unsafe {
-            if libc::signal(signal, libc::SIG_DFL) == libc::SIG_IGN {
-                libc::signal(signal, libc::SIG_IGN);
-            }
-        }
+    for signal in signal::TERMINATION {
+        // The JVM has stopped, so its handler would no longer end the process.
+        signal::restore_default(signal);
         // That is how a JVM exits on a signal.
-        if status == 128 + signal {
+        if status == signal_status(signal) {
             let _ = events.send(Event::Signal(signal));
         }
     }
@@ -159,76 +118,6 @@ extern "C" fn finish_job(status: c_int, _: *mut c_void) {
     if let Ok(job_status) = thread.join()
         && job_status != status
     {
-        // SAFETY: the process is exiting already, and only its status changes.
-        unsafe { libc::_exit(job_status) };
-    }
-}
-
-fn redirect(streams: &[impl AsFd; 2]) {
-    let standard = [libc::STDOUT_FILENO, libc::STDERR_FILENO];
-    for (stream, standard) in streams.iter().zip(standard) {
-        // SAFETY: both descriptors are open, and the standard one stays so.
-        unsafe { libc::dup2(stream.as_fd().as_raw_fd(), standard) };
-    }
-}
-
-/// A debugger's port, or an IDE's connection, serves one JVM only.
-fn is_for_one_jvm(option: &OsStr) -> bool {
-    let prefixes = [
-        "-agentlib:jdwp",
-        "-Xrunjdwp",
-        "-Dcom.sun.management.jmxremote",
-    ];
-    let is_agent = has_prefix(option, "-javaagent:") || has_prefix(option, "-agentpath:");
-    let text = option.to_string_lossy();
-    prefixes.iter().any(|prefix| has_prefix(option, prefix))
-        || is_agent && IDE_AGENTS.iter().any(|name| text.contains(name))
-}
-
-/// Filters the options of a `java` command line, and leaves the program and its arguments alone.
-fn without_debuggers(mut words: impl Iterator<Item = OsString>) -> Vec<OsString> {
-    let mut kept = Vec::new();
-    while let Some(word) = words.next() {
-        let is_option =
-            has_prefix(&word, "-") && !has_prefix(&word, "--module=") || has_prefix(&word, "@");
-        let has_value = JAVA_OPTIONS_WITH_VALUE.iter().any(|name| word == *name);
-        if !is_option {
-            kept.push(word);
-            kept.extend(&mut words);
-        } else if has_value {
-            kept.push(word);
-            kept.extend(words.next());
-        } else if !is_for_one_jvm(&word) {
-            kept.push(word);
-        }
-    }
-    kept
-}
-
-fn remove_debuggers_from_environment(command: &mut Command) {
-    for name in OPTION_VARIABLES {
-        if let Ok(options) = env::var(name) {
-            let words = options.split(' ');
-            let kept: Vec<_> = words.filter(|it| !is_for_one_jvm(it.as_ref())).collect();
-            match kept.join(" ").as_str() {
-                "" => command.env_remove(name),
-                kept => command.env(name, kept),
-            };
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_debuggers_and_ide_agents_among_the_options_are_dropped() {
-        let line = "-agentlib:jdwp=x -cp lib -javaagent:/ide/idea_rt.jar=5:/ide \
-                    -javaagent:weaver.jar -Xmx1g Main -agentlib:jdwp=y";
-        assert_eq!(
-            without_debuggers(line.split(' ').map(OsString::from)).join(OsStr::new(" ")),
-            "-cp lib -javaagent:weaver.jar -Xmx1g Main -agentlib:jdwp=y"
-        );
+        exit_now(job_status);
     }
 }

@@ -1,20 +1,20 @@
 //! The `java` command line of a rank.
 
-use std::ffi::{CStr, OsStr, OsString};
+use std::env;
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
-use std::{env, fs, ptr};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
+use super::installation::{library_class_path, library_folder, library_jars};
+use super::jdk::{feature_version, find_tool};
 use super::options::{Options, Program};
 use super::starter::Starter;
 use super::{modules, source};
-
-/// Marks the folder of an installation that serves as `MPJ_HOME`.
-const OWN_MPJ_HOME: &str = "README.sysvdev";
+use crate::os::locale;
 
 pub struct Jvm<'a> {
     options: &'a Options,
@@ -112,64 +112,6 @@ impl<'a> Jvm<'a> {
     }
 }
 
-pub fn library_class_path(options: &Options) -> Result<OsString> {
-    let jars = library_jars(options)?;
-    env::join_paths(jars).context("a class path cannot name a folder with a colon in its name")
-}
-
-/// The bundled jar, or the device's jar followed by MPJ Express and log4j.
-fn library_jars(options: &Options) -> Result<Vec<PathBuf>> {
-    let installed = |name: &str| {
-        let jar = library_folder()?.join(name);
-        let remedy = "sysvrun needs the folder lib/sysvdev that `make install` makes";
-        ensure!(jar.is_file(), "{} is missing; {remedy}", jar.display());
-        Ok(jar)
-    };
-    let mpj_express = (options.mpj_home.as_ref()).filter(|it| !it.join(OWN_MPJ_HOME).exists());
-    Ok(match (mpj_express, Starter::alone()) {
-        (Some(home), _) => [vec![installed("sysvdev-xdev.jar")?], mpj_jars(home)?].concat(),
-        (None, Some(starter)) => vec![starter.jar.clone()],
-        (None, None) => vec![installed("sysvdev.jar")?],
-    })
-}
-
-fn mpj_jars(home: &Path) -> Result<Vec<PathBuf>> {
-    let lib = path::absolute(home)?.join("lib");
-    let mpj = lib.join("mpj.jar");
-    ensure!(mpj.is_file(), "--mpj-home: there is no {}", mpj.display());
-    // Upstream ships log4j in lib; Debian has it in a package of its own.
-    let is_log4j = |it: &PathBuf| {
-        let name = it.file_name().unwrap_or_default().as_bytes();
-        name.starts_with(b"log4j") && name.ends_with(b".jar") && it.is_file()
-    };
-    let shipped = fs::read_dir(&lib)?.flatten().map(|entry| entry.path());
-    let debian = PathBuf::from("/usr/share/java/log4j-1.2.jar");
-    let Some(log4j) = shipped.chain([debian]).find(is_log4j) else {
-        bail!(
-            "MPJ Express needs log4j 1.2; put its jar in {}",
-            lib.display()
-        );
-    };
-    Ok(vec![mpj, log4j])
-}
-
-/// The words that start this launcher again.
-pub fn launcher_command() -> Result<Vec<OsString>> {
-    match Starter::get() {
-        Some(starter) => Ok(starter.command()),
-        None => Ok(vec![env::current_exe()?.into()]),
-    }
-}
-
-pub fn library_folder() -> Result<PathBuf> {
-    if let Some(starter) = Starter::get() {
-        return Ok(starter.library_folder().into());
-    }
-    let launcher = env::current_exe().context("cannot tell where sysvrun is installed")?;
-    let prefix = launcher.ancestors().nth(2).unwrap_or("/".as_ref());
-    Ok(prefix.join("lib/sysvdev"))
-}
-
 /// As under `mpjrun`, it always includes the working folder.
 fn user_class_path(options: &Options) -> Result<OsString> {
     let given = options.class_path.clone();
@@ -193,41 +135,6 @@ fn find_file(file: &Path, options: &Options) -> Result<PathBuf> {
     let found = there.chain([file.into()]).find(|it| it.is_file());
     let found = found.with_context(|| format!("there is no file {}", file.display()))?;
     Ok(path::absolute(found)?)
-}
-
-fn find_tool(name: &str) -> Result<PathBuf> {
-    let remedy = "a JDK, version 17 or later";
-    if let Some(starter) = Starter::get() {
-        let (tool, home) = (starter.tool(name), starter.java_home.display());
-        ensure!(
-            tool.is_file(),
-            "{home} has no bin/{name}; run the jar with {remedy}"
-        );
-        return Ok(tool);
-    }
-    let tool = match env::var_os("JAVA_HOME").filter(|home| !home.is_empty()) {
-        Some(home) => Some(Path::new(&home).join("bin").join(name))
-            .filter(|tool| tool.is_file())
-            .with_context(|| format!("JAVA_HOME {home:?} has no bin/{name}; set it to {remedy}")),
-        None => env::split_paths(&env::var_os("PATH").unwrap_or_default())
-            .map(|folder| folder.join(name))
-            .find(|tool| tool.is_file())
-            .with_context(|| format!("there is no {name} on PATH; set JAVA_HOME to {remedy}")),
-    }?;
-    if let Some(version @ ..17) = feature_version(&tool) {
-        let tool = tool.display();
-        bail!("{tool} is Java {version}; set JAVA_HOME to {remedy}");
-    }
-    Ok(path::absolute(tool)?)
-}
-
-/// From the JDK's `release` file, since asking `java` would take as long as a small job.
-fn feature_version(tool: &Path) -> Option<u32> {
-    let tool = fs::canonicalize(tool).ok()?;
-    let release = fs::read_to_string(tool.parent()?.with_file_name("release")).ok()?;
-    let version = release.split_once("JAVA_VERSION=\"")?.1;
-    let mut numbers = version.trim_start_matches("1.").split(['.', '"', '-']);
-    numbers.next()?.parse().ok()
 }
 
 /// Older JDKs are not given `--enable-native-access`. There it turns the warning for every module
@@ -259,7 +166,7 @@ fn add_library_folder(
     environment: &mut Vec<(&'static str, OsString)>,
 ) -> Result<()> {
     const PROPERTY: &str = "-Djava.library.path=";
-    if Starter::alone().is_some() {
+    if Starter::standalone().is_some() {
         return Ok(());
     }
     let ours = library_folder()?.into_os_string();
@@ -276,17 +183,7 @@ fn add_library_folder(
 
 /// In the C locale a JVM replaces every byte of an argument that is not ASCII.
 fn unicode_locale() -> Option<(&'static str, OsString)> {
-    // SAFETY: the locale is checked before use, and the codeset's name is read before it is freed.
-    let is_ascii = unsafe {
-        let locale = libc::newlocale(libc::LC_ALL_MASK, c"".as_ptr(), ptr::null_mut());
-        locale.is_null() || {
-            let codeset = CStr::from_ptr(libc::nl_langinfo_l(libc::CODESET, locale));
-            let is_ascii = codeset == c"ANSI_X3.4-1968";
-            libc::freelocale(locale);
-            is_ascii
-        }
-    };
-    is_ascii.then(|| ("LC_ALL", "C.UTF-8".into()))
+    locale::is_ascii().then(|| ("LC_ALL", "C.UTF-8".into()))
 }
 
 /// Joins search paths, leaving out empty ones, which would mean the working folder.

@@ -1,10 +1,27 @@
-//! A job's exit status, and the launcher's last words on it.
+//! A job's exit status, and the lines in which the launcher explains it.
 
 use std::io;
 use std::mem::discriminant;
 
-use super::place::Place;
 use crate::job::{Alike, Board, ExitReason, Failure, name_ranks};
+use crate::os::host::host_name;
+use crate::os::signal::SIGPIPE;
+
+/// The status when the job never started.
+pub const REFUSED: i32 = 2;
+
+/// The status of timeout(1).
+pub const TIMED_OUT: i32 = 124;
+
+/// The status by which shells and JVMs show that a signal ended a process.
+pub fn signal_status(signal: i32) -> i32 {
+    128 + signal
+}
+
+/// How messages name a rank of a cluster job.
+pub fn rank_on_this_host(rank: usize) -> String {
+    format!("rank {rank} on {}", host_name())
+}
 
 #[derive(Default)]
 pub struct Outcome {
@@ -23,16 +40,16 @@ impl Outcome {
     pub fn unwritable(error: &io::Error) -> Outcome {
         match error.kind() {
             // The reader, such as head, has seen enough.
-            io::ErrorKind::BrokenPipe => Outcome::new(128 + libc::SIGPIPE, None),
+            io::ErrorKind::BrokenPipe => Outcome::new(signal_status(SIGPIPE), None),
             _ => Outcome::new(1, format!("cannot write the job's output: {error}")),
         }
     }
 
-    /// How a job whose processes have ended went. A `place` reports on that rank alone.
-    pub fn of_job(board: &Board, place: Option<Place>) -> Outcome {
-        let is_ours = |rank: &usize| place.is_none_or(|place| place.rank == *rank);
-        let name = |rank| match place {
-            Some(place) => Place { rank, ..place }.name(),
+    /// How a job whose processes have ended went. With a `cluster_rank`, it reports on that rank alone.
+    pub fn of_job(board: &Board, cluster_rank: Option<usize>) -> Outcome {
+        let is_ours = |rank: &usize| cluster_rank.is_none_or(|own| own == *rank);
+        let name = |rank| match cluster_rank {
+            Some(_) => rank_on_this_host(rank),
             None => format!("rank {rank}"),
         };
         if let Some(failure) = board.failure() {
@@ -42,31 +59,31 @@ impl Outcome {
             }
             let (rank, why) = first_alike(board, &failure).unwrap_or((failure.rank, failure.why));
             let message = match failure.ending {
-                ExitReason::Unstartable(why) if place.is_none() => why,
+                ExitReason::Unstartable(why) if cluster_rank.is_none() => why,
                 _ => format!("{} {why}", name(rank)),
             };
             return Outcome::of_failure(board, rank, status, message);
         }
-        let complaint = |rank| {
-            let ending = board
+        let late_failure = |rank| {
+            let reason = board
                 .ending(rank)
                 .filter(|it| *it != ExitReason::Exited(0))?;
-            let message = format!("{} {ending} after MPI.Finalize", name(rank));
+            let message = format!("{} {reason} after MPI.Finalize", name(rank));
             Some(Outcome::of_failure(
                 board,
                 rank,
-                ending.job_status(),
+                reason.job_status(),
                 message,
             ))
         };
         (0..board.size())
             .filter(is_ours)
-            .find_map(complaint)
+            .find_map(late_failure)
             .unwrap_or_default()
     }
 
     /// The message comes last, after what there is to say of the other ranks.
-    fn of_failure(board: &Board, culprit: usize, status: i32, message: String) -> Outcome {
+    fn of_failure(board: &Board, failed_rank: usize, status: i32, message: String) -> Outcome {
         let groups = board.failures_alike();
         let mut lines = Vec::new();
         for Alike {
@@ -75,9 +92,9 @@ impl Outcome {
             is_peer_lost,
         } in &groups
         {
-            // A trace does not tell whose it is.
+            // A stack trace does not name its rank.
             if let Some(threw @ ExitReason::Threw(_)) = board.ending(*first)
-                && *first != culprit
+                && *first != failed_rank
                 && !is_peer_lost
             {
                 lines.push(format!("rank {first} {threw}"));
@@ -87,7 +104,7 @@ impl Outcome {
                 lines.push(format!("{others} failed in the same way as rank {first}"));
             }
         }
-        lines.extend(input_advice(board, culprit, &groups));
+        lines.extend(input_advice(board, failed_rank, &groups));
         lines.push(message);
         let lines = lines.iter().map(|it| format!("sysvrun: {it}")).collect();
         Outcome { status, lines }
@@ -101,18 +118,19 @@ fn first_alike(board: &Board, failure: &Failure) -> Option<(usize, String)> {
         .into_iter()
         .filter(|it| !it.is_peer_lost);
     let first = groups.find(|it| it.others.contains(&failure.rank))?.first;
-    let ending = board.ending(first)?;
-    (discriminant(&ending) == discriminant(&failure.ending)).then(|| (first, ending.to_string()))
+    let reason = board.ending(first)?;
+    (discriminant(&reason) == discriminant(&failure.ending)).then(|| (first, reason.to_string()))
 }
 
 /// For the ranks that failed by themselves after they had read their empty input.
-fn input_advice(board: &Board, culprit: usize, groups: &[Alike]) -> Option<String> {
+fn input_advice(board: &Board, failed_rank: usize, groups: &[Alike]) -> Option<String> {
     let is_at_fault = |rank: &usize| {
         let is_member = |it: &&Alike| it.first == *rank || it.others.contains(rank);
         match groups.iter().find(is_member) {
             Some(group) => !group.is_peer_lost,
             None => {
-                *rank == culprit && !matches!(board.ending(culprit), Some(ExitReason::Killed(_)))
+                *rank == failed_rank
+                    && !matches!(board.ending(failed_rank), Some(ExitReason::Killed(_)))
             }
         }
     };

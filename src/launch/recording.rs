@@ -2,19 +2,19 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Read};
-use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::fd::AsRawFd;
 use std::process::Command;
 
 use anyhow::{Context, Result};
 
 use super::options::Options;
-use super::supervisor::inherit;
-use super::verdict::Outcome;
-use crate::job::monotonic_nanos;
+use super::outcome::Outcome;
 use crate::observe::{batches, table, write_trace};
+use crate::os::clock::monotonic_nanos;
+use crate::os::{child, file};
 
 pub struct Recording {
-    /// It has no name, so no ending can leave it behind.
+    /// It has no name, so not even a kill leaves it behind.
     records: File,
     stats: bool,
     trace: Option<File>,
@@ -32,7 +32,8 @@ impl Recording {
             .as_ref()
             .map(|path| File::create(path).with_context(|| format!("--trace {}", path.display())));
         Ok(Some(Recording {
-            records: anonymous_file().context("cannot make a file for the ranks' records")?,
+            records: file::anonymous("sysvdev-records")
+                .context("cannot make a file for the ranks' records")?,
             stats: options.stats,
             trace: trace.transpose()?,
             origin: monotonic_nanos(),
@@ -41,9 +42,9 @@ impl Recording {
 
     pub fn pass_to(&self, command: &mut Command) {
         let fd = self.records.as_raw_fd();
-        command.arg(format!("-Dsysvdev.record=/proc/self/fd/{fd}"));
+        command.arg(format!("-Dsysvdev.record={}", file::descriptor_path(fd)));
         command.arg(format!("-Dsysvdev.recordEvents={}", self.trace.is_some()));
-        inherit(command, vec![fd]);
+        child::inherit(command, vec![fd]);
     }
 
     /// Writes the trace, and adds the tables to what the launcher will print.
@@ -66,15 +67,5 @@ impl Recording {
         };
         let mut out = BufWriter::new(file);
         write_trace(&mut out, batches(&records), ranks, self.origin)
-    }
-}
-
-fn anonymous_file() -> io::Result<File> {
-    // SAFETY: the name is a C string, and nobody else owns the new descriptor.
-    unsafe {
-        match libc::memfd_create(c"sysvdev-records".as_ptr(), libc::MFD_CLOEXEC) {
-            -1 => Err(io::Error::last_os_error()),
-            fd => Ok(File::from_raw_fd(fd)),
-        }
     }
 }

@@ -6,14 +6,10 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use crate::os::signal::{self, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR2};
+
 /// The JVM's handlers would run beside the launcher's, and end it before its ranks.
-const JVM_SIGNALS: [i32; 5] = [
-    libc::SIGHUP,
-    libc::SIGINT,
-    libc::SIGQUIT,
-    libc::SIGTERM,
-    libc::SIGUSR2,
-];
+const JVM_SIGNALS: [i32; 5] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR2];
 
 static STARTER: OnceLock<Starter> = OnceLock::new();
 
@@ -26,14 +22,7 @@ pub struct Starter {
 impl Starter {
     /// Makes this JVM the launcher, for the rest of its life.
     pub fn take_over(self) {
-        for signal in JVM_SIGNALS {
-            // SAFETY: neither action runs any code.
-            unsafe {
-                if libc::signal(signal, libc::SIG_DFL) == libc::SIG_IGN {
-                    libc::signal(signal, libc::SIG_IGN);
-                }
-            }
-        }
+        JVM_SIGNALS.into_iter().for_each(signal::restore_default);
         let _ = STARTER.set(self);
     }
 
@@ -43,7 +32,7 @@ impl Starter {
     }
 
     /// None if the launcher is part of an installation.
-    pub fn alone() -> Option<&'static Starter> {
+    pub fn standalone() -> Option<&'static Starter> {
         Starter::get().filter(|it| it.installed_folder().is_none())
     }
 

@@ -6,8 +6,10 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::{Batch, Event, What};
-use crate::job::{lock, monotonic_nanos};
+use super::batch::{Batch, Event, EventKind};
+use crate::job::lock;
+use crate::os::clock::monotonic_nanos;
+use crate::os::thread;
 
 const EVENTS_PER_BATCH: usize = 16_384;
 
@@ -75,11 +77,11 @@ impl Recorder {
         batch.bytes[destination] += bytes;
         batch.messages += 1;
         let to = destination;
-        self.log(&mut state, None, || What::Sent { to, ordinal, bytes });
+        self.log(&mut state, None, || EventKind::Sent { to, ordinal, bytes });
     }
 
     pub fn received(&self, source: usize, ordinal: u64) {
-        self.log(&mut lock(&self.state), None, || What::Received {
+        self.log(&mut lock(&self.state), None, || EventKind::Received {
             from: source,
             ordinal,
         });
@@ -90,7 +92,7 @@ impl Recorder {
         let mut state = lock(&self.state);
         if state.since.is_some() {
             state.count_waiting(began, ended.max(began));
-            self.log(&mut state, Some(began), || What::Call {
+            self.log(&mut state, Some(began), || EventKind::Call {
                 name: name.to_owned(),
                 nanos: ended.saturating_sub(began),
             });
@@ -107,16 +109,15 @@ impl Recorder {
         }
     }
 
-    fn log(&self, state: &mut State, at: Option<u64>, what: impl FnOnce() -> What) {
+    fn log(&self, state: &mut State, at: Option<u64>, kind: impl FnOnce() -> EventKind) {
         thread_local! {
-            // SAFETY: gettid takes no arguments and cannot fail.
-            static THREAD: i32 = unsafe { libc::syscall(libc::SYS_gettid) } as i32;
+            static THREAD: i32 = thread::kernel_id();
         }
         if self.recording.with_events {
             state.batch.events.push(Event {
                 thread: THREAD.with(|id| *id),
                 at: at.unwrap_or_else(monotonic_nanos),
-                what: what(),
+                kind: kind(),
             });
             if state.batch.events.len() >= EVENTS_PER_BATCH {
                 self.write_batch(state);

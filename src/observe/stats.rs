@@ -2,7 +2,7 @@
 
 use std::iter::once;
 
-use super::Batch;
+use super::batch::Batch;
 
 /// Each rank's time, then the bytes between ranks. A rank that left no record shows dashes.
 pub fn table(batches: impl Iterator<Item = Batch>, ranks: usize) -> String {

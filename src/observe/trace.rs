@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::{Batch, Event, What};
+use super::batch::{Batch, Event, EventKind};
 
 /// An arrow must start and end inside a slice, so each end of a message gets a brief one.
 const MESSAGE_MICROS: f64 = 0.001;
@@ -61,13 +61,13 @@ fn entries(rank: usize, cycle: u64, event: Event, origin: u64, flows: &mut Flows
         let id = flows.id((cycle, from, to, ordinal));
         json!({"ph": phase, "name": "message", "cat": "message", "id": id, "bp": "e"})
     };
-    let mut entries = match event.what {
-        What::Call { name, nanos } => vec![slice(&name, nanos as f64 / 1e3, json!({}))],
-        What::Sent { to, ordinal, bytes } => vec![
+    let mut entries = match event.kind {
+        EventKind::Call { name, nanos } => vec![slice(&name, nanos as f64 / 1e3, json!({}))],
+        EventKind::Sent { to, ordinal, bytes } => vec![
             slice("sent", MESSAGE_MICROS, json!({"to": to, "bytes": bytes})),
             arrow("s", rank, to, ordinal),
         ],
-        What::Received { from, ordinal } => vec![
+        EventKind::Received { from, ordinal } => vec![
             slice("received", MESSAGE_MICROS, json!({"from": from})),
             arrow("f", from, rank, ordinal),
         ],

@@ -10,7 +10,7 @@ use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
 /// The signals that ask a process to end.
-pub const ENDING: [i32; 3] = [SIGHUP, SIGINT, SIGTERM];
+pub const TERMINATION: [i32; 3] = [SIGHUP, SIGINT, SIGTERM];
 
 pub struct Caught {
     pub number: i32,

@@ -3,10 +3,10 @@
 //! Such a segment holds only zeros, so its key is the proof that it is ours: a hash of the
 //! creator's pid and the size, both of which the kernel records.
 
-use std::{fs, process};
+use std::process;
 
 use super::calls::{Status, list, remove, shmget};
-use super::error::last_errno;
+use crate::os::process::is_gone;
 
 /// A key can be taken: by a stranger, or by the orphan of an earlier process with this pid.
 pub(super) const KEYS_PER_SIZE: u64 = 8;
@@ -30,22 +30,12 @@ pub fn reclaim_orphans() {
 }
 
 fn is_orphan(status: &Status) -> bool {
-    // The pid is 0 for a creator in another pid namespace, whose fate cannot be known.
+    // The pid is 0 for a creator in another pid namespace, which may or may not be alive.
     status.attachments == 0
         && status.creator_pid > 0
         && status.is_private()
         && keys(status.creator_pid, status.bytes).any(|key| key == status.key)
-        && is_gone(status.creator_pid)
-}
-
-fn is_gone(pid: i32) -> bool {
-    // SAFETY: signal 0 only asks whether the process exists.
-    if unsafe { libc::kill(pid, 0) } == -1 {
-        return last_errno() == libc::ESRCH;
-    }
-    // A container's first process may never reap its dead.
-    fs::read_to_string(format!("/proc/{pid}/status"))
-        .is_ok_and(|text| text.contains("\nState:\tZ") && text.contains("\nThreads:\t1\n"))
+        && is_gone(status.creator_pid as u32)
 }
 
 fn keys(pid: i32, bytes: usize) -> impl Iterator<Item = i32> {

@@ -1,12 +1,12 @@
-//! Unasked, Open MPI binds a rank to one core, where a JVM would compile and collect too. That is
-//! undone, unless the user may have asked for it.
+//! By default Open MPI binds a rank to one core, which the JVM's compiler and collector would have
+//! to share. That binding is undone, unless the user may have asked for it.
 
 use std::os::unix::process::parent_id;
 use std::{env, fs};
 
-use super::place::is_set;
-use crate::cluster::Cpus;
-use crate::job::command_line;
+use super::variables::is_set;
+use crate::os::cpu::Cpus;
+use crate::os::process::command_line;
 
 const THREADS_OF_A_CORE: usize = 2;
 
@@ -28,7 +28,7 @@ const BINDING_COMMANDS: [&str; 3] = ["taskset", "numactl", "hwloc-bind"];
 const PARAMETER_FILES: [&str; 2] = [".openmpi/mca-params.conf", ".prte/mca-params.conf"];
 
 pub fn undo_default_binding() {
-    if is_set("OMPI_COMM_WORLD_RANK") && Cpus::of(0).count() <= THREADS_OF_A_CORE && !is_asked_for()
+    if is_set("OMPI_COMM_WORLD_RANK") && Cpus::own().count() <= THREADS_OF_A_CORE && !is_asked_for()
     {
         Cpus::of(parent_id()).adopt();
     }

@@ -1,20 +1,22 @@
 //! What a rank asks and tells Hydra, MPICH's launcher, when its MPI library has not.
 
 use std::env;
-use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::os::fd::{AsRawFd, BorrowedFd, RawFd};
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
+use std::process::Command;
 use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-const ANSWER_TIME: Duration = Duration::from_secs(1);
+use crate::os::child;
+use crate::os::pipe::Descriptor;
+
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(1);
 /// The proxy answers only when it has started all its ranks.
-const GREETING_TIME: Duration = Duration::from_secs(60);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(60);
 
 static CONNECTION: OnceLock<TcpStream> = OnceLock::new();
 
@@ -23,7 +25,7 @@ pub fn connect() -> Result<(usize, usize)> {
     let address = env::var("PMI_PORT")?;
     let mut socket = TcpStream::connect(&address).context(address)?;
     socket.set_nodelay(true)?;
-    socket.set_read_timeout(Some(GREETING_TIME))?;
+    socket.set_read_timeout(Some(CONNECT_TIMEOUT))?;
     socket.write_all(format!("cmd=initack pmiid={}\n", env::var("PMI_ID")?).as_bytes())?;
     // An acknowledgement, then a line each for the size, the rank and a debug flag.
     let lines = BufReader::new(&socket).lines().take(4);
@@ -44,9 +46,15 @@ pub fn connect() -> Result<(usize, usize)> {
     Ok((rank, size))
 }
 
-/// The socket that [`connect`] has opened.
-pub fn connection() -> Option<RawFd> {
-    CONNECTION.get().map(AsRawFd::as_raw_fd)
+/// Has the command's MPI library use what [`connect`] has opened, as if `mpirun` had opened it.
+pub fn pass_connection(command: &mut Command, rank: usize, size: usize) {
+    if let Some(socket) = CONNECTION.get().map(AsRawFd::as_raw_fd) {
+        child::inherit(command, vec![socket]);
+        command.env_remove("PMI_PORT").env_remove("PMI_ID");
+        command.env("PMI_FD", socket.to_string());
+        command.env("PMI_RANK", rank.to_string());
+        command.env("PMI_SIZE", size.to_string());
+    }
 }
 
 pub fn is_launcher() -> bool {
@@ -60,35 +68,23 @@ pub fn is_first_on_host() -> bool {
 /// Ends the job with this status. Hydra would leave the other ranks waiting for one that has
 /// failed before it started the library.
 pub fn abort(status: i32) {
-    say(&format!("cmd=abort exitcode={status}\n"));
+    send_command(&format!("cmd=abort exitcode={status}\n"));
 }
 
 /// Makes this rank's exit a proper one. If the library has done so, Hydra has hung up.
 pub fn finalize() {
-    say("cmd=finalize\n");
+    send_command("cmd=finalize\n");
 }
 
-/// The standard error of `mpiexec` or of a proxy, which stays open when that process dies.
-pub fn stderr_of(pid: u32) -> Option<File> {
-    let mut options = File::options();
-    options
-        .append(true)
-        .custom_flags(libc::O_NOCTTY | libc::O_NONBLOCK);
-    options.open(format!("/proc/{pid}/fd/2")).ok()
-}
-
-fn say(line: &str) -> Option<usize> {
-    let inherited = || {
-        env::var("PMI_FD")
-            .ok()?
-            .parse::<u16>()
-            .ok()
-            .map(RawFd::from)
-    };
-    // SAFETY: the launcher or `connect` has opened this descriptor, and nothing closes it.
-    let socket = unsafe { BorrowedFd::borrow_raw(connection().or_else(inherited)?) };
-    let mut socket = UnixStream::from(socket.try_clone_to_owned().ok()?);
-    socket.set_read_timeout(Some(ANSWER_TIME)).ok()?;
+/// Sends a PMI command, and waits briefly for its answer.
+fn send_command(line: &str) -> Option<usize> {
+    let inherited = || env::var("PMI_FD").ok()?.parse().ok();
+    let fd = CONNECTION
+        .get()
+        .map(AsRawFd::as_raw_fd)
+        .or_else(inherited)?;
+    let mut socket = UnixStream::from(Descriptor(fd).try_clone().ok()?);
+    socket.set_read_timeout(Some(ANSWER_TIMEOUT)).ok()?;
     socket.write_all(line.as_bytes()).ok()?;
     socket.read(&mut [0; 256]).ok()
 }

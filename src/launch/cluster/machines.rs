@@ -1,4 +1,4 @@
-//! The machines file, and how ranks are dealt out to its hosts.
+//! The machines file, and how ranks are assigned to its hosts.
 
 use std::fs;
 use std::path::Path;
@@ -34,7 +34,7 @@ impl Machines {
             "it is UTF-16 or binary; save it as UTF-8"
         );
         let mut hosts = Vec::<Host>::new();
-        // A mark in mid-file is what joining two files leaves.
+        // Joining two files leaves a byte-order mark in the middle.
         let text = text.replace("\r\n", "\n").replace('\u{feff}', "");
         for (number, line) in (1..).zip(text.split(['\n', '\r'])) {
             let line = line.split('#').next().unwrap_or_default().trim();
@@ -65,7 +65,7 @@ impl Machines {
 
     /// Each host that gets ranks, with how many. Slots are filled in order, a host without a count
     /// having one. Further ranks are shared evenly, and the first hosts take the remainder.
-    pub fn deal(&self, ranks: usize) -> Vec<(&str, usize)> {
+    pub fn assign(&self, ranks: usize) -> Vec<(&str, usize)> {
         let mut left = ranks;
         let fill = |host: &Host| {
             let taken = host.slots.unwrap_or(1).min(left);
@@ -111,26 +111,26 @@ fn parse_line(line: &str) -> Result<Host> {
 mod tests {
     use super::*;
 
-    fn deal(text: &str, ranks: usize) -> String {
+    fn assign(text: &str, ranks: usize) -> String {
         let machines = Machines::parse(text).unwrap();
-        let shares = machines.deal(ranks).into_iter();
-        let shares: Vec<_> = shares.map(|(host, n)| format!("{host}:{n}")).collect();
-        shares.join(" ")
+        let counts = machines.assign(ranks).into_iter();
+        let counts: Vec<_> = counts.map(|(host, n)| format!("{host}:{n}")).collect();
+        counts.join(" ")
     }
 
     #[test]
     fn ranks_go_out_in_blocks_and_the_first_hosts_take_the_remainder() {
-        assert_eq!(deal("a\nb\nc\n", 8), "a:3 b:3 c:2");
-        assert_eq!(deal("a\nb\nc\n", 2), "a:1 b:1");
-        assert_eq!(deal("a\nA\nb\na\n", 4), "a:2 b:2");
+        assert_eq!(assign("a\nb\nc\n", 8), "a:3 b:3 c:2");
+        assert_eq!(assign("a\nb\nc\n", 2), "a:1 b:1");
+        assert_eq!(assign("a\nA\nb\na\n", 4), "a:2 b:2");
     }
 
     #[test]
     fn counts_are_filled_in_order() {
-        assert_eq!(deal("a:4\nb slots=4\n", 6), "a:4 b:2");
-        assert_eq!(deal("a:1\nb\na:2\n", 4), "a:3 b:1");
-        assert_eq!(deal("a\na:2\nb\n", 4), "a:3 b:1");
-        assert_eq!(deal("a:3\nb:1\n", 7), "a:5 b:2");
+        assert_eq!(assign("a:4\nb slots=4\n", 6), "a:4 b:2");
+        assert_eq!(assign("a:1\nb\na:2\n", 4), "a:3 b:1");
+        assert_eq!(assign("a\na:2\nb\n", 4), "a:3 b:1");
+        assert_eq!(assign("a:3\nb:1\n", 7), "a:5 b:2");
         assert_eq!(Machines::parse("a:3\nb\n").unwrap().slots(), Some(4));
         assert_eq!(Machines::parse("a\nb\n").unwrap().slots(), None);
     }
@@ -138,7 +138,7 @@ mod tests {
     #[test]
     fn a_file_reads_as_people_type_it() {
         let typed = "\u{feff}# lab\r\n\r\n  a.lab : 2 # fast\r\n\t10.0.0.2\u{a0}Slots = 3\rc_1 ";
-        assert_eq!(deal(typed, 6), "a.lab:2 10.0.0.2:3 c_1:1");
+        assert_eq!(assign(typed, 6), "a.lab:2 10.0.0.2:3 c_1:1");
     }
 
     #[test]

@@ -1,8 +1,7 @@
 //! Merging the ranks' output into one stream of whole lines.
 //!
-//! An unfinished line is kept back. If it stays unfinished it is probably a prompt, so it is shown
-//! and its rank gets the *floor*: other ranks' lines queue until it ends. They do not queue for
-//! ever; after a while the line is broken.
+//! An unfinished line is kept back. If it stays unfinished it is probably a prompt, so it is shown.
+//! Other ranks' lines queue until this *open line* ends, or until a timeout breaks it.
 
 use std::mem;
 use std::time::{Duration, Instant};
@@ -10,7 +9,7 @@ use std::time::{Duration, Instant};
 /// How long a line may stay unfinished before it is shown.
 pub const PROMPT_DELAY: Duration = Duration::from_millis(100);
 
-/// The most that is kept of one unfinished line, and of all that queue behind the floor.
+/// The most that is kept of one unfinished line, and of all that queue behind the open line.
 const MAX_HELD_BYTES: usize = 16 << 20;
 
 struct Source {
@@ -23,16 +22,16 @@ struct Source {
 pub struct Merger {
     sources: Vec<Source>,
     /// The source whose line is partly out.
-    floor: Option<usize>,
+    open_line: Option<usize>,
     queued: Vec<u8>,
     queued_since: Instant,
-    patience: Duration,
+    queue_timeout: Duration,
     ready: Vec<u8>,
 }
 
 impl Merger {
-    /// Each source's lines start with its tag. Lines queue for `patience` at most.
-    pub fn new(tags: Vec<String>, patience: Duration) -> Merger {
+    /// Each source's lines start with its tag. Lines queue for `queue_timeout` at most.
+    pub fn new(tags: Vec<String>, queue_timeout: Duration) -> Merger {
         let now = Instant::now();
         let source = |tag| Source {
             tag,
@@ -42,10 +41,10 @@ impl Merger {
         };
         Merger {
             sources: tags.into_iter().map(source).collect(),
-            floor: None,
+            open_line: None,
             queued: Vec::new(),
             queued_since: now,
-            patience,
+            queue_timeout,
             ready: Vec::new(),
         }
     }
@@ -53,10 +52,10 @@ impl Merger {
     pub fn push(&mut self, index: usize, bytes: &[u8], now: Instant) {
         for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
             let ends_line = piece.ends_with(b"\n");
-            if self.floor == Some(index) {
+            if self.open_line == Some(index) {
                 self.ready.extend(piece);
                 if ends_line {
-                    self.free_floor();
+                    self.end_open_line();
                 }
                 continue;
             }
@@ -66,7 +65,7 @@ impl Merger {
                 source.unfinished_since = now;
             }
             source.unfinished.extend(piece);
-            if ends_line && self.floor.is_none() {
+            if ends_line && self.open_line.is_none() {
                 self.ready.append(&mut source.unfinished);
             } else if ends_line {
                 if self.queued.is_empty() {
@@ -74,7 +73,7 @@ impl Merger {
                 }
                 self.queued.append(&mut source.unfinished);
             } else if source.unfinished.len() > MAX_HELD_BYTES {
-                self.give_floor(index);
+                self.show_unfinished(index);
             }
         }
         if self.queued.len() > MAX_HELD_BYTES {
@@ -89,35 +88,35 @@ impl Merger {
 
     /// Does what has become due. Returns whether more may, without further input.
     pub fn tick(&mut self, now: Instant) -> bool {
-        let is_abandoned = self.floor.is_some_and(|it| self.sources[it].is_closed);
-        let has_rival = || self.sources.iter().any(|it| !it.unfinished.is_empty());
-        let is_overdue = is_abandoned || now - self.queued_since >= self.patience;
-        if !self.queued.is_empty() && is_overdue || is_abandoned && has_rival() {
+        let is_abandoned = self.open_line.is_some_and(|it| self.sources[it].is_closed);
+        let has_unfinished = || self.sources.iter().any(|it| !it.unfinished.is_empty());
+        let is_overdue = is_abandoned || now - self.queued_since >= self.queue_timeout;
+        if !self.queued.is_empty() && is_overdue || is_abandoned && has_unfinished() {
             self.break_line();
         }
         let is_prompt =
             |it: &Source| !it.unfinished.is_empty() && now - it.unfinished_since >= PROMPT_DELAY;
-        if self.floor.is_none()
+        if self.open_line.is_none()
             && let Some(index) = self.sources.iter().position(is_prompt)
         {
-            self.give_floor(index);
+            self.show_unfinished(index);
         }
         !self.queued.is_empty() || self.sources.iter().any(|it| !it.unfinished.is_empty())
     }
 
     /// Lets out everything. Only the very last line may lack its newline.
-    pub fn finish(&mut self, last_words: &str) {
+    pub fn finish(&mut self, summary: &str) {
         if !self.queued.is_empty() {
             self.break_line();
         }
         for index in 0..self.sources.len() {
             if !self.sources[index].unfinished.is_empty() {
-                self.give_floor(index);
+                self.show_unfinished(index);
             }
         }
-        if !last_words.is_empty() {
+        if !summary.is_empty() {
             self.break_line();
-            self.ready.extend(last_words.as_bytes());
+            self.ready.extend(summary.as_bytes());
         }
     }
 
@@ -126,21 +125,21 @@ impl Merger {
         mem::take(&mut self.ready)
     }
 
-    fn give_floor(&mut self, index: usize) {
+    fn show_unfinished(&mut self, index: usize) {
         self.break_line();
         self.ready.append(&mut self.sources[index].unfinished);
-        self.floor = Some(index);
+        self.open_line = Some(index);
     }
 
     fn break_line(&mut self) {
-        if self.floor.is_some() {
+        if self.open_line.is_some() {
             self.ready.push(b'\n');
-            self.free_floor();
+            self.end_open_line();
         }
     }
 
-    fn free_floor(&mut self) {
-        self.floor = None;
+    fn end_open_line(&mut self) {
+        self.open_line = None;
         self.ready.append(&mut self.queued);
     }
 }
@@ -152,20 +151,20 @@ mod tests {
 
     use super::*;
 
-    fn merger(patience: Duration) -> Merger {
-        Merger::new(vec!["0:".into(), "1:".into(), "2:".into()], patience)
+    fn merger(queue_timeout: Duration) -> Merger {
+        Merger::new(vec!["0:".into(), "1:".into(), "2:".into()], queue_timeout)
     }
 
     #[test]
     fn a_prompt_shows_and_holds_other_lines_back_for_a_while() {
-        let (start, patience) = (Instant::now(), Duration::from_secs(1));
-        let mut merger = merger(patience);
+        let (start, queue_timeout) = (Instant::now(), Duration::from_secs(1));
+        let mut merger = merger(queue_timeout);
         merger.push(0, b"n? ", start);
         assert!(merger.tick(start) && merger.take().is_empty());
         assert!(!merger.tick(start + PROMPT_DELAY));
         merger.push(1, b"\nhello\nbye", start + PROMPT_DELAY);
         assert_eq!(merger.take(), b"0:n? ");
-        merger.tick(start + PROMPT_DELAY + patience);
+        merger.tick(start + PROMPT_DELAY + queue_timeout);
         assert_eq!(merger.take(), b"\n1:\n1:hello\n1:bye");
         merger.finish("done\n");
         assert_eq!(merger.take(), b"\ndone\n");

@@ -157,12 +157,8 @@ class FullClusterTest {
     "MPICH,   loses its host,   the host host3 was lost",
     "MPICH,   loses its daemon, the host host3 was lost"})
   void lostHostIsNamed(Mpi mpi, String how, String message) {
-    Job job = quick(Endings.class, 3).args(how);
-    assertNamedOnce(mpi.machines(job, "host1", "host2", "host3").run(), message);
-    assertNamedOnce(mpi.roundRobin(3, job).run(), message);
-  }
-
-  private static void assertNamedOnce(Result result, String message) {
+    Result result =
+        mpi.machines(quick(Endings.class, 3).args(how), "host1", "host2", "host3").run();
     String err = result.assertFailure().assertErr(message).err();
     assertTrue(err.lines().filter(it -> it.contains("was lost")).count() <= 1, result::toString);
   }
@@ -170,7 +166,7 @@ class FullClusterTest {
   @Test
   void killedSysvrunIsNotTakenForLostHosts() {
     Job job = quick(Endings.class, 3).args("loses its sysvrun");
-    Result result = Mpi.MPICH.roundRobin(3, job).run();
+    Result result = Mpi.MPICH.machines(job, "host1", "host2", "host3").run();
     assertFalse(result.assertFailure().assertOut("RUNNING AT host3").err().contains("was lost"));
   }
 
