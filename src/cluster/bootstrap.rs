@@ -1,4 +1,4 @@
-//! The first meeting of all ranks, in which each learns who shares its host.
+//! The start of a cluster job, before `main`: each rank learns which others share its host.
 
 use std::iter;
 use std::path::Path;
@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use uuid::Uuid;
 
-use super::cpus::Cpus;
 use crate::job::Board;
+use crate::os::cpu::Cpus;
 use crate::os::host::{NAME_BYTES, host_name, ipc_domain};
 use crate::sysv::SegmentId;
 use crate::transport::{Error, Library};
@@ -47,7 +47,7 @@ pub(super) fn bootstrap(
     let hosts: Vec<usize> = keys.iter().map(first_of).collect();
     let boards = library.allgather(own.id().0.to_le_bytes())?;
     let board = Board::attach(SegmentId(i32::from_le_bytes(boards[hosts[rank]])))?;
-    let own_cpus = Cpus::of(0);
+    let own_cpus = Cpus::own();
     let all_cpus = library.allgather(own_cpus.0)?.into_iter().zip(&hosts);
     let local_cpus = all_cpus.filter_map(|(it, host)| (*host == hosts[rank]).then_some(Cpus(it)));
     let further_cpus = local_cpus.fold(own_cpus, Cpus::union).count() - own_cpus.count();

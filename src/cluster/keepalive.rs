@@ -6,7 +6,8 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::job::{Board, print};
+use crate::job::Board;
+use crate::os::stderr::print;
 use crate::transport::{Error, Library, Pings, Silence};
 
 /// How often a waiting rank checks on the next, and how often a working rank answers.
@@ -17,7 +18,7 @@ pub(super) struct Keepalive {
     /// The rank to ping.
     next: Option<usize>,
     host_timeout: Option<Duration>,
-    /// True from a meeting to the end of its cycle, when arriving packets are the endpoint's.
+    /// True from [`Self::await_all`] to the end of the cycle, when arriving packets are the endpoint's.
     is_suspended: bool,
     /// Some while an answer is owed.
     silence: Option<Silence>,

@@ -9,8 +9,10 @@ use uuid::Uuid;
 
 use super::bootstrap::{Placement, bootstrap};
 use super::keepalive::{self, Keepalive};
-use crate::job::{self, Member, PeerInfo, RankHandle, lock, print};
+use crate::job::{self, Member, PeerInfo, RankHandle};
 use crate::os::exit::{exit_now, on_exit};
+use crate::os::mutex::lock;
+use crate::os::stderr::print;
 use crate::sysv::SegmentId;
 use crate::transport::{Error, Library, LibraryLoan, Links};
 
@@ -124,7 +126,7 @@ impl Cluster {
     }
 
     /// Answers pings while the program works outside a cycle. A failure of the library ends that,
-    /// and shows again at the next meeting.
+    /// and shows again in the next `MPI.Init`, or at exit.
     fn keep_answering(&self) {
         let answer = || match lock(&self.idle).as_mut() {
             Some((library, keepalive)) => keepalive.answer(library),

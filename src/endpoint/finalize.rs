@@ -8,8 +8,9 @@ use super::published::REVIEW_INTERVAL;
 use super::review::ask;
 use super::state::State;
 use super::wait_reason::{SendWait, WaitReason};
-use crate::job::{PeerState, print};
+use crate::job::PeerState;
 use crate::observe::Recorder;
+use crate::os::stderr::print;
 use crate::transport::Sleeper;
 
 impl EndpointGuard<'_> {

@@ -71,7 +71,7 @@ impl<'a> Liveness<'a> {
     }
 
     fn waits_of(&self, rank: usize) -> &[Wait] {
-        let waits = || self.member.stall_of(rank).unwrap_or_default().waits;
+        let waits = || self.member.blocked_state(rank).unwrap_or_default().waits;
         self.peers[rank].1.get_or_init(waits)
     }
 

@@ -7,7 +7,8 @@ use super::allowance::{Allowance, Look, Stall};
 use super::error::{Error, Fault};
 use super::incoming::{Incoming, Wire};
 use super::settings::Settings;
-use crate::job::{Member, monotonic_nanos};
+use crate::job::Member;
+use crate::os::clock::monotonic_nanos;
 use crate::os::memory::Memory;
 
 /// Under the default cap, a stall that is not certain buffers no further message past this.

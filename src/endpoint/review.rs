@@ -10,7 +10,8 @@ use super::liveness::WaitFailure;
 use super::state::State;
 use super::ticket::Event;
 use super::wait_reason::WaitReason;
-use crate::job::{REPORTER, print};
+use crate::job::REPORTER;
+use crate::os::stderr::print;
 use crate::transport;
 
 /// Lists the reasons of a wait, any of which may end it.

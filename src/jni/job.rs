@@ -11,6 +11,7 @@ use crate::cluster;
 use crate::job::{self, Board, ExitReason, Member, RankHandle};
 use crate::launch::embedded;
 use crate::observe::Recorder;
+use crate::os::stderr::print;
 use crate::sysv::SegmentId;
 use crate::transport;
 
@@ -105,7 +106,7 @@ extern "system" fn Java_sysvdev_engine_RankHandle_meet(
     guard(env, || {
         let timeout = Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
         let name = read_string(env, name);
-        let board = job::meet(&name, rank as usize, size as usize, timeout)?;
+        let board = job::discover(&name, rank as usize, size as usize, timeout)?;
         Ok(RankHandle::new(board, rank as usize).0 as jlong)
     })
 }
@@ -167,7 +168,7 @@ extern "system" fn Java_sysvdev_engine_RankHandle_skipFinalize(
 ) {
     guard(env, || {
         if let Some(notice) = take_member(handle)?.skip_finalize() {
-            job::print(&notice);
+            print(&notice);
         }
         Ok(())
     })
@@ -180,7 +181,7 @@ extern "system" fn Java_sysvdev_engine_RankHandle_print(
     line: jstring,
 ) {
     guard(env, || {
-        job::print(&read_string(env, line));
+        print(&read_string(env, line));
         Ok(())
     })
 }

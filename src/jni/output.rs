@@ -96,7 +96,7 @@ extern "system" fn Java_sysvdev_engine_RankStreams_noteEmptyRead(
     seat: jlong,
 ) {
     guard(env, || {
-        board_and_rank(seat).map(|(board, rank)| board.note_empty_read(rank))
+        board_and_rank(seat).map(|(board, rank)| board.record_empty_read(rank))
     })
 }
 
@@ -111,7 +111,7 @@ extern "system" fn Java_sysvdev_engine_Uncaught_isRepeat(
     guard(env, || {
         let (board, rank) = board_and_rank(seat)?;
         // The launcher speaks only of ranks that fail, and another thread's exception fails none.
-        let fails = is_fatal || matches!(board.ending(rank), Some(ExitReason::Threw(_)));
+        let fails = is_fatal || matches!(board.exit_reason(rank), Some(ExitReason::Threw(_)));
         let trace = (!trace.is_null()).then(|| read_string(env, trace));
         Ok(fails && board.is_repeat(rank, trace.as_deref()))
     })

@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::atomic::Ordering::SeqCst;
 
-use super::Board;
+use super::board::Board;
 
 /// A claim is a fingerprint, and in these low bits one more than the rank.
 const RANK_MASK: u64 = 0xffff;
@@ -23,20 +23,20 @@ impl Board {
     /// Whether another rank has printed the like of `trace`, so that the launcher names this one
     /// instead. `None` stands for the loss of another rank.
     pub fn is_repeat(&self, rank: usize, trace: Option<&str>) -> bool {
-        let Ok(seat) = self.seat(rank) else {
+        let Ok(entry) = self.entry(rank) else {
             return false;
         };
-        if !self.is_supervised() || seat.failed_like.load(SeqCst) != 0 {
+        if !self.is_supervised() || entry.failed_like.load(SeqCst) != 0 {
             return false;
         }
         let own = trace.map_or(PEER_LOST, fingerprint) & !RANK_MASK | (rank as u64 + 1);
-        let mut claims = self.seats().iter().map(|it| {
+        let mut claims = self.entries().iter().map(|it| {
             let earlier = it.claim.compare_exchange(0, own, SeqCst, SeqCst);
             earlier.err().unwrap_or(own)
         });
         let first = claims.find(|claim| (claim ^ own) & !RANK_MASK == 0);
         let first = first.unwrap_or(own);
-        seat.failed_like.store((first & RANK_MASK) as u32, SeqCst);
+        entry.failed_like.store((first & RANK_MASK) as u32, SeqCst);
         first != own
     }
 
@@ -45,7 +45,8 @@ impl Board {
         let group = |claim: u64| {
             let first = ((claim & RANK_MASK) as usize).checked_sub(1)?;
             let is_like = |rank: &usize| {
-                *rank != first && self.seats()[*rank].failed_like.load(SeqCst) as usize == first + 1
+                *rank != first
+                    && self.entries()[*rank].failed_like.load(SeqCst) as usize == first + 1
             };
             Some(Alike {
                 first,
@@ -53,19 +54,19 @@ impl Board {
                 is_peer_lost: claim & !RANK_MASK == PEER_LOST,
             })
         };
-        let claims = self.seats().iter().map(|seat| seat.claim.load(SeqCst));
+        let claims = self.entries().iter().map(|entry| entry.claim.load(SeqCst));
         claims.map_while(group).collect()
     }
 
-    /// Notes that a rank has read the empty input that the launcher gave it.
-    pub fn note_empty_read(&self, rank: usize) {
-        if let Ok(seat) = self.seat(rank) {
-            seat.has_read_input.store(1, SeqCst);
+    /// Records that a rank has read the empty input that the launcher gave it.
+    pub fn record_empty_read(&self, rank: usize) {
+        if let Ok(entry) = self.entry(rank) {
+            entry.has_read_input.store(1, SeqCst);
         }
     }
 
     pub fn has_read_empty_input(&self, rank: usize) -> bool {
-        (self.seats().get(rank)).is_some_and(|seat| seat.has_read_input.load(SeqCst) != 0)
+        (self.entries().get(rank)).is_some_and(|entry| entry.has_read_input.load(SeqCst) != 0)
     }
 }
 

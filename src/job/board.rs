@@ -1,18 +1,18 @@
 //! The board: the one segment that every process of a job attaches.
 //!
 //! ```text
-//! 0                 128              128 + 4096
-//! +-----------------+----------------+----------------+-- --+
-//! | Header          | RankEntry of rank 0 | RankEntry of rank 1 | ... |
-//! +-----------------+----------------+----------------+-- --+
+//! 0        128               128 + 4096
+//! +--------+-----------------+-----------------+-- --+
+//! | Header | entry of rank 0 | entry of rank 1 | ... |
+//! +--------+-----------------+-----------------+-- --+
 //!
-//! Header  magic | version | ranks | name | pid namespace | reported at | supervised | culprit | bell
-//!         | successor | noticed
-//! RankEntry    progress | ending | process | card | blocked and lingering pulses | reason | stall
-//!         | waits for | host | claim | failed like | has read input
+//! Header     magic | version | ranks | name | pid namespace | reported at | supervised | culprit
+//!            | changes | successor | noticed
+//! RankEntry  progress | exit reason | process | peer info | blocked and lingering heartbeats
+//!            | exit text | blocked state | waits for | host | claim | failed like | has read input
 //! ```
 //!
-//! Every field is an atomic word, so any bytes are a valid board. The number of seats comes from
+//! Every field is an atomic word, so any bytes are a valid board. The number of entries comes from
 //! the kernel's size of the segment, and a rank read from the board is checked before use.
 
 use std::sync::atomic::Ordering::SeqCst;
@@ -23,9 +23,10 @@ use std::time::Duration;
 use uuid::Uuid;
 
 use super::blocked::BlockedWord;
-use super::note::SeqLock;
-use super::pulse::Heartbeat;
-use super::{Error, MAX_RANKS};
+use super::error::Error;
+use super::heartbeat::Heartbeat;
+use super::ranks::MAX_RANKS;
+use super::seq_lock::SeqLock;
 use crate::os::futex;
 use crate::sysv::{Segment, SegmentId};
 
@@ -40,16 +41,16 @@ pub(super) struct Header {
     ranks: AtomicU32,
     /// A hash of the job's name while ranks started by hand are arriving, else 0.
     pub name: AtomicU64,
-    /// The namespace in which the seats' pids mean something, for ranks started by hand.
+    /// The namespace in which the entries' pids mean something, for ranks started by hand.
     pub pid_namespace: AtomicU64,
     /// When the last deadlock was reported.
     pub reported_at: AtomicU64,
-    /// Not 0 if a launcher records every ending, so that ranks need not watch each other.
+    /// Not 0 if a launcher records every exit, so that ranks need not watch each other.
     supervised: AtomicU32,
     /// One more than the first rank that failed, or 0.
     pub culprit: AtomicU32,
     /// A futex that changes whenever a wait for other ranks may be over.
-    bell: AtomicU32,
+    changes: AtomicU32,
     /// In a cluster job, one more than the id of the board that the launcher must move to, or 0.
     pub successor: AtomicU64,
     /// Not 0 once a rank has said that it ended without Finalize.
@@ -61,19 +62,19 @@ pub(super) struct RankEntry {
     /// A [`Progress`]. It only grows.
     progress: AtomicU64,
     /// An encoded `ExitReason`, or 0. It is set once.
-    pub ending: AtomicU64,
+    pub exit_reason: AtomicU64,
     /// An encoded `Process`, or 0 until the rank arrives.
     pub process: AtomicU64,
-    /// The UUID's most and least significant halves, and the inbox's id. One card is enough: no
-    /// rank leaves a cycle's start-up before all have read it.
-    pub card: [AtomicU64; 3],
+    /// The UUID's most and least significant halves, and the inbox's id. One copy serves all
+    /// cycles: no rank leaves a cycle's start-up before all have read it.
+    peer_info: [AtomicU64; 3],
     /// Beats while a thread is blocked in a call.
     pub blocked: Heartbeat,
     /// Beats while other threads outlive `main`.
     pub lingering: Heartbeat,
-    /// The text of an ending that has one.
-    pub reason: SeqLock<78>,
-    pub stall: SeqLock<405>,
+    /// The text of an exit reason that has one.
+    pub exit_text: SeqLock<78>,
+    pub blocked_state: SeqLock<405>,
     pub waits_for: BlockedWord,
     /// In a cluster job, the name of the rank's host.
     pub host: SeqLock<9>,
@@ -87,11 +88,19 @@ pub(super) struct RankEntry {
 
 const _: () = assert!(size_of::<Header>() == 128 && size_of::<RankEntry>() == 4096);
 
+/// What a rank tells the others at Init.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub struct PeerInfo {
+    pub uuid: Uuid,
+    /// `None` for a rank on another host.
+    pub inbox: Option<SegmentId>,
+}
+
 /// The steps of one Init..Finalize cycle.
 #[derive(Clone, Copy)]
 pub(super) enum Phase {
     Joined = 1,
-    Carded,
+    Published,
     Confirmed,
     Finalizing,
     Finished,
@@ -127,17 +136,24 @@ impl RankEntry {
         Progress(self.progress.load(SeqCst))
     }
 
-    /// A rank on another host has no inbox.
-    pub fn show_card(&self, uuid: Uuid, inbox: Option<SegmentId>) {
+    pub fn peer_info(&self) -> PeerInfo {
+        let [most, least, inbox] = self.peer_info.each_ref().map(|word| word.load(SeqCst));
+        PeerInfo {
+            uuid: Uuid::from_u64_pair(most, least),
+            inbox: i32::try_from(inbox).ok().map(SegmentId),
+        }
+    }
+
+    pub fn set_peer_info(&self, PeerInfo { uuid, inbox }: PeerInfo) {
         let (most, least) = uuid.as_u64_pair();
         let inbox = inbox.map_or(NO_INBOX, |id| id.0 as u64);
-        for (word, value) in self.card.iter().zip([most, least, inbox]) {
+        for (word, value) in self.peer_info.iter().zip([most, least, inbox]) {
             word.store(value, SeqCst);
         }
     }
 
     pub fn is_remote(&self) -> bool {
-        self.card[2].load(SeqCst) == NO_INBOX
+        self.peer_info[2].load(SeqCst) == NO_INBOX
     }
 
     pub fn advance(&self, to: Progress) {
@@ -170,8 +186,8 @@ impl Board {
     pub fn attach(id: SegmentId) -> Result<Arc<Board>, Error> {
         let segment = Segment::attach(id)?;
         let damaged = || Error::Refused(format!("segment {} is not a job's board", id.0));
-        let seats = segment.len().checked_sub(size_of::<Header>());
-        let ranks = seats.ok_or_else(damaged)? / size_of::<RankEntry>();
+        let entry_bytes = segment.len().checked_sub(size_of::<Header>());
+        let ranks = entry_bytes.ok_or_else(damaged)? / size_of::<RankEntry>();
         let board = Board {
             segment,
             ranks,
@@ -226,16 +242,16 @@ impl Board {
         unsafe { self.segment.base().cast().as_ref() }
     }
 
-    pub(super) fn seats(&self) -> &[RankEntry] {
-        // SAFETY: as for the header; `ranks` seats fit behind it, and are aligned like it.
+    pub(super) fn entries(&self) -> &[RankEntry] {
+        // SAFETY: as for the header; `ranks` entries fit behind it, and are aligned like it.
         unsafe {
             let first = self.segment.base().add(size_of::<Header>());
             std::slice::from_raw_parts(first.cast().as_ptr(), self.ranks)
         }
     }
 
-    pub(super) fn seat(&self, rank: usize) -> Result<&RankEntry, Error> {
-        self.seats().get(rank).ok_or_else(|| {
+    pub(super) fn entry(&self, rank: usize) -> Result<&RankEntry, Error> {
+        self.entries().get(rank).ok_or_else(|| {
             let size = self.ranks;
             let last = size - 1;
             Error::Refused(format!(
@@ -245,20 +261,21 @@ impl Board {
     }
 
     /// Wakes every [`Board::await_some`].
-    pub(super) fn ring(&self) {
-        self.header().bell.fetch_add(1, SeqCst);
-        futex::wake_all(&self.header().bell);
+    pub(super) fn wake_waiters(&self) {
+        self.header().changes.fetch_add(1, SeqCst);
+        futex::wake_all(&self.header().changes);
     }
 
-    /// Asks `look` after each ring, and ten times a second, until it has an answer.
-    pub(super) fn await_some<T>(&self, mut look: impl FnMut() -> Option<T>) -> T {
-        let bell = &self.header().bell;
+    /// Calls `check` after each [`Board::wake_waiters`] and ten times a second, until it gives a
+    /// value.
+    pub(super) fn await_some<T>(&self, mut check: impl FnMut() -> Option<T>) -> T {
+        let changes = &self.header().changes;
         loop {
-            let heard = bell.load(SeqCst);
-            if let Some(answer) = look() {
+            let seen = changes.load(SeqCst);
+            if let Some(answer) = check() {
                 return answer;
             }
-            futex::wait(bell, heard, Duration::from_millis(100));
+            futex::wait(changes, seen, Duration::from_millis(100));
         }
     }
 }

@@ -1,10 +1,10 @@
-//! How a rank ended, and which ending failed the job.
+//! How a rank ended, and whose exit failed the job.
 
 use std::fmt;
 use std::sync::atomic::Ordering::SeqCst;
 
 use super::board::{Board, Phase};
-use super::note::shorten;
+use super::seq_lock::shorten;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ExitReason {
@@ -25,13 +25,13 @@ pub enum ExitReason {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Failure {
     pub rank: usize,
-    pub ending: ExitReason,
+    pub exit_reason: ExitReason,
     /// Continues the sentence "rank 3 ...".
     pub why: String,
 }
 
 impl ExitReason {
-    /// The exit status of a job that this ending failed.
+    /// The exit status of a job that this exit failed.
     pub fn job_status(&self) -> i32 {
         match *self {
             ExitReason::Killed(signal) => 128 + (signal & 0x7f),
@@ -43,26 +43,26 @@ impl ExitReason {
     }
 
     fn encode(&self) -> (u64, Option<&str>) {
-        let (kind, number, reason) = match self {
+        let (kind, number, text) = match self {
             ExitReason::Exited(status) => (1, *status, None),
             ExitReason::Killed(signal) => (2, *signal, None),
             ExitReason::Aborted(status) => (3, *status, None),
-            ExitReason::Threw(reason) => (4, 0, Some(reason.as_str())),
-            ExitReason::GaveUp(reason) => (5, 0, Some(reason.as_str())),
-            ExitReason::Unstartable(reason) => (6, 0, Some(reason.as_str())),
+            ExitReason::Threw(text) => (4, 0, Some(text.as_str())),
+            ExitReason::GaveUp(text) => (5, 0, Some(text.as_str())),
+            ExitReason::Unstartable(text) => (6, 0, Some(text.as_str())),
             ExitReason::Vanished => (7, 0, None),
         };
-        (kind << 32 | u64::from(number as u32), reason)
+        (kind << 32 | u64::from(number as u32), text)
     }
 
-    fn decode(word: u64, reason: impl FnOnce() -> String) -> ExitReason {
+    fn decode(word: u64, text: impl FnOnce() -> String) -> ExitReason {
         match word >> 32 {
             1 => ExitReason::Exited(word as i32),
             2 => ExitReason::Killed(word as i32),
             3 => ExitReason::Aborted(word as i32),
-            4 => ExitReason::Threw(reason()),
-            5 => ExitReason::GaveUp(reason()),
-            6 => ExitReason::Unstartable(reason()),
+            4 => ExitReason::Threw(text()),
+            5 => ExitReason::GaveUp(text()),
+            6 => ExitReason::Unstartable(text()),
             _ => ExitReason::Vanished,
         }
     }
@@ -77,51 +77,55 @@ impl fmt::Display for ExitReason {
             ExitReason::Aborted(status) => write!(f, "called Abort({status})"),
             ExitReason::Vanished => write!(f, "died or exited"),
             ExitReason::Threw(exception) => write!(f, "threw {exception}"),
-            ExitReason::GaveUp(reason) => write!(f, "failed in MPI.Init: {reason}"),
-            ExitReason::Unstartable(reason) => write!(f, "could not start: {reason}"),
+            ExitReason::GaveUp(text) => write!(f, "failed in MPI.Init: {text}"),
+            ExitReason::Unstartable(text) => write!(f, "could not start: {text}"),
         }
     }
 }
 
 impl Board {
-    /// Records a rank's end, unless one is recorded. Only the rank itself may give an ending with
+    /// Records a rank's end, unless one is recorded. Only the rank itself may give a reason with
     /// a text.
-    pub fn end(&self, rank: usize, ending: &ExitReason) {
-        let Ok(seat) = self.seat(rank) else { return };
+    pub fn end(&self, rank: usize, reason: &ExitReason) {
+        let Ok(entry) = self.entry(rank) else { return };
         if self.has_ended(rank) {
             return;
         }
-        let fails = self.would_fail(rank, ending);
-        let (word, reason) = ending.encode();
-        if let Some(reason) = reason
-            && !seat.reason.write(&shorten(reason, 500))
+        let fails = self.would_fail(rank, reason);
+        let (word, text) = reason.encode();
+        if let Some(text) = text
+            && !entry.exit_text.write(&shorten(text, 500))
         {
-            seat.reason.write(&shorten(reason, 150));
+            entry.exit_text.write(&shorten(text, 150));
         }
-        // The blame comes first: once the ending shows, other ranks fail because of it.
+        // The blame comes first: once the exit shows, other ranks fail because of it.
         if fails {
             self.blame(rank);
         }
-        let _ = seat.ending.compare_exchange(0, word, SeqCst, SeqCst);
-        self.ring();
+        let _ = entry.exit_reason.compare_exchange(0, word, SeqCst, SeqCst);
+        self.wake_waiters();
     }
 
-    pub fn ending(&self, rank: usize) -> Option<ExitReason> {
-        let seat = self.seats().get(rank)?;
-        let word = seat.ending.load(SeqCst);
-        (word != 0).then(|| ExitReason::decode(word, || seat.reason.read().unwrap_or_default()))
+    pub fn exit_reason(&self, rank: usize) -> Option<ExitReason> {
+        let entry = self.entries().get(rank)?;
+        let word = entry.exit_reason.load(SeqCst);
+        (word != 0).then(|| ExitReason::decode(word, || entry.exit_text.read().unwrap_or_default()))
     }
 
     pub fn failure(&self) -> Option<Failure> {
         let rank = (self.header().culprit.load(SeqCst) as usize).checked_sub(1)?;
-        let ending = self.ending(rank)?;
-        let why = self.explain(rank, &ending);
-        Some(Failure { rank, ending, why })
+        let reason = self.exit_reason(rank)?;
+        let why = self.explain(rank, &reason);
+        Some(Failure {
+            rank,
+            exit_reason: reason,
+            why,
+        })
     }
 
-    pub(super) fn would_fail(&self, rank: usize, ending: &ExitReason) -> bool {
-        let progress = self.seats()[rank].progress();
-        match *ending {
+    pub(super) fn would_fail(&self, rank: usize, reason: &ExitReason) -> bool {
+        let progress = self.entries()[rank].progress();
+        match *reason {
             ExitReason::Exited(0) => progress.owes_finalize(),
             ExitReason::Exited(_) | ExitReason::Vanished => !progress.has_reached(Phase::Finished),
             _ => true,
@@ -129,7 +133,7 @@ impl Board {
     }
 
     pub(super) fn has_ended(&self, rank: usize) -> bool {
-        self.seats()[rank].ending.load(SeqCst) != 0
+        self.entries()[rank].exit_reason.load(SeqCst) != 0
     }
 
     pub(super) fn blame(&self, rank: usize) {
@@ -138,9 +142,9 @@ impl Board {
     }
 
     /// Continues the sentence "rank 3 ...", for a rank that others needed.
-    pub(super) fn explain(&self, rank: usize, ending: &ExitReason) -> String {
-        let progress = self.seats()[rank].progress();
-        let when = match ending {
+    pub(super) fn explain(&self, rank: usize, reason: &ExitReason) -> String {
+        let progress = self.entries()[rank].progress();
+        let when = match reason {
             ExitReason::Exited(_) | ExitReason::Vanished if progress.cycle() == 0 => {
                 " before calling MPI.Init"
             }
@@ -150,6 +154,6 @@ impl Board {
             ExitReason::Exited(_) | ExitReason::Vanished => " after MPI.Finalize",
             _ => "",
         };
-        format!("{ending}{when}")
+        format!("{reason}{when}")
     }
 }

@@ -3,8 +3,9 @@
 use std::sync::{Arc, Mutex};
 
 use super::board::Board;
+use super::error::Error;
 use super::member::Member;
-use super::{Error, lock};
+use crate::os::mutex::lock;
 use crate::sysv::SegmentId;
 
 /// An index into this process's table of ranks, whose rows last as long as the process. Any

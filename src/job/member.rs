@@ -1,4 +1,4 @@
-//! One rank's seat for one Init..Finalize cycle.
+//! One rank's part in the job for one Init..Finalize cycle.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicUsize;
@@ -8,22 +8,16 @@ use std::time::Duration;
 
 use uuid::Uuid;
 
-use super::abroad::Heard;
 use super::blocked::Blocked;
-use super::board::{Phase, Progress, RankEntry};
-use super::pulse::{Beat, Meter, monotonic_nanos};
+use super::board::{Board, PeerInfo, Phase, Progress, RankEntry};
+use super::deadlock::{BlockedState, Meter};
+use super::error::Error;
+use super::heartbeat::Beat;
+use super::remote::{Answer, REPORTER, RemoteRank};
 use super::watch::{Process, Watch};
-use super::{BlockedState, Board, Error, lock};
-use crate::os::clock::cpu_time_of;
+use crate::os::clock::{cpu_time_of, monotonic_nanos};
+use crate::os::mutex::lock;
 use crate::sysv::SegmentId;
-
-/// What a rank tells the others at Init.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub struct PeerInfo {
-    pub uuid: Uuid,
-    /// `None` for a rank on another host.
-    pub inbox: Option<SegmentId>,
-}
 
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub enum PeerState {
@@ -35,40 +29,40 @@ pub enum PeerState {
 }
 
 pub struct Member {
-    pub(super) board: Arc<Board>,
+    board: Arc<Board>,
     rank: usize,
     uuid: Uuid,
-    pub(super) cycle: u64,
-    /// By the remote rank that it came from.
-    pub(super) heard: Mutex<BTreeMap<usize, Heard>>,
+    cycle: u64,
+    /// By rank.
+    remote: Mutex<BTreeMap<usize, RemoteRank>>,
     watch: Mutex<Watch>,
-    /// Held while the seat's stall is written.
+    /// Held while the entry's blocked state is written.
     meter: Mutex<Meter>,
     /// The ranks below this are known to be in Finalize, past it or lost.
     arrived: AtomicUsize,
     /// How often [`Member::is_survey_due`] has been asked.
-    looks: AtomicUsize,
+    survey_turns: AtomicUsize,
 }
 
 impl Member {
     /// Begins this rank's next cycle. To the other ranks, any earlier one is then finished.
     pub fn join(board: Arc<Board>, rank: usize) -> Result<Member, Error> {
         board.claim(rank)?;
-        if let Some(ending) = board.ending(rank) {
-            let refusal = format!("rank {rank} cannot start again, because it {ending}");
+        if let Some(exit_reason) = board.exit_reason(rank) {
+            let refusal = format!("rank {rank} cannot start again, because it {exit_reason}");
             return Err(Error::Refused(refusal));
         }
-        let cycle = board.seats()[rank].progress().cycle() + 1;
+        let cycle = board.entries()[rank].progress().cycle() + 1;
         let member = Member {
             board,
             rank,
             uuid: Uuid::new_v4(),
             cycle,
-            heard: Mutex::default(),
+            remote: Mutex::default(),
             watch: Mutex::default(),
             meter: Mutex::default(),
             arrived: AtomicUsize::new(0),
-            looks: AtomicUsize::new(rank),
+            survey_turns: AtomicUsize::new(rank),
         };
         member.withdraw();
         member.enter(Phase::Joined);
@@ -87,18 +81,17 @@ impl Member {
         self.board.size()
     }
 
-    /// Shows this rank's card, waits for all the others, and returns them in rank order.
+    /// Shows this rank's [`PeerInfo`], waits for all the others, and returns them in rank order.
     pub fn exchange(&self, inbox: SegmentId) -> Result<Vec<PeerInfo>, Error> {
-        self.seat().show_card(self.uuid, Some(inbox));
-        self.gather(Phase::Carded)?;
-        let read = |seat: &RankEntry| {
-            let [most, least, inbox] = seat.card.each_ref().map(|word| word.load(SeqCst));
-            PeerInfo {
-                uuid: Uuid::from_u64_pair(most, least),
-                inbox: i32::try_from(inbox).ok().map(SegmentId),
-            }
-        };
-        Ok(self.board.seats().iter().map(read).collect())
+        let (uuid, inbox) = (self.uuid, Some(inbox));
+        self.entry().set_peer_info(PeerInfo { uuid, inbox });
+        self.gather(Phase::Published)?;
+        Ok(self
+            .board
+            .entries()
+            .iter()
+            .map(RankEntry::peer_info)
+            .collect())
     }
 
     /// Says that this rank has attached every inbox, and waits until all have.
@@ -115,21 +108,22 @@ impl Member {
     /// What the board says of `rank` in this cycle.
     pub fn peer_state(&self, rank: usize) -> PeerState {
         if self.is_remote(rank) {
-            return lock(&self.heard)
-                .get(&rank)
-                .map_or(PeerState::Running, Heard::peer_state);
+            return match lock(&self.remote).get(&rank) {
+                Some(remote) if remote.is_finalizing => PeerState::Finalizing,
+                _ => PeerState::Running,
+            };
         }
-        // The ending is read first: the progress of an ended rank is final.
-        let ending = self.board.ending(rank);
-        match ending {
+        // The exit reason is read first: the progress of an ended rank is final.
+        let exit_reason = self.board.exit_reason(rank);
+        match exit_reason {
             _ if self.has_reached(rank, Phase::Finished) => PeerState::Finished,
-            Some(ending) => PeerState::Lost(self.board.explain(rank, &ending)),
+            Some(exit_reason) => PeerState::Lost(self.board.explain(rank, &exit_reason)),
             None if self.has_reached(rank, Phase::Finalizing) => PeerState::Finalizing,
             None => PeerState::Running,
         }
     }
 
-    /// Whether no rank's fate is [`PeerState::Running`] any more.
+    /// Whether no rank is [`PeerState::Running`] any more.
     pub fn has_everyone_arrived(&self) -> bool {
         let mut unknown = self.arrived.load(SeqCst)..self.size();
         let running = unknown.find(|rank| self.peer_state(*rank) == PeerState::Running);
@@ -147,22 +141,22 @@ impl Member {
     }
 
     /// Shows what this rank is blocked in. Calling it a few times a second is the heartbeat.
-    pub fn publish(&self, stall: &BlockedState) {
+    pub fn publish(&self, state: &BlockedState) {
         let mut meter = lock(&self.meter);
-        stall.write_to(&self.seat().stall);
-        let beat = self.beat(&mut meter, stall.idle.as_nanos() as u64);
-        self.seat().blocked.write(beat);
+        state.write_to(&self.entry().blocked_state);
+        let beat = self.beat(&mut meter, state.idle.as_nanos() as u64);
+        self.entry().blocked.write(beat);
     }
 
     pub fn show_blocked(&self, blocked: Option<Blocked>) {
-        self.seat().waits_for.write(blocked);
+        self.entry().waits_for.write(blocked);
     }
 
     /// Whom a rank waits for. Another host's answer counts only if it was asked for after `since`.
     pub fn blocked(&self, rank: usize, since: Duration) -> Option<Blocked> {
         let blocked = match self.is_remote(rank) {
-            true => lock(&self.heard).get(&rank)?.blocked(since),
-            false => self.board.seats()[rank].waits_for.read(),
+            true => lock(&self.remote).get(&rank)?.blocked(since),
+            false => self.board.entries()[rank].waits_for.read(),
         };
         blocked.filter(|it| it.peer.is_none_or(|peer| peer < self.size()))
     }
@@ -170,23 +164,25 @@ impl Member {
     /// The processor time of a rank's process, as far as it is known.
     pub fn cpu_time(&self, rank: usize) -> Duration {
         let time = match self.is_remote(rank) {
-            true => lock(&self.heard).get(&rank).map(|it| it.cpu_time),
-            false => cpu_time_of(Process(self.board.seats()[rank].process.load(SeqCst)).pid()),
+            true => lock(&self.remote).get(&rank).map(RemoteRank::cpu_time),
+            false => cpu_time_of(Process(self.board.entries()[rank].process.load(SeqCst)).pid()),
         };
         time.unwrap_or_default()
     }
 
     /// No thread is blocked any more.
     pub fn withdraw(&self) {
-        self.seat().blocked.stop();
+        self.entry().blocked.stop();
     }
 
     /// The heartbeat of a rank whose `main` has returned while its other threads live on. If they
     /// only idle, the ranks that wait for this one are deadlocked.
     pub fn linger(&self) {
         let mut meter = lock(&self.meter);
-        if !self.seat().lingering.is_retired() {
-            self.seat().lingering.write(self.beat(&mut meter, u64::MAX));
+        if !self.entry().lingering.is_retired() {
+            self.entry()
+                .lingering
+                .write(self.beat(&mut meter, u64::MAX));
         }
     }
 
@@ -194,7 +190,7 @@ impl Member {
     /// Returns the notice, for the first such rank of this host. It has no final newline.
     pub fn skip_finalize(&self) -> Option<String> {
         let _meter = lock(&self.meter);
-        self.seat().lingering.retire();
+        self.entry().lingering.retire();
         (self.board.header().noticed.swap(1, SeqCst) == 0).then(|| {
             format!(
                 "sysvdev: rank {} ended without calling MPI.Finalize; it is called for every \
@@ -204,12 +200,14 @@ impl Member {
         })
     }
 
-    pub fn stall_of(&self, rank: usize) -> Option<BlockedState> {
+    pub fn blocked_state(&self, rank: usize) -> Option<BlockedState> {
         if self.is_remote(rank) {
-            return lock(&self.heard).get(&rank)?.stall(monotonic_nanos());
+            return lock(&self.remote)
+                .get(&rank)?
+                .blocked_state(monotonic_nanos());
         }
-        let is_current = self.board.seats().get(rank)?.progress().cycle() == self.cycle;
-        self.board.stall_of(rank).filter(|_| is_current)
+        let is_current = self.board.entries().get(rank)?.progress().cycle() == self.cycle;
+        self.board.blocked_state(rank).filter(|_| is_current)
     }
 
     /// The report of a deadlock, for exactly one caller in the job. It has no final newline.
@@ -218,32 +216,34 @@ impl Member {
             .then(|| self.board.claim_deadlock_report())?
     }
 
-    /// Whether a waiting rank should read every seat this time. In a large job the ranks take
+    /// Whether a waiting rank should read every entry this time. In a large job the ranks take
     /// turns, or those that wait would leave no CPU to those that they wait for.
     fn is_survey_due(&self) -> bool {
         const SURVEYORS: usize = 64;
         let period = self.size().div_ceil(SURVEYORS);
-        self.looks.fetch_add(1, SeqCst).is_multiple_of(period)
+        self.survey_turns
+            .fetch_add(1, SeqCst)
+            .is_multiple_of(period)
     }
 
-    pub(super) fn seat(&self) -> &RankEntry {
-        &self.board.seats()[self.rank]
+    fn entry(&self) -> &RankEntry {
+        &self.board.entries()[self.rank]
     }
 
     fn beat(&self, meter: &mut Meter, idle_nanos: u64) -> Beat {
         // Ranks are all processes or all threads, so one neighbour tells which.
-        let neighbour = &self.board.seats()[(self.rank + 1) % self.size()];
-        let are_threads = neighbour.process.load(SeqCst) == self.seat().process.load(SeqCst);
+        let neighbour = &self.board.entries()[(self.rank + 1) % self.size()];
+        let are_threads = neighbour.process.load(SeqCst) == self.entry().process.load(SeqCst);
         meter.beat(idle_nanos, if are_threads { self.size() as u64 } else { 1 })
     }
 
     fn enter(&self, phase: Phase) {
-        self.seat().advance(Progress::new(self.cycle, phase));
+        self.entry().advance(Progress::new(self.cycle, phase));
     }
 
     fn has_reached(&self, rank: usize, phase: Phase) -> bool {
-        let seat = self.board.seats().get(rank);
-        seat.is_some_and(|seat| seat.progress() >= Progress::new(self.cycle, phase))
+        let entry = self.board.entries().get(rank);
+        entry.is_some_and(|entry| entry.progress() >= Progress::new(self.cycle, phase))
     }
 
     /// Enters `phase` and waits until every rank has.
@@ -255,7 +255,7 @@ impl Member {
             behind.peek().is_none()
         };
         if is_complete() {
-            self.board.ring();
+            self.board.wake_waiters();
         }
         self.board.await_some(|| {
             let is_complete = is_complete();
@@ -273,45 +273,61 @@ impl Member {
     }
 }
 
-impl Board {
-    /// Takes the seat of `rank` for this process.
-    pub(super) fn claim(&self, rank: usize) -> Result<(), Error> {
-        let me = Process::current();
-        let process = &self.seat(rank)?.process;
-        match process.compare_exchange(0, me.0, SeqCst, SeqCst) {
-            Err(holder) if holder != me.0 => Err(Error::Refused(format!(
-                "rank {rank} of this job is taken by process {}; start each rank once, and give \
-                 jobs that run at the same time different names with -Dsysvdev.job=NAME",
-                Process(holder).pid()
-            ))),
-            _ => Ok(()),
+/// What a cluster job adds.
+impl Member {
+    /// Each rank's host, named by its lowest rank; None if the job has only one.
+    pub fn hosts(&self) -> Option<&[usize]> {
+        self.board.hosts.get().map(|hosts| &**hosts)
+    }
+
+    pub fn host_name(&self, rank: usize) -> String {
+        self.board.host_name(rank)
+    }
+
+    pub fn is_remote(&self, rank: usize) -> bool {
+        let hosts = self.hosts().unwrap_or_default();
+        hosts.get(rank).is_some_and(|it| *it != hosts[self.rank()])
+    }
+
+    /// This rank's position among the ranks of its host, and their number.
+    pub fn local_place(&self) -> (usize, usize) {
+        let below = |end| (0..end).filter(|rank| !self.is_remote(*rank)).count();
+        (below(self.rank()), below(self.size()))
+    }
+
+    /// All ranks have begun this cycle, with these UUIDs. Start-up needs no more of a remote one.
+    pub fn hear_init(&self, uuids: &[Uuid]) {
+        for (rank, (entry, &uuid)) in self.board.entries().iter().zip(uuids).enumerate() {
+            if self.is_remote(rank) {
+                entry.set_peer_info(PeerInfo { uuid, inbox: None });
+                entry.advance(Progress::new(self.cycle, Phase::Confirmed));
+                if self.rank == REPORTER {
+                    entry.blocked.stop();
+                    entry.lingering.stop();
+                }
+            }
         }
     }
 
-    /// Fails if a rank that `rank` needs in order to start has ended.
-    pub(super) fn check_start(
-        &self,
-        rank: usize,
-        watch: &mut Watch,
-        is_needed: impl Fn(usize) -> bool,
-    ) -> Result<(), Error> {
-        watch.check(self).map_err(|error| {
-            Error::Refused(format!(
-                "rank {rank} cannot watch the other ranks: pidfd_open: {error}; \
-                 that needs Linux 5.3 and a file descriptor per rank, which sysvrun does not"
-            ))
-        })?;
-        let Some(lost) = (0..self.size()).find(|&peer| self.has_ended(peer) && is_needed(peer))
-        else {
-            return Ok(());
+    pub fn hear_finalize(&self, rank: usize) {
+        lock(&self.remote).entry(rank).or_default().is_finalizing = true;
+    }
+
+    /// What this rank waits for, for [`Member::hear_answer`] on another host.
+    pub fn answer(&self) -> Vec<u8> {
+        let state = self.blocked_state(self.rank);
+        let answer = Answer::new(self.entry(), state, self.cpu_time(self.rank));
+        postcard::to_stdvec(&answer).unwrap_or_default()
+    }
+
+    pub fn hear_answer(&self, rank: usize, answer: &[u8], asked_at: u64) {
+        let Ok(answer) = postcard::from_bytes::<Answer>(answer) else {
+            return;
         };
-        self.blame(lost);
-        // Name the cause, not a rank that only followed it.
-        let (lost, why) = match (self.failure(), self.ending(lost)) {
-            (Some(first), _) => (first.rank, first.why),
-            (None, Some(ending)) => (lost, self.explain(lost, &ending)),
-            (None, None) => (lost, "has a damaged seat on the board".to_owned()),
-        };
-        Err(Error::Lost { rank, lost, why })
+        if self.rank == REPORTER {
+            answer.copy_to(&self.board.entries()[rank], asked_at);
+        }
+        let mut remote = lock(&self.remote);
+        remote.entry(rank).or_default().update(answer, asked_at);
     }
 }

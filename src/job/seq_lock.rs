@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 #[repr(C)]
 pub(super) struct SeqLock<const WORDS: usize> {
     /// Odd during a write.
-    edition: AtomicU64,
+    sequence: AtomicU64,
     words: [AtomicU64; WORDS],
 }
 
@@ -21,15 +21,15 @@ impl<const WORDS: usize> SeqLock<WORDS> {
             return false;
         };
         let used_words = used.len().div_ceil(8);
-        let writing = self.edition.fetch_or(1, SeqCst) | 1;
+        let writing = self.sequence.fetch_or(1, SeqCst) | 1;
         for (word, bytes) in self.words.iter().zip(&buffer[..used_words]) {
             word.store(u64::from_le_bytes(*bytes), SeqCst);
         }
-        self.edition.store(writing.wrapping_add(1), SeqCst);
+        self.sequence.store(writing.wrapping_add(1), SeqCst);
         true
     }
 
-    /// `None` if the note is damaged, or its writer stopped in mid-write.
+    /// `None` if the value is damaged, or its writer stopped in mid-write.
     pub fn read<T: DeserializeOwned>(&self) -> Option<T> {
         const ATTEMPTS: usize = 20;
         let bytes = (0..ATTEMPTS).find_map(|_| self.snapshot())?;
@@ -37,10 +37,10 @@ impl<const WORDS: usize> SeqLock<WORDS> {
     }
 
     fn snapshot(&self) -> Option<[[u8; 8]; WORDS]> {
-        let edition = self.edition.load(SeqCst);
+        let sequence = self.sequence.load(SeqCst);
         let words = self.words.each_ref();
         let bytes = words.map(|word| word.load(SeqCst).to_le_bytes());
-        if edition & 1 == 0 && self.edition.load(SeqCst) == edition {
+        if sequence & 1 == 0 && self.sequence.load(SeqCst) == sequence {
             return Some(bytes);
         }
         std::thread::yield_now();

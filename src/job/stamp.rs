@@ -9,12 +9,14 @@
 //! ```
 
 use std::collections::BTreeSet;
+use std::env;
 use std::io::{self, Write};
 use std::os::fd::RawFd;
 use std::sync::{LazyLock, Mutex};
-use std::{env, mem};
 
-use super::{lock, monotonic_nanos};
+use crate::os::clock::monotonic_nanos;
+use crate::os::mutex::lock;
+use crate::os::pipe::{self, Descriptor, PIPE_BUF};
 
 /// Lists the inodes of the pipes that take stamps, with commas.
 pub const PIPES_VARIABLE: &str = "SYSVDEV_PIPES";
@@ -67,43 +69,19 @@ pub fn accept_stamps(inode: u64) {
     lock(&PIPES).insert(inode);
 }
 
-/// `None` unless `fd` is a pipe.
-pub fn pipe_inode(fd: RawFd) -> Option<u64> {
-    // SAFETY: `status` is a valid out-parameter, for which zeros are valid.
-    unsafe {
-        let mut status: libc::stat = mem::zeroed();
-        let is_known = libc::fstat(fd, &mut status) == 0;
-        (is_known && status.st_mode & libc::S_IFMT == libc::S_IFIFO).then_some(status.st_ino)
-    }
-}
-
 /// Writes all of `text`, with a stamp if `fd` leads to a launcher. No other rank's lines come
 /// between those of a block.
 pub fn write_stamped(fd: RawFd, text: &[u8], is_block: bool) -> io::Result<()> {
     let mut sink = Descriptor(fd);
     // Native code may redirect the descriptor at any time, and a file must get no stamp.
-    let Some(inode) = pipe_inode(fd).filter(|inode| lock(&PIPES).contains(inode)) else {
+    let Some(inode) = pipe::inode(fd).filter(|inode| lock(&PIPES).contains(inode)) else {
         return sink.write_all(text);
     };
     // The kernel keeps only a write of up to PIPE_BUF bytes in one piece.
-    let (bulk, tail) = text.split_at(text.len().saturating_sub(libc::PIPE_BUF - STAMP_BYTES));
+    let (bulk, tail) = text.split_at(text.len().saturating_sub(PIPE_BUF - STAMP_BYTES));
     if is_block && !bulk.is_empty() {
         sink.write_all(&Stamp::BlockBegins.encode(inode))?;
     }
     sink.write_all(bulk)?;
     sink.write_all(&[tail, &Stamp::Time(monotonic_nanos()).encode(inode)].concat())
-}
-
-struct Descriptor(RawFd);
-
-impl Write for Descriptor {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        // SAFETY: the pointer and the length are those of `bytes`.
-        let count = unsafe { libc::write(self.0, bytes.as_ptr().cast(), bytes.len()) };
-        usize::try_from(count).map_err(|_| io::Error::last_os_error())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }

@@ -8,13 +8,18 @@ use std::time::Duration;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::diagnosis::diagnose;
-use super::pulse::{Beat, Meter, deadlock_began};
-use super::*;
+use super::board::Board;
+use super::deadlock::{BlockedState, Wait};
+use super::discovery::discover;
+use super::exit::ExitReason;
+use super::heartbeat::Beat;
+use super::member::{Member, PeerState};
+use super::ranks::MAX_RANKS;
+use crate::os::clock::monotonic_nanos;
 use crate::sysv::{Segment, SegmentId};
 
 const SECOND: u64 = 1_000_000_000;
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 fn members<const N: usize>() -> (Arc<Board>, [Member; N]) {
     let board = Board::create(N).unwrap();
@@ -33,27 +38,11 @@ fn receive(peer: usize, tag: i32) -> Wait {
     }
 }
 
-fn collective(call: &str, signature: u64) -> Wait {
-    Wait {
-        call: call.into(),
-        communicator: "COMM_WORLD".into(),
-        collective: Some(Collective {
-            signature,
-            ..Collective::default()
-        }),
-        ..Wait::default()
-    }
-}
-
-fn stall(wait: Wait) -> BlockedState {
+fn blocked_in(wait: Wait) -> BlockedState {
     BlockedState {
         waits: vec![wait],
         ..BlockedState::default()
     }
-}
-
-fn findings<const N: usize>(stalls: [BlockedState; N]) -> String {
-    diagnose(&stalls.map(Some)).join("\n")
 }
 
 fn unique_name() -> String {
@@ -61,15 +50,15 @@ fn unique_name() -> String {
 }
 
 #[test]
-fn cycles_overlap_without_mixing_their_cards() {
+fn cycles_overlap_without_mixing_their_peer_info() {
     let board = Board::create(3).unwrap();
     let run = |rank: usize| {
         let cycle = |cycle: i32| {
             let member = Member::join(board.clone(), rank).unwrap();
-            let cards = member.exchange(SegmentId(cycle * 3 + rank as i32)).unwrap();
+            let peers = member.exchange(SegmentId(cycle * 3 + rank as i32)).unwrap();
             member.confirm().unwrap();
             member.finish();
-            cards
+            peers
         };
         (0..300).map(cycle).collect::<Vec<_>>()
     };
@@ -78,13 +67,13 @@ fn cycles_overlap_without_mixing_their_cards() {
         ranks.map(|rank| rank.join().unwrap())
     });
     assert!(seen[0] == seen[1] && seen[1] == seen[2]);
-    for (index, card) in seen[0].iter().flatten().enumerate() {
-        assert_eq!(card.inbox, Some(SegmentId(index as i32)));
+    for (index, peer) in seen[0].iter().flatten().enumerate() {
+        assert_eq!(peer.inbox, Some(SegmentId(index as i32)));
     }
 }
 
 #[test]
-fn fate_follows_the_cycle() {
+fn peer_state_follows_the_cycle() {
     let (board, [observer, other]) = members();
     assert_eq!(observer.peer_state(1), PeerState::Running);
     other.begin_finalize();
@@ -106,7 +95,7 @@ fn the_first_failure_stands() {
     board.end(2, &ExitReason::Exited(1));
     board.end(1, &ExitReason::Killed(9));
     let failure = board.failure().unwrap();
-    assert_eq!((failure.rank, failure.ending.job_status()), (2, 1));
+    assert_eq!((failure.rank, failure.exit_reason.job_status()), (2, 1));
     assert!(failure.why.starts_with("threw ééé"), "{}", failure.why);
 }
 
@@ -128,7 +117,7 @@ fn a_reused_pid_is_not_mistaken_for_the_rank() {
     let (board, [observer, _]) = members();
     let mut stranger = Command::new("sleep").arg("60").spawn().unwrap();
     let started_at_another_time = u64::MAX << 32 | u64::from(stranger.id());
-    (board.seats()[1].process).store(started_at_another_time, SeqCst);
+    (board.entries()[1].process).store(started_at_another_time, SeqCst);
     observer.check_processes();
     stranger.kill().and_then(|()| stranger.wait()).unwrap();
     assert!(matches!(observer.peer_state(1), PeerState::Lost(_)));
@@ -138,20 +127,20 @@ fn a_reused_pid_is_not_mistaken_for_the_rank() {
 #[test]
 fn ranks_meet_by_name_and_free_the_name() {
     let name = &unique_name();
-    let meeting = || {
+    let start = || {
         thread::scope(|scope| {
-            let ranks = [2, 1, 0].map(|rank| scope.spawn(move || meet(name, rank, 3, PATIENCE)));
+            let ranks = [2, 1, 0].map(|rank| scope.spawn(move || discover(name, rank, 3, TIMEOUT)));
             ranks.map(|rank| rank.join().unwrap().unwrap())
         })
     };
-    let (first, second) = (meeting(), meeting());
+    let (first, second) = (start(), start());
     assert!(first.iter().all(|board| board.id() == first[0].id()));
     assert!(second.iter().all(|board| board.id() != first[0].id()));
 }
 
 #[test]
-fn a_meeting_names_those_who_never_came() {
-    let failure = |rank| meet(&unique_name(), rank, 5, Duration::ZERO).unwrap_err();
+fn discovery_names_those_who_never_came() {
+    let failure = |rank| discover(&unique_name(), rank, 5, Duration::ZERO).unwrap_err();
     assert!(failure(0).to_string().contains("ranks 1-4 of 5 never came"));
     assert!(failure(3).to_string().contains("rank 0 of 5 never came"));
     assert!(failure(5).to_string().contains("no rank 5"));
@@ -168,38 +157,15 @@ fn another_layout_version_is_refused() {
     assert!(Board::create(MAX_RANKS + 1).is_err());
 }
 
-/// The last of the beats that a rank blocked since second 100 makes at these seconds.
-fn last_beat(seconds: impl IntoIterator<Item = u64>, cpu_percent: u64) -> Beat {
-    let mut meter = Meter::default();
-    let beat = |second: u64| {
-        let now = second * SECOND;
-        meter.beat_at(now, now / 100 * cpu_percent, now - 100 * SECOND, 1)
-    };
-    seconds
-        .into_iter()
-        .map(beat)
-        .max_by_key(|it| it.at)
-        .unwrap()
-}
-
-#[test]
-fn only_five_quiet_seconds_together_are_a_deadlock() {
-    let with = |other| deadlock_began(&[last_beat(100..=120, 1), other]);
-    assert_eq!(with(last_beat(100..=105, 4)), Some(100 * SECOND));
-    assert_eq!(with(last_beat(100..=104, 0)), None, "stopped");
-    assert_eq!(with(last_beat([100, 101, 120], 0)), None, "just resumed");
-    assert_eq!(with(last_beat(100..=120, 6)), None, "computing");
-}
-
 #[test]
 fn a_deadlock_is_reported_once() {
     let (board, [first, second]) = members();
-    first.publish(&stall(receive(1, 5)));
-    second.publish(&stall(receive(0, 6)));
+    first.publish(&blocked_in(receive(1, 5)));
+    second.publish(&blocked_in(receive(0, 6)));
     assert_eq!(first.deadlock_report(), None);
     let block_since = |moved_at: u64| {
-        for seat in board.seats() {
-            seat.blocked.write(Beat {
+        for entry in board.entries() {
+            entry.blocked.write(Beat {
                 at: moved_at + 5 * SECOND,
                 moved_at,
                 quiet_since: moved_at,
@@ -220,67 +186,15 @@ fn a_deadlock_is_reported_once() {
 }
 
 #[test]
-fn a_stall_too_large_for_its_seat_keeps_its_first_waits() {
+fn a_blocked_state_too_large_for_its_entry_keeps_its_first_waits() {
     let (_board, [member]) = members();
     let waits: Vec<_> = (0..1000).map(|tag| receive(0, tag)).collect();
     member.publish(&BlockedState {
         waits: waits.clone(),
         ..BlockedState::default()
     });
-    let kept = member.stall_of(0).unwrap().waits;
+    let kept = member.blocked_state(0).unwrap().waits;
     assert!(kept.len() > 20 && waits.starts_with(&kept));
-}
-
-#[test]
-fn each_kind_of_mismatch_is_named() {
-    let holding = |tag, communicator: &str| BlockedState {
-        unmatched: vec![Unmatched {
-            source: 1,
-            tag,
-            communicator: communicator.into(),
-            bytes: 4,
-            collective: None,
-        }],
-        ..stall(receive(1, 5))
-    };
-    let finalizing = stall(Wait {
-        in_finalize: true,
-        ..Wait::default()
-    });
-    let capped = BlockedState {
-        at_cap: Some(4096),
-        ..BlockedState::default()
-    };
-    let (barrier, bcast) = (collective("Barrier", 1), collective("Bcast", 2));
-    for (found, expected) in [
-        (
-            findings([holding(6, "COMM_WORLD")]),
-            "with tag 5, but one from rank 1 with tag 6",
-        ),
-        (
-            findings([holding(5, "other")]),
-            "on COMM_WORLD, but one from rank 1 on other",
-        ),
-        (
-            findings([stall(barrier.clone()), stall(bcast.clone()), stall(bcast)]),
-            "rank 0 called Barrier, but ranks 1, 2 called Bcast.",
-        ),
-        (
-            findings([stall(barrier), stall(receive(0, 1))]),
-            "Cycle: rank 0 waits for rank 1, which waits for rank 0.",
-        ),
-        (
-            findings([stall(receive(1, 0)), finalizing]),
-            "rank 0 is still in Recv, but rank 1 already called MPI.Finalize",
-        ),
-        (
-            findings([1, 2, 3, 4, 5, 6, 7, 0].map(|peer| stall(receive(peer, 0)))),
-            "waits for rank 5, which leads back to rank 0, in a ring of 8 ranks.",
-        ),
-        (findings([capped]), "--buffer-cap"),
-    ] {
-        assert!(found.contains(expected), "{found}");
-    }
 }
 
 fn words(segment: &Segment) -> &[AtomicU64] {
@@ -306,7 +220,7 @@ proptest! {
     ) {
         let (board, members) = members::<3>();
         for (member, peer) in members.iter().zip(peers) {
-            member.publish(&stall(receive(usize::from(peer % 5), 0)));
+            member.publish(&blocked_in(receive(usize::from(peer % 5), 0)));
         }
         let raw = Segment::attach(board.id()).unwrap();
         for (part, word, value) in damage {
@@ -314,12 +228,12 @@ proptest! {
             words(&raw)[start + word].store(value, SeqCst);
         }
         prop_assert!(Board::attach(board.id()).ok().is_none_or(|it| it.size() == 3));
-        prop_assert!(board.failure().is_none_or(|it| it.rank < 3 && it.ending.job_status() < 256));
+        prop_assert!(board.failure().is_none_or(|it| it.rank < 3 && it.exit_reason.job_status() < 256));
         prop_assert!(!board.report().is_empty());
         for (rank, member) in members.iter().enumerate() {
             member.check_processes();
-            let _ = (member.peer_state(rank), member.stall_of(rank), member.deadlock_report());
-            member.publish(&stall(receive(0, 0)));
+            let _ = (member.peer_state(rank), member.blocked_state(rank), member.deadlock_report());
+            member.publish(&blocked_in(receive(0, 0)));
             member.finish();
             let _ = Member::join(board.clone(), rank);
             board.end(rank, &ExitReason::Threw("x".into()));

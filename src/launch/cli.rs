@@ -13,8 +13,8 @@ use super::installation::library_class_path;
 use super::local;
 use super::options::{self, Options, Request};
 use super::outcome::{REFUSED, rank_on_this_host};
-use crate::job::print;
 use crate::os::child;
+use crate::os::stderr::print;
 
 /// Carries out a command line, given without the command's name, and returns the exit status.
 pub fn sysvrun(words: impl IntoIterator<Item = OsString>) -> i32 {

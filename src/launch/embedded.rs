@@ -19,9 +19,9 @@ use super::output::Pipes;
 use super::properties::{job_properties, rank_property};
 use super::supervisor::Supervisor;
 use crate::job::Board;
-use crate::job::lock;
 use crate::os::exit::{exit_now, on_exit};
 use crate::os::file::{named_descriptor, redirect_output};
+use crate::os::mutex::lock;
 use crate::os::{child, signal};
 use crate::sysv;
 

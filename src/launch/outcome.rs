@@ -53,12 +53,12 @@ impl Outcome {
             None => format!("rank {rank}"),
         };
         if let Some(failure) = board.failure() {
-            let status = failure.ending.job_status();
+            let status = failure.exit_reason.job_status();
             if !is_ours(&failure.rank) {
                 return Outcome::new(status, None);
             }
             let (rank, why) = first_alike(board, &failure).unwrap_or((failure.rank, failure.why));
-            let message = match failure.ending {
+            let message = match failure.exit_reason {
                 ExitReason::Unstartable(why) if cluster_rank.is_none() => why,
                 _ => format!("{} {why}", name(rank)),
             };
@@ -66,7 +66,7 @@ impl Outcome {
         }
         let late_failure = |rank| {
             let reason = board
-                .ending(rank)
+                .exit_reason(rank)
                 .filter(|it| *it != ExitReason::Exited(0))?;
             let message = format!("{} {reason} after MPI.Finalize", name(rank));
             Some(Outcome::of_failure(
@@ -93,7 +93,7 @@ impl Outcome {
         } in &groups
         {
             // A stack trace does not name its rank.
-            if let Some(threw @ ExitReason::Threw(_)) = board.ending(*first)
+            if let Some(threw @ ExitReason::Threw(_)) = board.exit_reason(*first)
                 && *first != failed_rank
                 && !is_peer_lost
             {
@@ -118,8 +118,9 @@ fn first_alike(board: &Board, failure: &Failure) -> Option<(usize, String)> {
         .into_iter()
         .filter(|it| !it.is_peer_lost);
     let first = groups.find(|it| it.others.contains(&failure.rank))?.first;
-    let reason = board.ending(first)?;
-    (discriminant(&reason) == discriminant(&failure.ending)).then(|| (first, reason.to_string()))
+    let reason = board.exit_reason(first)?;
+    (discriminant(&reason) == discriminant(&failure.exit_reason))
+        .then(|| (first, reason.to_string()))
 }
 
 /// For the ranks that failed by themselves after they had read their empty input.
@@ -130,7 +131,7 @@ fn input_advice(board: &Board, failed_rank: usize, groups: &[Alike]) -> Option<S
             Some(group) => !group.is_peer_lost,
             None => {
                 *rank == failed_rank
-                    && !matches!(board.ending(failed_rank), Some(ExitReason::Killed(_)))
+                    && !matches!(board.exit_reason(failed_rank), Some(ExitReason::Killed(_)))
             }
         }
     };

@@ -13,10 +13,10 @@ use anyhow::{Context, Result};
 use super::event::Event;
 use super::outcome::{Outcome, TIMED_OUT, signal_status};
 use super::output::{Output, Pipes};
-use crate::job::print;
 use crate::job::{Board, ExitReason};
 use crate::os::child;
 use crate::os::signal::{self, SIGKILL};
+use crate::os::stderr::print;
 use crate::sysv;
 
 /// How long the other ranks of a failed job get to see their own exception and finish.

@@ -7,8 +7,8 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::batch::{Batch, Event, EventKind};
-use crate::job::lock;
 use crate::os::clock::monotonic_nanos;
+use crate::os::mutex::lock;
 use crate::os::thread;
 
 const EVENTS_PER_BATCH: usize = 16_384;

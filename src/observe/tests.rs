@@ -1,4 +1,3 @@
-
 use std::fs;
 
 use super::{Recorder, batches, write_trace};

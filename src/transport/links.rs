@@ -67,13 +67,13 @@ impl Links {
         self.position(rank).is_some()
     }
 
-    /// Lets the network work, if a thread is likely to wait for it, and otherwise now and then.
+    /// Polls the network if it has been in use lately, and otherwise only now and then.
     #[inline(always)]
     pub fn glance(&mut self) -> Result<(), Error> {
         self.network().map_or(Ok(()), Network::glance)
     }
 
-    /// Lets the network work. Returns whether any data moved.
+    /// Polls the network until data moves or no packet is left. Returns whether any data moved.
     #[inline]
     pub fn listen(&mut self) -> Result<bool, Error> {
         self.network().map_or(Ok(false), Network::listen)
@@ -85,7 +85,7 @@ impl Links {
         self.remote.as_ref().is_some_and(|it| it.network.is_busy())
     }
 
-    /// Whether news can arrive without a wake.
+    /// Whether fragments can arrive without waking a sleeper, as those from other hosts do.
     pub fn needs_polling(&self) -> bool {
         self.remote.is_some()
     }
@@ -96,12 +96,12 @@ impl Links {
         self.network().map_or(Ok(None), |it| it.ask(rank))
     }
 
-    /// Tells the other hosts that this rank is in Finalize. The news follows its messages.
+    /// Tells the other hosts that this rank is in Finalize. They learn it after its messages.
     pub fn begin_finalize(&mut self) -> Result<(), Error> {
         self.network().map_or(Ok(()), Network::begin_finalize)
     }
 
-    /// Call it once all ranks are in Finalize. Returns whether all has moved within `time`.
+    /// Call it once all ranks are in Finalize. Returns whether the network has drained in `time`.
     pub fn leave(&mut self, time: Duration) -> Result<bool, Error> {
         self.network().map_or(Ok(true), |it| it.leave(time))
     }
@@ -250,7 +250,7 @@ impl Links {
         self.local.sleep(sleeper, alarm, timeout)
     }
 
-    /// A rank on another host wakes by itself.
+    /// It does nothing for a rank on another host, whose sleeps are short.
     pub fn wake(&self, rank: usize, sleeper: Sleeper) {
         if let Some(position) = self.position(rank) {
             self.local.wake(position, sleeper);

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::note::{SeqLock, shorten};
+use crate::job::seq_lock::{SeqLock, shorten};
 
 /// Identifies one collective call. `team` is the same on all members of a communicator.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
@@ -54,8 +54,8 @@ pub struct BlockedState {
 
 impl BlockedState {
     /// Writes as much as fits, keeping the first entries of each list.
-    pub(super) fn write_to<const WORDS: usize>(&self, note: &SeqLock<WORDS>) {
-        if note.write(self) {
+    pub(in crate::job) fn write_to<const WORDS: usize>(&self, cell: &SeqLock<WORDS>) {
+        if cell.write(self) {
             return;
         }
         let mut less = self.clone();
@@ -63,7 +63,7 @@ impl BlockedState {
             wait.site = shorten(&wait.site, 200);
         }
         let mut kept = less.waits.len().max(less.unmatched.len());
-        while !note.write(&less) && kept > 0 {
+        while !cell.write(&less) && kept > 0 {
             kept = kept * 3 / 4;
             less.waits.truncate(kept);
             less.unmatched.truncate(kept);

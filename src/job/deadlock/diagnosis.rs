@@ -2,55 +2,56 @@
 
 use std::collections::BTreeMap;
 
-use super::{BlockedState, Collective, Unmatched, Wait, name_ranks};
+use super::blocked_state::{BlockedState, Collective, Unmatched, Wait};
+use crate::job::ranks::name_ranks;
 
 /// A job of many ranks repeats one mistake many times.
 const FINDINGS_PER_KIND: usize = 3;
 const CYCLE_STEPS: usize = 6;
 
-/// One sentence per finding. `stalls` is indexed by rank, with `None` for a rank not blocked.
-pub(super) fn diagnose(stalls: &[Option<BlockedState>]) -> Vec<String> {
+/// One sentence per finding. `states` is indexed by rank, with `None` for a rank not blocked.
+pub(super) fn diagnose(states: &[Option<BlockedState>]) -> Vec<String> {
     let kinds = [
-        caps(stalls),
-        mistaken_collectives(stalls),
-        stray_messages(stalls),
-        collectives(stalls),
-        early_finalizers(stalls),
-        Vec::from_iter(cycle(stalls)),
+        caps(states),
+        mistaken_collectives(states),
+        stray_messages(states),
+        collectives(states),
+        early_finalizers(states),
+        Vec::from_iter(cycle(states)),
     ];
     let first_few = |findings: Vec<String>| findings.into_iter().take(FINDINGS_PER_KIND);
     kinds.into_iter().flat_map(first_few).collect()
 }
 
-fn blocked(stalls: &[Option<BlockedState>]) -> impl Iterator<Item = (usize, &BlockedState)> {
-    let ranks = stalls.iter().enumerate();
-    ranks.filter_map(|(rank, stall)| Some((rank, stall.as_ref()?)))
+fn blocked(states: &[Option<BlockedState>]) -> impl Iterator<Item = (usize, &BlockedState)> {
+    let ranks = states.iter().enumerate();
+    ranks.filter_map(|(rank, state)| Some((rank, state.as_ref()?)))
 }
 
-fn waits(stalls: &[Option<BlockedState>]) -> impl Iterator<Item = (usize, &Wait)> {
-    blocked(stalls).flat_map(|(rank, stall)| stall.waits.iter().map(move |wait| (rank, wait)))
+fn waits(states: &[Option<BlockedState>]) -> impl Iterator<Item = (usize, &Wait)> {
+    blocked(states).flat_map(|(rank, state)| state.waits.iter().map(move |wait| (rank, wait)))
 }
 
 /// `rank` comes from shared memory, and may be no rank at all.
-fn waits_of(stalls: &[Option<BlockedState>], rank: usize) -> &[Wait] {
-    let stall = stalls.get(rank).and_then(Option::as_ref);
-    stall.map_or(&[], |stall| &stall.waits)
+fn waits_of(states: &[Option<BlockedState>], rank: usize) -> &[Wait] {
+    let state = states.get(rank).and_then(Option::as_ref);
+    state.map_or(&[], |state| &state.waits)
 }
 
-fn caps(stalls: &[Option<BlockedState>]) -> Vec<String> {
-    let finding = |(rank, stall): (usize, &BlockedState)| {
+fn caps(states: &[Option<BlockedState>]) -> Vec<String> {
+    let finding = |(rank, state): (usize, &BlockedState)| {
         Some(format!(
             "Buffer cap: rank {rank} has buffered its limit of {} bytes. Receive sooner, or raise \
              it with sysvrun --buffer-cap SIZE or -Dsysvdev.bufferCap=SIZE.",
-            stall.at_cap?
+            state.at_cap?
         ))
     };
-    blocked(stalls).filter_map(finding).collect()
+    blocked(states).filter_map(finding).collect()
 }
 
-fn stray_messages(stalls: &[Option<BlockedState>]) -> Vec<String> {
+fn stray_messages(states: &[Option<BlockedState>]) -> Vec<String> {
     let finding = |(rank, wait): (usize, &Wait)| {
-        let unmatched = &stalls[rank].as_ref()?.unmatched;
+        let unmatched = &states[rank].as_ref()?.unmatched;
         let from_peer = |source| wait.peer.is_none_or(|peer| peer == source);
         let messages = unmatched.iter().filter(|it| it.collective.is_none());
         let closest = messages.max_by_key(|message| {
@@ -79,25 +80,25 @@ fn stray_messages(stalls: &[Option<BlockedState>]) -> Vec<String> {
             closest.source, closest.bytes
         ))
     };
-    let receives = waits(stalls).filter(|(_, wait)| wait.is_point_to_point() && !wait.sending);
+    let receives = waits(states).filter(|(_, wait)| wait.is_point_to_point() && !wait.sending);
     receives.filter_map(finding).collect()
 }
 
 /// A receive that waits for what a collective has sent, or the other way round.
-fn mistaken_collectives(stalls: &[Option<BlockedState>]) -> Vec<String> {
+fn mistaken_collectives(states: &[Option<BlockedState>]) -> Vec<String> {
     let finding = |(rank, wait): (usize, &Wait)| {
-        let stall = stalls[rank].as_ref()?;
+        let state = states[rank].as_ref()?;
         let is_meant = |it: &&Unmatched| {
             wait.peer.is_none_or(|peer| peer == it.source)
                 && it.communicator == wait.communicator
                 && it.collective.is_some() != wait.collective.is_some()
         };
         // Another thread of the rank may be the one to take it.
-        let sent = stall
+        let sent = state
             .unmatched
             .iter()
             .find(is_meant)
-            .filter(|_| stall.waits.len() == 1)?;
+            .filter(|_| state.waits.len() == 1)?;
         let how = match &sent.collective {
             Some(collective) => format!("called {collective}"),
             None => format!("sent an ordinary message with tag {}", sent.tag),
@@ -108,19 +109,19 @@ fn mistaken_collectives(stalls: &[Option<BlockedState>]) -> Vec<String> {
             wait.call, sent.source
         ))
     };
-    let receives = waits(stalls).filter(|(_, wait)| !wait.in_finalize && !wait.sending);
+    let receives = waits(states).filter(|(_, wait)| !wait.in_finalize && !wait.sending);
     receives.filter_map(finding).collect()
 }
 
-fn collectives(stalls: &[Option<BlockedState>]) -> Vec<String> {
+fn collectives(states: &[Option<BlockedState>]) -> Vec<String> {
     let mut callers = BTreeMap::<(Collective, &str), Vec<usize>>::new();
-    for (rank, wait) in waits(stalls).filter(|(_, wait)| !wait.in_finalize) {
+    for (rank, wait) in waits(states).filter(|(_, wait)| !wait.in_finalize) {
         if let Some(collective) = wait.collective {
             let key = (collective, wait.call.as_str());
             callers.entry(key).or_default().push(rank);
         }
     }
-    let has_threads = |rank: &usize| waits_of(stalls, *rank).len() > 1;
+    let has_threads = |rank: &usize| waits_of(states, *rank).len() > 1;
     let neighbours = callers.iter().zip(callers.iter().skip(1));
     let findings = neighbours.filter_map(|(((a, a_call), a_ranks), ((b, b_call), b_ranks))| {
         // A rank may rightly be a collective ahead of another, so only the same turn can clash.
@@ -142,8 +143,8 @@ fn collectives(stalls: &[Option<BlockedState>]) -> Vec<String> {
     findings.collect()
 }
 
-fn early_finalizers(stalls: &[Option<BlockedState>]) -> Vec<String> {
-    let finalizers = waits(stalls).filter(|(_, wait)| wait.in_finalize);
+fn early_finalizers(states: &[Option<BlockedState>]) -> Vec<String> {
+    let finalizers = waits(states).filter(|(_, wait)| wait.in_finalize);
     let finalizers: Vec<usize> = finalizers.map(|(rank, _)| rank).collect();
     let finding = |(rank, wait): (usize, &Wait)| {
         let gone = match wait.peer {
@@ -156,18 +157,18 @@ fn early_finalizers(stalls: &[Option<BlockedState>]) -> Vec<String> {
             name_ranks(&gone)
         ))
     };
-    let others = waits(stalls).filter(|(_, wait)| !wait.in_finalize);
+    let others = waits(states).filter(|(_, wait)| !wait.in_finalize);
     others.filter_map(finding).collect()
 }
 
 /// Whom `rank` waits for. In a collective that names no peer, it is a rank that is blocked on
 /// this one instead of taking part.
-fn awaited(stalls: &[Option<BlockedState>], rank: usize) -> Option<usize> {
-    let own = waits_of(stalls, rank).iter();
+fn awaited(states: &[Option<BlockedState>], rank: usize) -> Option<usize> {
+    let own = waits_of(states, rank).iter();
     own.filter(|wait| !wait.in_finalize).find_map(|wait| {
         wait.peer.or_else(|| {
             wait.collective?;
-            let mut absent = waits(stalls).filter(|(_, it)| it.is_point_to_point());
+            let mut absent = waits(states).filter(|(_, it)| it.is_point_to_point());
             let found = absent
                 .find(|(_, it)| it.peer == Some(rank) && it.communicator == wait.communicator);
             found.map(|(peer, _)| peer)
@@ -175,13 +176,13 @@ fn awaited(stalls: &[Option<BlockedState>], rank: usize) -> Option<usize> {
     })
 }
 
-fn cycle(stalls: &[Option<BlockedState>]) -> Option<String> {
-    let mut visited = vec![false; stalls.len()];
-    let ring = (0..stalls.len()).find_map(|start| {
+fn cycle(states: &[Option<BlockedState>]) -> Option<String> {
+    let mut visited = vec![false; states.len()];
+    let ring = (0..states.len()).find_map(|start| {
         let (mut path, mut rank) = (Vec::new(), start);
         while !std::mem::replace(visited.get_mut(rank)?, true) {
             path.push(rank);
-            rank = awaited(stalls, rank)?;
+            rank = awaited(states, rank)?;
         }
         Some(path.split_off(path.iter().position(|&earlier| earlier == rank)?))
     })?;

@@ -2,42 +2,47 @@
 
 use std::sync::atomic::Ordering::SeqCst;
 
-use super::board::{Board, Phase};
+use super::blocked_state::BlockedState;
+use super::detection::{DEADLOCK_NANOS, MAX_GAP_NANOS, deadlock_began};
 use super::diagnosis::diagnose;
-use super::pulse::{self, DEADLOCK_NANOS, MAX_GAP_NANOS, monotonic_nanos};
-use super::{BlockedState, name_ranks};
+use crate::job::board::{Board, Phase};
+use crate::job::heartbeat::Beat;
+use crate::job::ranks::name_ranks;
+use crate::os::clock::monotonic_nanos;
 
 impl Board {
     /// An indented line for each rank or blocked thread, then the likely causes.
     pub fn report(&self) -> String {
-        let stalls: Vec<_> = (0..self.size()).map(|rank| self.stall_of(rank)).collect();
-        let standings: Vec<_> = (stalls.iter().enumerate())
-            .map(|(rank, stall)| (rank, self.standing(rank, stall.as_ref())))
+        let states: Vec<_> = (0..self.size())
+            .map(|rank| self.blocked_state(rank))
+            .collect();
+        let descriptions: Vec<_> = (states.iter().enumerate())
+            .map(|(rank, state)| (rank, self.describe(rank, state.as_ref())))
             .collect();
         let mut lines = Vec::new();
-        for alike in standings.chunk_by(|a, b| a.1 == b.1) {
+        for alike in descriptions.chunk_by(|a, b| a.1 == b.1) {
             let ranks = name_ranks(&alike.iter().map(|it| it.0).collect::<Vec<_>>());
             lines.extend(alike[0].1.iter().map(|line| format!("  {ranks}: {line}")));
         }
-        lines.extend(diagnose(&stalls));
+        lines.extend(diagnose(&states));
         lines.join("\n")
     }
 
-    pub(super) fn stall_of(&self, rank: usize) -> Option<BlockedState> {
-        let seat = &self.seats()[rank];
-        seat.blocked.read().filter(|_| !self.has_ended(rank))?;
-        seat.stall.read()
+    pub(in crate::job) fn blocked_state(&self, rank: usize) -> Option<BlockedState> {
+        let entry = &self.entries()[rank];
+        entry.blocked.read().filter(|_| !self.has_ended(rank))?;
+        entry.blocked_state.read()
     }
 
-    pub(super) fn claim_deadlock_report(&self) -> Option<String> {
+    pub(in crate::job) fn claim_deadlock_report(&self) -> Option<String> {
         let reported_at = &self.header().reported_at;
         let last_report = reported_at.load(SeqCst);
-        let beats = (self.seats().iter().enumerate())
+        let beats = (self.entries().iter().enumerate())
             .filter(|(rank, _)| !self.has_ended(*rank))
-            .filter(|(_, seat)| !seat.progress().has_reached(Phase::Finished))
-            .map(|(_, seat)| seat.blocked.read().or_else(|| seat.lingering.read()))
+            .filter(|(_, entry)| !entry.progress().has_reached(Phase::Finished))
+            .map(|(_, entry)| entry.blocked.read().or_else(|| entry.lingering.read()))
             .collect::<Option<Vec<_>>>()?;
-        if pulse::deadlock_began(&beats)? < last_report {
+        if deadlock_began(&beats)? < last_report {
             return None;
         }
         let now = monotonic_nanos();
@@ -51,35 +56,35 @@ impl Board {
         ))
     }
 
-    fn standing(&self, rank: usize, stall: Option<&BlockedState>) -> Vec<String> {
-        let seat = &self.seats()[rank];
-        let silence = |beat: pulse::Beat| monotonic_nanos().saturating_sub(beat.at);
-        let is_paused = seat.blocked.read().map(silence) > Some(MAX_GAP_NANOS);
-        if seat.is_remote() && (is_paused || stall.is_none()) && seat.lingering.read().is_none() {
+    fn describe(&self, rank: usize, state: Option<&BlockedState>) -> Vec<String> {
+        let entry = &self.entries()[rank];
+        let silence = |beat: Beat| monotonic_nanos().saturating_sub(beat.at);
+        let is_paused = entry.blocked.read().map(silence) > Some(MAX_GAP_NANOS);
+        if entry.is_remote() && (is_paused || state.is_none()) && entry.lingering.read().is_none() {
             return vec![format!(
                 "on {}, and not known to be blocked",
                 self.host_name(rank)
             )];
         }
-        if seat.lingering.is_retired() && stall.is_some() {
+        if entry.lingering.is_retired() && state.is_some() {
             return vec!["ended without calling MPI.Finalize, and waits for the others".into()];
         }
-        if let Some(stall) = stall.filter(|stall| !stall.waits.is_empty()) {
+        if let Some(state) = state.filter(|state| !state.waits.is_empty()) {
             let prefix = if is_paused { "paused in " } else { "" };
-            let waits = stall.waits.iter();
+            let waits = state.waits.iter();
             return waits.map(|wait| format!("{prefix}{wait}")).collect();
         }
-        if let Some(ending) = self.ending(rank) {
-            return vec![self.explain(rank, &ending)];
+        if let Some(exit_reason) = self.exit_reason(rank) {
+            return vec![self.explain(rank, &exit_reason)];
         }
-        let progress = seat.progress();
+        let progress = entry.progress();
         let line = if progress.cycle() == 0 {
             "running, before MPI.Init"
         } else if progress.has_reached(Phase::Finished) {
             "running, after MPI.Finalize"
         } else if !progress.has_reached(Phase::Confirmed) {
             "in MPI.Init"
-        } else if seat.lingering.read().is_some() {
+        } else if entry.lingering.read().is_some() {
             "main returned without calling MPI.Finalize, and other threads keep the rank alive"
         } else {
             "running"

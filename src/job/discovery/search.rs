@@ -1,4 +1,4 @@
-//! How ranks started by hand find their board, with no key that a kill could leave behind.
+//! A rank's search for the other ranks of its job.
 //!
 //! Rank 0 creates the board and writes a hash of the job's name in it. The others look for it in
 //! the kernel's list of segments. The name is erased when the last rank arrives or one fails.
@@ -6,59 +6,66 @@
 //! Two jobs may share a default name, so ranks with one meet only if they have the same [`Origin`].
 //! If one origin has started a rank twice, nothing tells which job is which, and all are refused.
 
-mod origin;
-
 use std::collections::HashSet;
-use std::os::unix::fs::MetadataExt;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
-use std::{fs, mem, process, thread};
+use std::{mem, process, thread};
 
 use uuid::Uuid;
 
-use self::origin::{Candidate, Origin, candidates};
-use super::watch::{Process, Watch, command_line};
-use super::{Board, Error, ExitReason, name_ranks, print};
+use super::origin::{Candidate, Origin, candidates};
+use crate::job::board::Board;
+use crate::job::error::Error;
+use crate::job::exit::ExitReason;
+use crate::job::ranks::name_ranks;
+use crate::job::watch::{Process, Watch};
+use crate::os::process::{command_line, pid_namespace};
+use crate::os::stderr::print;
 use crate::sysv;
 
-/// How `sysvdev.RankEntry` begins a name that the user has not chosen.
+/// How Java's `RankHandle` begins a name that the user has not chosen.
 const DEFAULT_PREFIX: &str = "default\0";
 
 /// How long a rank waits for its own rank 0 before it mentions another's.
 const HINT_TIME: Duration = Duration::from_secs(2);
 
-/// Waits until all `size` ranks of the job called `name` have arrived, for `patience` at most.
-pub fn meet(name: &str, rank: usize, size: usize, patience: Duration) -> Result<Arc<Board>, Error> {
-    let meeting = Meeting {
+/// Waits until all `size` ranks of the job called `name` have arrived, for `timeout` at most.
+pub fn discover(
+    name: &str,
+    rank: usize,
+    size: usize,
+    timeout: Duration,
+) -> Result<Arc<Board>, Error> {
+    let search = Search {
         name: Uuid::new_v5(&Uuid::nil(), name.as_bytes()).as_u64_pair().0,
         is_default: name.starts_with(DEFAULT_PREFIX),
         rank,
         size,
         board_bytes: Board::bytes_for(size)?,
         began: Instant::now(),
-        patience,
+        timeout,
     };
     if rank >= size {
         return Err(Error::Refused(format!(
             "there is no rank {rank} in a job of {size}; the arguments are RANK NP sysvdev"
         )));
     }
-    meeting.refuse_twins()?;
+    search.refuse_duplicates()?;
     let board = match rank {
-        0 => meeting.open()?,
-        _ => meeting.find()?,
+        0 => search.open()?,
+        _ => search.find()?,
     };
-    let outcome = meeting.await_everyone(&board);
+    let outcome = search.await_everyone(&board);
     board.header().name.store(0, SeqCst);
     if let Err(Error::Refused(why)) = &outcome {
         board.end(rank, &ExitReason::GaveUp(why.clone()));
     }
-    board.ring();
+    board.wake_waiters();
     outcome.map(|()| board)
 }
 
-struct Meeting {
+struct Search {
     /// Never 0, since a UUID has version bits.
     name: u64,
     is_default: bool,
@@ -66,10 +73,10 @@ struct Meeting {
     size: usize,
     board_bytes: usize,
     began: Instant,
-    patience: Duration,
+    timeout: Duration,
 }
 
-impl Meeting {
+impl Search {
     fn open(&self) -> Result<Arc<Board>, Error> {
         sysv::reclaim_orphans();
         if let Some(earlier) = self.open_boards()?.first() {
@@ -78,7 +85,10 @@ impl Meeting {
         }
         let board = Board::create(self.size)?;
         board.claim(0)?;
-        board.header().pid_namespace.store(pid_namespace(), SeqCst);
+        board
+            .header()
+            .pid_namespace
+            .store(pid_namespace().unwrap_or(0), SeqCst);
         board.header().name.store(self.name, SeqCst);
         // Of two that open at once, at least the later sees the other here.
         let boards = self.open_boards()?;
@@ -95,12 +105,15 @@ impl Meeting {
         loop {
             self.follow_refusal()?;
             if !has_hinted && self.began.elapsed() >= HINT_TIME {
-                has_hinted = self.hint_at_stranger()?;
+                has_hinted = self.hint_at_other_origin()?;
             }
             match self.open_boards()?.as_slice() {
-                [] if self.began.elapsed() >= self.patience => return Err(self.timed_out(&[0])),
+                [] if self.began.elapsed() >= self.timeout => return Err(self.timed_out(&[0])),
                 [] => thread::sleep(Duration::from_millis(10).max(self.began.elapsed() / 100)),
-                [board] if board.header().pid_namespace.load(SeqCst) != pid_namespace() => {
+                [board]
+                    if board.header().pid_namespace.load(SeqCst)
+                        != pid_namespace().unwrap_or(0) =>
+                {
                     return Err(Error::Refused(format!(
                         "rank {} is in another PID namespace than rank 0, so neither would notice \
                          the other's death; start all ranks in one container",
@@ -116,11 +129,11 @@ impl Meeting {
     fn await_everyone(&self, board: &Board) -> Result<(), Error> {
         let mut watch = Watch::default();
         board.await_some(|| {
-            let is_absent = |rank: &usize| board.seats()[*rank].process.load(SeqCst) == 0;
+            let is_absent = |rank: &usize| board.entries()[*rank].process.load(SeqCst) == 0;
             let absent: Vec<usize> = (0..self.size).filter(is_absent).collect();
             match board.check_start(self.rank, &mut watch, |_| true) {
                 Ok(()) if absent.is_empty() => Some(Ok(())),
-                Ok(()) if self.began.elapsed() < self.patience => {
+                Ok(()) if self.began.elapsed() < self.timeout => {
                     self.follow_refusal().err().map(Err)
                 }
                 Ok(()) => Some(Err(self.timed_out(&absent))),
@@ -130,16 +143,16 @@ impl Meeting {
     }
 
     /// Looks at processes, not at arrivals, since the JVMs of two jobs may arrive in any order.
-    fn refuse_twins(&self) -> Result<(), Error> {
+    fn refuse_duplicates(&self) -> Result<(), Error> {
         if !self.is_default || self.size == 1 {
             return Ok(());
         }
-        let has_twins = |all: &[Candidate]| {
+        let has_duplicates = |all: &[Candidate]| {
             let ranks: HashSet<_> = all.iter().map(|it| &it.rank).collect();
             ranks.len() < all.len()
         };
         let all = candidates(self.rank, self.size);
-        if has_twins(&all) && has_twins(&self.unsettled(all)?) {
+        if has_duplicates(&all) && has_duplicates(&self.unsettled(all)?) {
             return self.refuse();
         }
         self.follow_refusal()
@@ -156,16 +169,19 @@ impl Meeting {
     /// jobs would find only each other, and make a job.
     fn refuse(&self) -> Result<(), Error> {
         let board = Board::create(self.size)?;
-        board.header().pid_namespace.store(pid_namespace(), SeqCst);
+        board
+            .header()
+            .pid_namespace
+            .store(pid_namespace().unwrap_or(0), SeqCst);
         board.header().name.store(self.refusal_name(), SeqCst);
         board.claim(self.rank)?;
-        while self.began.elapsed() < self.patience
+        while self.began.elapsed() < self.timeout
             && !self.unsettled(candidates(self.rank, self.size))?.is_empty()
         {
             thread::sleep(Duration::from_millis(50));
         }
         board.header().name.store(0, SeqCst);
-        // Its seat shows, for as long as this process lives, that it is looking for no job.
+        // Its entry shows, for as long as this process lives, that it is looking for no job.
         mem::forget(board);
         Err(self.ambiguous())
     }
@@ -178,8 +194,8 @@ impl Meeting {
     fn unsettled(&self, mut candidates: Vec<Candidate>) -> Result<Vec<Candidate>, Error> {
         let mut settled = HashSet::new();
         for board in self.boards()? {
-            if !is_open(&board, self.name) || seated(&board).count() == self.size {
-                settled.extend(seated(&board));
+            if !is_open(&board, self.name) || arrived_pids(&board).count() == self.size {
+                settled.extend(arrived_pids(&board));
             }
         }
         let own = Origin::of(process::id());
@@ -191,11 +207,11 @@ impl Meeting {
     }
 
     /// Tells a user who starts one job from several terminals what to do. True if it has.
-    fn hint_at_stranger(&self) -> Result<bool, Error> {
+    fn hint_at_other_origin(&self) -> Result<bool, Error> {
         let boards = self.boards()?;
-        let is_strange = |it: &&Arc<Board>| is_open(it, self.name) && !self.is_own(it);
-        let stranger = boards.iter().find(is_strange);
-        let Some(pid) = stranger.and_then(|board| seated(board).next()) else {
+        let is_foreign = |it: &&Arc<Board>| is_open(it, self.name) && !self.is_own(it);
+        let foreign = boards.iter().find(is_foreign);
+        let Some(pid) = foreign.and_then(|board| arrived_pids(board).next()) else {
             return Ok(false);
         };
         print(&format!(
@@ -209,7 +225,7 @@ impl Meeting {
 
     fn open_boards(&self) -> Result<Vec<Arc<Board>>, Error> {
         let mut boards = self.own_boards(self.name)?;
-        boards.retain(|board| seated(board).count() < self.size);
+        boards.retain(|board| arrived_pids(board).count() < self.size);
         Ok(boards)
     }
 
@@ -221,10 +237,10 @@ impl Meeting {
 
     /// A board of another PID namespace counts, so that its refusal can be explained.
     fn is_own(&self, board: &Board) -> bool {
-        let is_kin = |pid| Origin::of(pid) == Origin::of(process::id());
+        let has_own_origin = |pid| Origin::of(pid) == Origin::of(process::id());
         !self.is_default
-            || board.header().pid_namespace.load(SeqCst) != pid_namespace()
-            || seated(board).next().is_some_and(is_kin)
+            || board.header().pid_namespace.load(SeqCst) != pid_namespace().unwrap_or(0)
+            || arrived_pids(board).next().is_some_and(has_own_origin)
     }
 
     /// This user's boards for jobs of this size.
@@ -252,7 +268,7 @@ impl Meeting {
              -Dsysvdev.job=NAME and rank count, or else from one shell with the same folder, \
              main class and arguments; -Dsysvdev.startTimeout=SECONDS waits longer",
             self.rank,
-            self.patience.as_secs_f64(),
+            self.timeout.as_secs_f64(),
             name_ranks(absent),
             self.size,
         ))
@@ -264,11 +280,10 @@ fn is_open(board: &Board, name: u64) -> bool {
 }
 
 /// The pids of the ranks that have arrived.
-fn seated(board: &Board) -> impl Iterator<Item = u32> {
-    let processes = board.seats().iter().map(|seat| seat.process.load(SeqCst));
+fn arrived_pids(board: &Board) -> impl Iterator<Item = u32> {
+    let processes = board
+        .entries()
+        .iter()
+        .map(|entry| entry.process.load(SeqCst));
     processes.filter(|it| *it != 0).map(|it| Process(it).pid())
-}
-
-fn pid_namespace() -> u64 {
-    fs::metadata("/proc/self/ns/pid").map_or(0, |namespace| namespace.ino())
 }

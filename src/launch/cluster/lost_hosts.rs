@@ -9,9 +9,9 @@ use std::io::Read;
 use std::iter;
 use std::time::{Duration, Instant};
 
-use crate::job::print;
 use crate::os::poll;
 use crate::os::process::{self, PidFd};
+use crate::os::stderr::print;
 
 const FIRST_INTERVAL: Duration = Duration::from_millis(20);
 const LAST_INTERVAL: Duration = Duration::from_secs(1);

@@ -11,7 +11,6 @@ use anyhow::{Context, Result, bail};
 use super::lost_hosts;
 use super::quoting::quote;
 use super::shim::find_shim;
-use crate::job::print;
 use crate::launch::installation::launcher_command;
 use crate::launch::jvm::Jvm;
 use crate::launch::options::Options;
@@ -20,6 +19,7 @@ use crate::launch::signals::{USER_SIGNALS, termination_signals};
 use crate::os::child;
 use crate::os::host::host_name;
 use crate::os::signal::{SIGTERM, SIGUSR2, Signals};
+use crate::os::stderr::print;
 
 /// How long to wait for killed ranks. A process that a rank has started may never end.
 const ORPHAN_TIMEOUT: Duration = Duration::from_secs(1);

@@ -14,7 +14,8 @@ use super::library::Transfer;
 use super::loan::LibraryLoan;
 use super::packet::{FRAGMENT_BYTES, Packet, Spares, Topic, cost, garbled};
 use super::silence::Silence;
-use crate::job::{Member, monotonic_nanos};
+use crate::job::Member;
+use crate::os::clock::monotonic_nanos;
 use crate::transport::error::Error;
 use crate::transport::header::{Fragment, Header, Kind, Place};
 
@@ -22,7 +23,8 @@ use crate::transport::header::{Fragment, Header, Kind, Place};
 const TOTAL_CREDIT: usize = 64 << 20;
 const LEAST_CREDIT: usize = 4 * cost(FRAGMENT_BYTES);
 const MOST_CREDIT: usize = 4 << 20;
-/// A poll takes a system call. After the network was last wanted, this many glances poll it.
+/// A poll takes a system call. So `glance` polls on every call only this many times after a rank
+/// has waited for another host, and from then on once in `GLANCES_PER_POLL` calls.
 const EAGER_GLANCES: u32 = 16;
 const GLANCES_PER_POLL: u32 = 64;
 
@@ -55,7 +57,7 @@ pub struct Network {
     ready: BTreeSet<usize>,
     spares: Spares,
     credit: u64,
-    /// Glances since the network was last wanted.
+    /// Calls of `glance` since a fragment last arrived, was awaited, or found no credit.
     glances: u32,
     empty_polls: u32,
     has_left: bool,
@@ -143,7 +145,7 @@ impl Network {
         }
     }
 
-    /// Polls if the network has been wanted lately, and otherwise only now and then.
+    /// Polls on every call while the network is in use, and otherwise only now and then.
     #[inline(never)]
     pub fn glance(&mut self) -> Result<(), Error> {
         self.glances = self.glances.checked_add(1).unwrap_or(GLANCES_PER_POLL);
@@ -175,13 +177,14 @@ impl Network {
         Ok(false)
     }
 
-    /// Lets the library work, and takes in a packet. Returns whether any data moved.
+    /// Starts to receive a packet, if one has come, and completes the transfers that are done.
+    /// Returns whether any data moved.
     fn poll(&mut self) -> Result<bool, Error> {
         let make = |bytes| self.spares.for_arrival(bytes);
         self.empty_polls = self.empty_polls.saturating_add(1);
         if let Some((from, transfer)) = self.library.receive(make)? {
             self.empty_polls = 0;
-            self.list(from);
+            self.mark_busy(from);
             self.peers[from].arriving.push_back(transfer);
         }
         let mut moved = false;
@@ -203,7 +206,8 @@ impl Network {
         Ok(moved)
     }
 
-    /// Asks a rank what it waits for, unless it owes an answer. [`Member::stall_of`] will tell.
+    /// Asks a rank what it waits for, unless it owes an answer. The answer shows later in
+    /// [`Member::blocked_state`].
     /// Fails, or gives a notice for the user, if the rank has long been silent.
     pub fn ask(&mut self, rank: usize) -> Result<Option<String>, Error> {
         if !self.member.is_remote(rank) || self.is_done_with(rank) {
@@ -223,13 +227,13 @@ impl Network {
         self.peers[rank].has_left && !self.busy.contains(&rank)
     }
 
-    /// Tells the other hosts that this rank is in Finalize. The news follows its messages.
+    /// Tells the other hosts that this rank is in Finalize. They learn it after its messages.
     pub fn begin_finalize(&mut self) -> Result<(), Error> {
         self.notify_all(Topic::Finalizing)
     }
 
-    /// Call it once all ranks are in Finalize. Returns true, and gives the library back for the
-    /// next cycle, if the last packet has moved within `time`.
+    /// Call it once all ranks are in Finalize. Returns whether every remaining packet has been sent
+    /// and received within `time`. Only then may a later cycle use the library.
     pub fn leave(&mut self, time: Duration) -> Result<bool, Error> {
         if !self.has_left {
             self.notify_all(Topic::Goodbye)?;
@@ -303,14 +307,14 @@ impl Network {
         match self.library.finish(&mut transfer)? {
             Some(packet) => self.spares.keep(packet),
             None => {
-                self.list(to);
+                self.mark_busy(to);
                 self.peers[to].sending.push_back(transfer);
             }
         }
         Ok(())
     }
 
-    fn list(&mut self, rank: usize) {
+    fn mark_busy(&mut self, rank: usize) {
         if !self.busy.contains(&rank) {
             self.busy.push(rank);
         }

@@ -7,21 +7,22 @@ use std::time::{Duration, Instant};
 
 use crate::transport::error::Error;
 
-/// A longer gap between two looks means that this rank was paused, or was not waiting.
+/// A longer gap between two checks means that this rank was paused, or was not waiting.
 const LONGEST_STEP: Duration = Duration::from_secs(1);
 const WORTH_NOTICE: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, Default)]
 pub struct Silence {
     length: Duration,
-    /// Its length at the look before.
+    /// Its length at the previous check.
     before: Duration,
-    looked_at: Option<Instant>,
+    checked_at: Option<Instant>,
 }
 
 impl Silence {
+    /// Adds the time since the previous check.
     pub fn extend(&mut self, now: Instant) {
-        let step = self.looked_at.replace(now).map(|last| now - last);
+        let step = self.checked_at.replace(now).map(|last| now - last);
         self.before = self.length;
         self.length += step.unwrap_or_default().min(LONGEST_STEP);
     }
