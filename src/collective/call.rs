@@ -1,70 +1,21 @@
 //! One member's part in one collective: its messages, and what happens when it fails.
 
-use std::fmt::Display;
-use std::iter::successors;
-
 use super::blocks::Blocks;
+use super::call_id::{CallId, message};
+use super::failure::{blame, disagreement, stray, tell_failure, unexpected};
+use super::piece::{PIECE_BYTES, Piece};
 use crate::datatype::Element;
 use crate::endpoint::{
-    Address, Context, EndpointGuard, Envelope, Error, Fault, Message, Mode, Pattern, SendBuffer,
-    Signature, Team, Ticket, Until,
+    Address, Context, EndpointGuard, Envelope, Error, Fault, Pattern, SendBuffer, Signature, Team,
+    Ticket, Until,
 };
 use crate::job::Collective;
 use crate::transport::LONGEST_PIECE_BYTES;
 
-/// The most that one message carries, short enough for its two copies to overlap with others'.
-pub(super) const PIECE_BYTES: usize = 32 << 10;
 /// The most that a member sends to all others together in one step of an exchange.
 const STEP_BYTES: usize = 512 << 10;
-const SAME_CALLS: &str = "all ranks of a communicator must make the same collective calls in the \
-                          same order, with the same root and operation and matching counts and types";
-
-/// A part of a block, which knows the whole block's element and length.
-#[derive(Clone, Copy)]
-pub(super) struct Piece {
-    pub element: Element,
-    pub block_bytes: usize,
-    pub at: usize,
-    pub len: usize,
-}
-
-impl Piece {
-    /// Up to `most` bytes from `at` on. An empty block has one piece, so that it is checked too.
-    #[inline(always)]
-    pub fn of(blocks: &impl Blocks, block: usize, at: usize, most: usize) -> Option<Piece> {
-        let block_bytes = blocks.bytes(block);
-        (at < block_bytes || at == 0).then(|| Piece {
-            element: blocks.element(),
-            block_bytes,
-            at,
-            len: most.min(block_bytes - at),
-        })
-    }
-
-    pub fn is_last(&self) -> bool {
-        self.at + self.len == self.block_bytes
-    }
-}
-
-/// The pieces of a buffer's first block.
-#[inline(always)]
-pub(super) fn pieces<B: Blocks>(blocks: &B, most: usize) -> impl Iterator<Item = Piece> + use<B> {
-    successors(Piece::of(blocks, 0, 0, most), move |piece| {
-        let at = piece.at + piece.len;
-        let len = most.min(piece.block_bytes - at);
-        (len > 0).then_some(Piece { at, len, ..*piece })
-    })
-}
-
-/// Which call of which team. The front numbers the calls, so that one which fails before it gets
-/// here still uses its number up. A call may run several collectives under its number.
-#[derive(Clone, Copy)]
-pub struct CallId {
-    /// Where this rank receives.
-    pub context: i32,
-    /// From 1, and wrapping. It is the tag of the call's messages.
-    pub sequence: i32,
-}
+/// Up to here, telling every member directly is quicker than two steps through the first.
+pub(super) const FEW_MEMBERS: usize = 4;
 
 pub(super) struct CollectiveCall<'a, 'b> {
     guard: &'a mut EndpointGuard<'b>,
@@ -100,7 +51,7 @@ impl<'a, 'b> CollectiveCall<'a, 'b> {
         })
     }
 
-    /// Takes the outcome of the algorithm.
+    /// Passes the algorithm's outcome on, and tells the other members if it is a failure.
     #[inline(always)]
     pub fn end<T>(mut self, outcome: Result<T, Error>) -> Result<T, Error> {
         let value = outcome.map_err(|error| self.fail(error))?;
@@ -333,19 +284,6 @@ impl<'a, 'b> CollectiveCall<'a, 'b> {
     }
 }
 
-#[inline(always)]
-fn message(address: Address, sequence: i32, signature: Signature, bytes: usize) -> Message {
-    Message {
-        destination: address.rank,
-        tag: sequence,
-        context: address.context,
-        mode: Mode::Collective,
-        element: Element::Byte,
-        bytes,
-        immediate: signature.0,
-    }
-}
-
 async fn finish_send(guard: &mut EndpointGuard<'_>, ticket: Ticket) -> Result<(), Error> {
     loop {
         match guard.finish_send(ticket, Until::Complete) {
@@ -356,61 +294,21 @@ async fn finish_send(guard: &mut EndpointGuard<'_>, ticket: Ticket) -> Result<()
     }
 }
 
-/// Fails a call on the members that need this one, after it has failed here for a reason that no
-/// algorithm has seen.
-pub fn give_up(guard: &mut EndpointGuard, id: CallId, name: &str, why: &str) -> Result<(), Error> {
-    let team = guard.borrow_team(id.context)?;
-    tell_failure(guard, &team, id, &blame(&team, &name, &why), false);
+/// Checks that the block of which this rank sends itself a piece fits its receive buffer exactly.
+#[inline(always)]
+pub(super) fn check_own_block(
+    call: &CollectiveCall,
+    piece: &Piece,
+    receive: &impl Blocks,
+    block: usize,
+) -> Result<(), Error> {
+    let sent = call.signature_of(piece);
+    let expected = sent.carrying(receive.element(), receive.bytes(block));
+    if sent != expected {
+        return Err(disagreement(format!(
+            "this rank's send arguments make it {sent} but its receive arguments {expected} \
+             (a count is for one rank's block, not for all together)"
+        )));
+    }
     Ok(())
-}
-
-fn blame(team: &Team, call: &dyn Display, why: &dyn Display) -> String {
-    let rank = team.own().map_or(0, |own| team.members()[own].rank);
-    format!("{call} failed on rank {rank}, which says: {why}")
-}
-
-/// The other members might otherwise wait for this one for ever.
-fn tell_failure(guard: &mut EndpointGuard, team: &Team, id: CallId, text: &str, is_loss: bool) {
-    if team.note_failure(id.sequence) {
-        let others =
-            (team.members().iter().enumerate()).filter(|(member, _)| Some(*member) != team.own());
-        for (_, address) in others {
-            let notice = message(
-                *address,
-                id.sequence,
-                Signature::of_failure(is_loss),
-                text.len(),
-            );
-            // The first error is the one to report.
-            let _ = guard.notify(&notice, text.as_bytes());
-        }
-    }
-}
-
-#[cold]
-fn unexpected(envelope: &Envelope, payload: &[u8], expected: Signature) -> Error {
-    let (rank, theirs) = (envelope.source, Signature(envelope.immediate));
-    if theirs.is_failure() {
-        let (text, loss) = (
-            String::from_utf8_lossy(payload).into_owned(),
-            theirs.is_loss(),
-        );
-        return Fault::Relayed { text, loss }.into();
-    }
-    disagreement(format!(
-        "this rank expects {expected} from rank {rank}, which called {theirs}"
-    ))
-}
-
-#[cold]
-pub(super) fn stray(envelope: &Envelope) -> Error {
-    let (rank, theirs) = (envelope.source, Signature(envelope.immediate));
-    disagreement(format!(
-        "rank {rank} called {theirs}, which no call of this rank has matched"
-    ))
-}
-
-#[cold]
-pub(super) fn disagreement(what: String) -> Error {
-    Fault::Collective(format!("{what}; {SAME_CALLS}")).into()
 }

@@ -3,11 +3,16 @@
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
+use super::barrier::barrier_flat;
 use super::blocks::{Blocks, Snapshot};
-use super::call::{CallId, CollectiveCall, stray};
+use super::broadcast::broadcast_linear;
+use super::call::CollectiveCall;
+use super::call_id::CallId;
+use super::exchange::exchange_direct;
+use super::failure::stray;
 use super::hierarchy::Hierarchy;
+use super::reduce;
 use super::user_op::{self, Function};
-use super::{movement, reduce};
 use crate::datatype::Reduction;
 use crate::endpoint::{Call, EndpointGuard, Error, Fault, Signature};
 
@@ -33,7 +38,7 @@ pub async fn barrier(guard: &mut EndpointGuard<'_>, id: CallId) -> Result<(), Er
     let mut call = CollectiveCall::begin(guard, &team, id, Signature::of(Call::Barrier, 0, None))?;
     let outcome = match Hierarchy::of(&call, 0) {
         Some(hierarchy) => Box::pin(hierarchy.barrier(&mut call)).await,
-        None => movement::barrier(&mut call).await,
+        None => barrier_flat(&mut call).await,
     };
     call.end(outcome)?;
     guard.return_team(team);
@@ -71,9 +76,9 @@ pub async fn run(
         }
         (Call::Bcast, Some(it)) => Box::pin(it.broadcast(&mut call, send, receive)).await,
         (_, Some(it)) => Box::pin(it.reduce(&mut call, kind, reduction, send, receive)).await,
-        (Call::Bcast, None) => movement::broadcast(&mut call, root, send, receive).await,
+        (Call::Bcast, None) => broadcast_linear(&mut call, root, send, receive).await,
         _ if kind.reduces() => reduce::run(&mut call, kind, root, reduction, send, receive).await,
-        _ => movement::exchange(&mut call, kind, root, send, receive).await,
+        _ => exchange_direct(&mut call, kind, root, send, receive).await,
     };
     call.end(outcome)?;
     guard.return_team(team);

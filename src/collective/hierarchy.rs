@@ -3,11 +3,13 @@
 
 use std::iter::once;
 
+use super::barrier::{barrier_flat, fan_in, fan_out};
 use super::blocks::{Blocks, Snapshot};
-use super::call::{CollectiveCall, Piece};
-use super::movement::{self, check_own_block};
+use super::broadcast::broadcast_linear;
+use super::call::{CollectiveCall, check_own_block};
+use super::piece::Piece;
 use super::reduce;
-use super::user_op::{Function, fold_at_first};
+use super::user_op::{Function, fold_binomial};
 use crate::datatype::Reduction;
 use crate::endpoint::{Call, Error, Fault};
 
@@ -48,11 +50,11 @@ impl<'a> Hierarchy<'a> {
     }
 
     pub async fn barrier(self, call: &mut CollectiveCall<'_, '_>) -> Result<(), Error> {
-        movement::fan_in(&mut call.among(self.local)).await?;
+        fan_in(&mut call.among(self.local)).await?;
         if self.is_leader {
-            movement::barrier(&mut call.among(&self.leaders)).await?;
+            barrier_flat(&mut call.among(&self.leaders)).await?;
         }
-        movement::fan_out(&mut call.among(self.local)).await
+        fan_out(&mut call.among(self.local)).await
     }
 
     pub async fn broadcast(
@@ -62,16 +64,16 @@ impl<'a> Hierarchy<'a> {
         receive: &mut impl Blocks,
     ) -> Result<(), Error> {
         if self.is_leader {
-            movement::broadcast(&mut call.among(&self.leaders), self.root, send, receive).await?;
+            broadcast_linear(&mut call.among(&self.leaders), self.root, send, receive).await?;
         }
         if call.rank() != self.leaders[self.root] {
-            return self.spread(call, receive).await;
+            return self.broadcast_in_host(call, receive).await;
         }
-        movement::broadcast(&mut call.among(self.local), self.leader, send, receive).await
+        broadcast_linear(&mut call.among(self.local), self.leader, send, receive).await
     }
 
     /// Passes what the leader has received to the rest of its host.
-    async fn spread(
+    async fn broadcast_in_host(
         &self,
         call: &mut CollectiveCall<'_, '_>,
         data: &mut impl Blocks,
@@ -79,8 +81,8 @@ impl<'a> Hierarchy<'a> {
         let mut nothing = Snapshot::of_zeros(data.element(), 0)?;
         let local = &mut call.among(self.local);
         match self.is_leader {
-            true => movement::broadcast(local, self.leader, data, &mut nothing).await,
-            false => movement::broadcast(local, self.leader, &nothing, data).await,
+            true => broadcast_linear(local, self.leader, data, &mut nothing).await,
+            false => broadcast_linear(local, self.leader, &nothing, data).await,
         }
     }
 
@@ -97,10 +99,10 @@ impl<'a> Hierarchy<'a> {
         if let Some(piece) = Piece::of(send, 0, 0, 0).filter(|_| kind == Call::Allreduce) {
             check_own_block(call, &piece, receive, 0)?;
         }
-        let has_company = self.local.len() > 1;
-        let bytes = send.bytes(0) * usize::from(self.is_leader && has_company);
+        let shares_host = self.local.len() > 1;
+        let bytes = send.bytes(0) * usize::from(self.is_leader && shares_host);
         let mut partial = Snapshot::of_zeros(send.element(), bytes)?;
-        if has_company {
+        if shares_host {
             let local = &mut call.among(self.local);
             reduce::run(
                 local,
@@ -114,13 +116,13 @@ impl<'a> Hierarchy<'a> {
         }
         if self.is_leader {
             let leaders = &mut call.among(&self.leaders);
-            match has_company {
+            match shares_host {
                 true => reduce::run(leaders, kind, self.root, reduction, &partial, receive).await?,
                 false => reduce::run(leaders, kind, self.root, reduction, send, receive).await?,
             }
         }
-        if kind == Call::Allreduce && has_company {
-            self.spread(call, receive).await?;
+        if kind == Call::Allreduce && shares_host {
+            self.broadcast_in_host(call, receive).await?;
         }
         Ok(())
     }
@@ -138,7 +140,7 @@ impl<'a> Hierarchy<'a> {
         let root = self.leaders[self.root];
         let own_run = runs(self.local).find(|run| run.contains(&rank));
         let own_run = own_run.expect("a member is in a run");
-        let folded = fold_at_first(&mut call.among(own_run), value, function).await?;
+        let folded = fold_binomial(&mut call.among(own_run), value, function).await?;
         let mut result = None;
         if self.is_leader {
             let parts = self.collect_runs(call, folded).await?;

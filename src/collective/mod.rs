@@ -7,15 +7,24 @@
 //! Each algorithm is an `async fn`. It is suspended only for a caller that may not block; for any
 //! other, [`complete`] runs it to its end in one poll.
 
+mod barrier;
 mod blocks;
+mod broadcast;
 mod call;
+mod call_id;
 mod dispatch;
+mod exchange;
+mod failure;
 mod hierarchy;
 mod kernel;
-mod movement;
+mod piece;
 mod reduce;
+mod reduce_scatter;
+mod reducer;
+mod scan;
 mod user_op;
 
 pub use blocks::{Blocks, Snapshot};
-pub use call::{CallId, give_up};
+pub use call_id::CallId;
 pub use dispatch::{Operation, barrier, combine, complete, finalize, run, run_overlapping};
+pub use failure::give_up;

@@ -17,7 +17,7 @@ pub(super) async fn reduce_binomial(
     function: Function<'_>,
 ) -> Result<Option<Vec<u8>>, Error> {
     let receives = |member: &usize| kind == Call::Allreduce || *member == root;
-    match fold_at_first(call, value, function).await? {
+    match fold_binomial(call, value, function).await? {
         Some(result) => {
             call.send_value(call.others().filter(receives), &result)
                 .await?;
@@ -28,8 +28,9 @@ pub(super) async fn reduce_binomial(
     }
 }
 
-/// A binomial tree, in which each member holds the result of a run of ranks that starts at its own.
-pub(super) async fn fold_at_first(
+/// Gives the result on the first member. In the binomial tree, each member holds the result of a
+/// run of ranks that starts at its own, so the operands stay in order.
+pub(super) async fn fold_binomial(
     call: &mut CollectiveCall<'_, '_>,
     mut value: Vec<u8>,
     function: Function<'_>,
@@ -48,6 +49,7 @@ pub(super) async fn fold_at_first(
     Ok(Some(value))
 }
 
+/// Each member combines its predecessor's result with its own value, and passes that on.
 pub(super) async fn scan_chain(
     call: &mut CollectiveCall<'_, '_>,
     mut value: Vec<u8>,
