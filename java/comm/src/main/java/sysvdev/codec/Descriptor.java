@@ -81,7 +81,7 @@ final class Descriptor {
 
   /**
    * Returns the class if it is known without a walk of the stack, which costs more than a message,
-   * and else null. It is known if neither the sender nor this thread shows a sign of other loaders.
+   * and else null. It is known if neither the sender nor this thread uses another class loader.
    */
   Class<?> usualClass() {
     boolean isUsual = bytes[0] == JDK

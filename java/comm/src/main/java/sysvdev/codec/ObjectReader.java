@@ -61,7 +61,7 @@ public final class ObjectReader {
     return objects;
   }
 
-  /** Reads a number of things that must fit in what is left, so that none is allocated in vain. */
+  /** Reads a count, and checks it against the remaining bytes before anything is allocated. */
   private int length(int bytesEach) throws IOException {
     int length = in.getInt();
     if (length < 0 || (long) length * bytesEach > in.remaining()) {

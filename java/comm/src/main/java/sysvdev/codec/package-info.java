@@ -1,5 +1,5 @@
 /**
- * Turns objects and packed data into bytes and back, for packages {@code mpi} and {@code mpjbuf}.
+ * Turns objects and packed data into bytes and back, for the Java APIs.
  * Programs do not use it.
  */
 package sysvdev.codec;

@@ -16,7 +16,7 @@ import xdev.Device;
 import xdev.ProcessID;
 import xdev.XDevException;
 
-/** One cycle's endpoint, in MPJ Express's terms. Their wildcard tags are the same number. */
+/** Adapts the endpoint of one Init to MPJ Express's types. Both use the same value for ANY_TAG. */
 final class Channel {
   private static final Layout STATIC = Layout.of(Element.BYTE);
   private static final Layout JOINED = Layout.of(Element.OBJECT);

@@ -14,7 +14,7 @@ import sysvdev.engine.Selection;
 
 /**
  * The requests that {@code peek} may yet return, linked from the newest. Most are held weakly, so
- * that one which the program forgets leaves nothing behind.
+ * that a request which the program drops can be garbage collected.
  */
 final class Outstanding {
   /** How soon a blocked {@code peek} learns of a request that another thread has started. */
@@ -23,7 +23,7 @@ final class Outstanding {
   private final Endpoint endpoint;
   private final ReferenceQueue<SysVRequest> forgotten = new ReferenceQueue<>();
 
-  /** Forgotten receives, which still take a message each. */
+  /** Receives whose requests were garbage collected. Each still matches one message. */
   private final Queue<Entry> orphans = new ArrayDeque<>();
 
   private Entry newest;
@@ -38,7 +38,7 @@ final class Outstanding {
     private Entry newer;
     private boolean freed;
 
-    /** Keeps a receive whose message the program may collect through {@code peek} alone. */
+    /** A strong reference to a receive, which the program may find again through {@code peek}. */
     private SysVRequest kept;
 
     /** The pool's block that a receive fills, if only its handler would return it. */
@@ -51,7 +51,7 @@ final class Outstanding {
       kept = receives ? request : null;
     }
 
-    /** Lets the request go as soon as the program does. */
+    /** Drops the strong reference, so that the request can be garbage collected. */
     void weaken() {
       kept = null;
     }
@@ -63,18 +63,18 @@ final class Outstanding {
 
   void add(Entry entry) {
     boolean hasOrphans = link(entry);
-    // Two for each new request, so that they end faster than they come.
+    // Polling two orphans for each new request keeps their queue from growing.
     for (int i = 0; hasOrphans && i < 2; i++) {
       hasOrphans = pollOrphan();
     }
   }
 
-  /** Has the block returned to the pool if the program forgets the receive. */
+  /** Notes the block to return to the pool if the request is garbage collected. */
   synchronized void reclaim(Entry entry, RawBuffer block) {
     entry.block = block;
   }
 
-  /** Hides a request from {@code peek}. A receive stays listed, to be ended once forgotten. */
+  /** Hides a request from {@code peek}. A receive stays listed, to become an orphan later. */
   synchronized void free(Entry entry) {
     entry.weaken();
     entry.freed = true;
@@ -123,7 +123,7 @@ final class Outstanding {
     notifyAll();
   }
 
-  /** Ends the next orphan if it has its message. Returns false if there was none to look at. */
+  /** Completes the next orphan if its message has arrived. Returns false if there is none. */
   private boolean pollOrphan() {
     Entry orphan;
     synchronized (this) {
@@ -144,12 +144,12 @@ final class Outstanding {
       endpoint.await(orphan.ticket, false);
       return true;
     } catch (MessagingException e) {
-      // It had been tested or has failed, and nobody is left to tell.
+      // The receive had completed already or has failed, and there is no caller to report it to.
       return true;
     }
   }
 
-  /** Waits until a request has completed, and removes the oldest such. */
+  /** Waits until a request has completed, and removes the oldest completed one. */
   SysVRequest takeCompleted() {
     while (true) {
       List<SysVRequest> newestFirst = awaitSome();

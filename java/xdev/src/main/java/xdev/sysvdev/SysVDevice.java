@@ -20,7 +20,7 @@ import xdev.XDevException;
  * failure is an {@link XDevException} that names the rank and the call.
  */
 public final class SysVDevice implements Device {
-  /** Null outside a cycle from {@link #init} to {@link #finish}. */
+  /** Null before {@link #init} and after {@link #finish}. */
   private volatile Channel channel;
   private Member member;
 
@@ -28,7 +28,7 @@ public final class SysVDevice implements Device {
   public SysVDevice() {}
 
   /**
-   * Creates this rank's segment and meets the other ranks. A second call before {@link #finish}
+   * Creates this rank's segment and connects to the other ranks. A second call before {@link #finish}
    * returns the same ids.
    *
    * @param args the rank, the number of ranks and {@code sysvdev}, then the program's arguments
@@ -132,7 +132,7 @@ public final class SysVDevice implements Device {
     return look("Iprobe", source, tag, context, false);
   }
 
-  /** Probes on behalf of {@code destination}. Only this rank's messages are ever here. */
+  /** Probes on behalf of {@code destination}. Only messages to this rank can match. */
   @Override
   public Status iprobe(ProcessID source, ProcessID destination, int tag, int context) {
     return id().uuid().equals(destination.uuid()) ? iprobe(source, tag, context) : null;
@@ -220,7 +220,7 @@ public final class SysVDevice implements Device {
         finish();
         return;
       }
-      // It begins with a barrier, which other ranks may be in.
+      // MPI.Finalize begins with a barrier, in which other ranks may be waiting for this one.
       MPI.Finalize();
     }
   }

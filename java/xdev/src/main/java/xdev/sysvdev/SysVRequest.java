@@ -40,21 +40,21 @@ final class SysVRequest extends Request {
   public void addCompletionHandler(CompletionHandler handler) {
     Handler kind = Handler.of(handler);
     if (kind != Handler.OTHER) {
-      // The request is package mpi's, whose programs must hold it to get its message.
+      // A program on package mpi can get the message only through its own reference.
       entry.weaken();
     }
     if (kind == Handler.POOLED_RECEIVE && target != null) {
       channel.outstanding.reclaim(entry, target.getStaticBuffer());
     }
     if (kind == Handler.POOLED_SEND) {
-      // The send has taken its copy.
+      // The data has been copied, so the block can go back to the pool now.
       handler.handleCompletion(status);
     } else {
       super.addCompletionHandler(handler);
     }
   }
 
-  /** The lock holds up only a second thread that waits for this same request. */
+  /** The lock blocks only a second thread that waits for the same request. */
   @Override
   public synchronized Status iwait() {
     if (waited) {

@@ -8,7 +8,7 @@ import mpjbuf.Type;
 import sysvdev.engine.MessagingException;
 
 /**
- * How an {@link Buffer} travels. One with only a static part goes as it is, straight from its
+ * How a {@link Buffer} is sent. One with only a static part goes as it is, straight from its
  * memory. One with a dynamic part is joined into an array first. The message's immediate repeats
  * the first section's header, so that a probe knows it.
  *
