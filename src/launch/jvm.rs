@@ -154,7 +154,11 @@ fn version_flags(version: Option<u32>) -> Vec<OsString> {
         flags.push("-XX:PerfDataSamplingInterval=1000".into());
     }
     // Compiled into its caller, Recv needs no heap for a Status that the caller does not keep.
-    for command in ["quiet", "inline,mpi.Comm::Recv", "inline,mpi.Channel::recv"] {
+    for command in [
+        "quiet",
+        "inline,mpi.Comm::Recv",
+        "inline,sysvdev.comm.Channel::recv",
+    ] {
         flags.push(format!("-XX:CompileCommand={command}").into());
     }
     flags

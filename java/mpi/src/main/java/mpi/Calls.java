@@ -1,45 +1,33 @@
 package mpi;
 
+import java.util.function.Supplier;
+import sysvdev.comm.Communicator;
+import sysvdev.comm.Errors;
 import sysvdev.engine.MessagingException;
-import sysvdev.engine.Recorder;
-import sysvdev.engine.Uncaught;
 
-/**
- * The edge of every public call. Code below it throws {@link MessagingException} with the values
- * and the remedy, and this adds the rank and the call.
- */
+/** Turns what package {@code sysvdev.comm} throws into an {@link MPIException}. */
 final class Calls {
-  /** The caller's rank in the job, which is -1 until the first Init. */
-  static int rank = -1;
-
-  /** The handler of calls that have no communicator, and of communicators without their own. */
-  static volatile Errhandler handler = Errhandler.RETURN;
-
   private Calls() {}
-
-  static void leave(String call, long start) {
-    if (FreedReceives.exist) {
-      FreedReceives.deliverArrived();
-    }
-    if (Recorder.ON && rank >= 0) {
-      Recorder.leave(rank, call, start);
-    }
-  }
 
   static MPIException failure(String call, String problem) {
     return failure(call, new MessagingException(problem), null);
   }
 
-  static MPIException failure(String call, MessagingException cause, Errhandler own) {
-    String who = rank < 0 ? "" : "rank " + rank + ": ";
-    MPIException failure = new MPIException(who + call + ": " + cause.getMessage());
+  /** The communicator, whose error handler applies, is null for a call that has none. */
+  static MPIException failure(String call, MessagingException cause, Communicator communicator) {
+    MPIException failure = new MPIException(Errors.message(call, cause));
     failure.initCause(cause);
-    Session session = Session.latest();
-    if ((own == null ? handler : own) == Errhandler.FATAL && session != null && session.open) {
-      Uncaught.printFatal(failure);
-      session.member.abort(1);
-    }
+    Errors.abortIfFatal(failure, communicator);
     return failure;
+  }
+
+  /** Runs a call that has no communicator. */
+  static <T> T run(String call, Supplier<T> body) {
+    try {
+      return body.get();
+    } catch (MessagingException e) {
+      throw failure(call, e, null);
+    }
   }
 
   /** Returns an argument, or fails the call if it is null. */

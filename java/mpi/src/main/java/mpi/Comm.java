@@ -1,11 +1,16 @@
 package mpi;
 
-import java.util.function.Supplier;
+import java.util.function.Function;
 import mpjbuf.Buffer;
-import sysvdev.engine.Endpoint;
+import sysvdev.comm.CommFactory;
+import sysvdev.comm.Communicator;
+import sysvdev.comm.Items;
+import sysvdev.comm.Packing;
+import sysvdev.comm.PersistentTransfer;
+import sysvdev.comm.SendMode;
+import sysvdev.comm.Session;
 import sysvdev.engine.MessagingException;
 import sysvdev.engine.Recorder;
-import sysvdev.engine.Team;
 
 /**
  * A communicator: ranks that can send one another messages, apart from all other traffic. Messages
@@ -16,163 +21,90 @@ public class Comm {
   public Group group;
 
   /** Null until Init in the first COMM_WORLD and COMM_SELF. */
-  private Channel channel;
-
-  private boolean freed;
-  private boolean predefined;
-
-  /** Null to follow {@link MPI#Errorhandler_set}. */
-  private Errhandler errhandler;
-
-  private final Attributes attributes = new Attributes();
-
-  private enum Mode { STANDARD, SYNCHRONOUS, BUFFERED }
+  private Communicator communicator;
 
   Comm() {}
 
-  /** Makes the communicator usable. It has no parent if it is predefined. */
-  final void bind(Channel traffic, Comm parent) {
-    channel = traffic;
-    group = new Group(traffic.jobRanks(), traffic.endpoint.rank());
-    predefined = parent == null;
-    errhandler = predefined ? null : parent.errhandler;
+  Comm(Communicator communicator) {
+    bind(communicator);
   }
 
-  final Channel channel() {
-    if (freed) {
-      throw new MessagingException("the communicator has been freed; free it after its last use");
-    }
-    return channelEvenIfFreed();
+  final void bind(Communicator bound) {
+    communicator = bound;
+    group = new Group(bound.remoteRanks(), bound.jobRank());
   }
 
-  /** For the queries that still answer after Finalize, as real programs expect. */
-  final Channel channelEvenIfClosed(String call) {
-    return freed || channel == null ? channel(call) : channel;
-  }
-
-  /** The channel of a communicator that has passed one of the checks here. */
-  final Channel bound() {
-    return channel;
-  }
-
-  final boolean isOpen() {
-    return channel.session.open;
-  }
-
-  /** For requests, which outlive the communicator but not the session. */
-  final Channel channelEvenIfFreed() {
-    Channel traffic = channel;
-    if (traffic == null || !traffic.session.open) {
-      throw Session.notOpen();
-    }
-    return traffic;
-  }
-
-  final Channel channel(String call) {
+  /** Returns the communicator if it can communicate, or fails the call. */
+  final Communicator usable(String call) {
     try {
-      return channel();
+      return Communicator.usable(communicator);
+    } catch (MessagingException e) {
+      throw failure(call, e);
+    }
+  }
+
+  /** Like {@link #usable}, for the queries that still answer after Finalize. */
+  final Communicator queryable(String call) {
+    try {
+      return Communicator.queryable(communicator);
     } catch (MessagingException e) {
       throw failure(call, e);
     }
   }
 
   final MPIException failure(String call, MessagingException cause) {
-    return Calls.failure(call, cause, errhandler);
+    return Calls.failure(call, cause, communicator);
   }
 
   /** Runs a call that needs no other rank, and so no open session. */
-  final <T> T local(String call, Supplier<T> body) {
-    channelEvenIfClosed(call);
+  final <T> T local(String call, Function<Communicator, T> body) {
     try {
-      return body.get();
+      return body.apply(Communicator.queryable(communicator));
     } catch (MessagingException e) {
       throw failure(call, e);
     }
   }
 
   /** Runs a call that communicates. The frequent ones spell this out, to allocate nothing. */
-  final <T> T recorded(String call, Supplier<T> body) {
+  final <T> T recorded(String call, Function<Communicator, T> body) {
     long start = Recorder.enter();
     try {
-      channel();
-      return body.get();
+      return body.apply(Communicator.usable(communicator));
     } catch (MessagingException e) {
       throw failure(call, e);
     } finally {
-      Calls.leave(call, start);
+      Session.leave(call, start);
     }
   }
 
-  /** Numbers a collective call. It must come first, and the call must end in giveUp if it fails. */
-  final Team begin(String call) {
-    channel(call);
-    Team team = everyone();
-    team.begin();
-    return team;
-  }
-
-  /** The team of all ranks that take part in this communicator's collectives. */
-  Team everyone() {
-    return channel.team;
-  }
-
-  /** Fails a collective call on the other ranks too, and returns what to throw here. */
-  final RuntimeException giveUp(Team team, String call, Throwable failure) {
-    team.giveUp(call, failure);
-    if (failure instanceof Error error) {
-      throw error;
-    }
-    return failure instanceof MessagingException e ? failure(call, e) : (RuntimeException) failure;
-  }
-
-  /** Runs a collective call that {@link #begin} has numbered. */
-  final <T> T collective(Team team, String call, Supplier<T> body) {
-    long start = Recorder.enter();
-    try {
-      return body.get();
-    } catch (RuntimeException | Error e) {
-      throw giveUp(team, call, e);
-    } finally {
-      Calls.leave(call, start);
-    }
-  }
-
-  /** Returns the job ranks of the caller's own group. */
-  int[] localRanks() {
-    return channel.jobRanks();
+  /** Runs a collective call. It is not recorded if this communicator cannot be used. */
+  final <T> T collective(String call, Function<Communicator, T> body) {
+    usable(call);
+    return recorded(call, body);
   }
 
   /** Returns the number of ranks in the caller's group. */
   public int Size() throws MPIException {
-    return channelEvenIfClosed("Size").team.size();
+    return queryable("Size").size();
   }
 
   /** Returns the caller's rank. */
   public int Rank() throws MPIException {
-    return channelEvenIfClosed("Rank").team.rank();
+    return queryable("Rank").rank();
   }
 
   /** Returns the caller's group. */
   public Group Group() throws MPIException {
-    int self = channelEvenIfClosed("Group").endpoint.rank();
-    return new Group(localRanks(), self);
+    Communicator on = queryable("Group");
+    return new Group(on.localRanks(), on.jobRank());
   }
 
   /** Returns one of {@code MPI.IDENT}, {@code CONGRUENT}, {@code SIMILAR} and {@code UNEQUAL}. */
   public static int Compare(Comm comm1, Comm comm2) throws MPIException {
-    Channel first =
-        Calls.given("Compare", "the first communicator", comm1).channelEvenIfClosed("Compare");
-    Channel second =
-        Calls.given("Compare", "the second communicator", comm2).channelEvenIfClosed("Compare");
-    if (comm1 == comm2) {
-      return MPI.IDENT;
-    }
-    // IDENT, SIMILAR and UNEQUAL are in ascending order.
-    int groups =
-        Math.max(
-            Group.compare(comm1.localRanks(), comm2.localRanks()),
-            Group.compare(first.jobRanks(), second.jobRanks()));
-    return groups == MPI.IDENT ? MPI.CONGRUENT : groups;
+    Communicator first =
+        Calls.given("Compare", "the first communicator", comm1).queryable("Compare");
+    return first.compare(
+        Calls.given("Compare", "the second communicator", comm2).queryable("Compare"));
   }
 
   /**
@@ -181,47 +113,37 @@ public class Comm {
    */
   @Override
   public Object clone() throws MPIException {
-    Comm copy = collective(begin("clone"), "clone", this::duplicate);
-    attributes.copyTo(copy.attributes);
-    return copy;
+    return wrap(collective("clone", on -> CommFactory.duplicate(on, "clone")));
   }
 
-  Comm duplicate() {
-    return Founding.duplicate(this, new Intracomm());
+  /** Returns a handle of this one's class. */
+  Comm wrap(Communicator copy) {
+    return new Intracomm(copy);
   }
 
   /** Releases the communicator. Requests under way still complete. */
   public void Free() throws MPIException {
     try {
-      Channel traffic = channel();
-      if (predefined) {
-        throw new MessagingException(traffic.name + " is predefined; free only your own");
-      }
-      freed = true;
-      release();
+      Communicator.usable(communicator).free();
     } catch (MessagingException e) {
       throw failure("Free", e);
     }
   }
 
-  void release() {
-    channel.team.free();
-  }
-
   /** Tells whether the communicator has been freed. */
   public boolean Is_null() {
-    return freed;
+    return communicator != null && communicator.isFreed();
   }
 
   /** Tells whether this is an {@link Intercomm}. */
   public boolean Test_inter() throws MPIException {
-    channelEvenIfClosed("Test_inter");
+    queryable("Test_inter");
     return this instanceof Intercomm;
   }
 
   /** Returns {@link MPI#CART}, {@link MPI#GRAPH} or {@link MPI#UNDEFINED}. */
   public int Topo_test() throws MPIException {
-    channelEvenIfClosed("Topo_test");
+    queryable("Topo_test");
     return this instanceof Cartcomm ? MPI.CART : this instanceof Graphcomm ? MPI.GRAPH : -1;
   }
 
@@ -236,42 +158,44 @@ public class Comm {
   public Intercomm Create_intercomm(Comm localComm, int localLeader, int remoteLeader, int tag)
       throws MPIException {
     String call = "Create_intercomm";
-    return Calls.given(call, "the local communicator", localComm)
-        .collective(
-            localComm.begin(call), call,
-            () -> Intercomm.connect(this, localComm, localLeader, remoteLeader, tag));
+    Comm local = Calls.given(call, "the local communicator", localComm);
+    return new Intercomm(
+        local.collective(
+            call,
+            on -> CommFactory.connect(on, call, localLeader, communicator, remoteLeader, tag)));
   }
 
   /** Ends the whole job with the given exit status. */
   public void Abort(int errorcode) throws MPIException {
-    channel("Abort").session.member.abort(errorcode);
+    usable("Abort");
+    Session.latest().abort(errorcode);
   }
 
   /** Sets what failed calls do on this communicator and on those made from it later. */
   public void Errorhandler_set(Errhandler handler) throws MPIException {
-    channel("Errorhandler_set");
-    errhandler = Calls.given("Errorhandler_set", "the handler", handler);
+    String call = "Errorhandler_set";
+    usable(call).setErrorsAreFatal(Calls.given(call, "the handler", handler) == Errhandler.FATAL);
   }
 
   /** Returns what failed calls do on this communicator. */
   public Errhandler Errorhandler_get() throws MPIException {
-    channelEvenIfClosed("Errorhandler_get");
-    return errhandler == null ? Calls.handler : errhandler;
+    return Errhandler.of(queryable("Errorhandler_get"));
   }
 
   /** Returns an attribute, such as the {@code Integer} under {@link MPI#TAG_UB}. It must exist. */
   public Object Attr_get(int keyval) throws MPIException {
-    return local("Attr_get", () -> attributes.get(keyval));
+    return local("Attr_get", on -> on.attributes().get(keyval));
   }
 
   /** Stores an attribute on this rank, under any key. */
   public void Attr_put(int keyval, Object value) throws MPIException {
-    local("Attr_put", () -> attributes.put(keyval, Calls.given("Attr_put", "the value", value)));
+    String call = "Attr_put";
+    local(call, on -> on.attributes().put(keyval, Calls.given(call, "the value", value)));
   }
 
   /** Removes an attribute, if it exists. */
   public void Attr_delete(int keyval) throws MPIException {
-    local("Attr_delete", () -> attributes.remove(keyval));
+    local("Attr_delete", on -> on.attributes().remove(keyval));
   }
 
   /** Sends a message. It returns once the buffer may be reused, without waiting for a receive. */
@@ -295,55 +219,55 @@ public class Comm {
   /** Sends a message that fits the buffer given to {@code MPI.Buffer_attach}. */
   public void Bsend(
       Object buf, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
-    isend("Bsend", Mode.BUFFERED, buf, offset, count, datatype, dest, tag);
+    isend("Bsend", SendMode.BUFFERED, buf, offset, count, datatype, dest, tag);
   }
 
   /** Starts a {@link #Send}. The buffer may be reused at once, and waiting is optional. */
   public Request Isend(
       Object buf, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
-    return isend("Isend", Mode.STANDARD, buf, offset, count, datatype, dest, tag);
+    return isend("Isend", SendMode.STANDARD, buf, offset, count, datatype, dest, tag);
   }
 
   /** Starts an {@link #Ssend}. The buffer may be reused at once. */
   public Request Issend(
       Object buf, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
-    return isend("Issend", Mode.SYNCHRONOUS, buf, offset, count, datatype, dest, tag);
+    return isend("Issend", SendMode.SYNCHRONOUS, buf, offset, count, datatype, dest, tag);
   }
 
   /** Starts an {@link #Rsend}. The buffer may be reused at once. */
   public Request Irsend(
       Object buf, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
-    return isend("Irsend", Mode.STANDARD, buf, offset, count, datatype, dest, tag);
+    return isend("Irsend", SendMode.STANDARD, buf, offset, count, datatype, dest, tag);
   }
 
   /** Does a {@link #Bsend}, and returns a request that is ready. */
   public Request Ibsend(
       Object buf, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
-    return isend("Ibsend", Mode.BUFFERED, buf, offset, count, datatype, dest, tag);
+    return isend("Ibsend", SendMode.BUFFERED, buf, offset, count, datatype, dest, tag);
   }
 
   /** Prepares an {@link #Isend} to be started many times. */
   public Prequest Send_init(
       Object buf, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
-    return sendInit("Send_init", Mode.STANDARD, buf, offset, count, datatype, dest, tag);
+    return sendInit("Send_init", SendMode.STANDARD, buf, offset, count, datatype, dest, tag);
   }
 
   /** Prepares an {@link #Issend} to be started many times. */
   public Prequest Ssend_init(
       Object buf, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
-    return sendInit("Ssend_init", Mode.SYNCHRONOUS, buf, offset, count, datatype, dest, tag);
+    return sendInit("Ssend_init", SendMode.SYNCHRONOUS, buf, offset, count, datatype, dest, tag);
   }
 
   /** Prepares an {@link #Irsend} to be started many times. */
   public Prequest Rsend_init(
       Object buf, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
-    return sendInit("Rsend_init", Mode.STANDARD, buf, offset, count, datatype, dest, tag);
+    return sendInit("Rsend_init", SendMode.STANDARD, buf, offset, count, datatype, dest, tag);
   }
 
   /** Prepares an {@link #Ibsend} to be started many times. */
   public Prequest Bsend_init(
       Object buf, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
-    return sendInit("Bsend_init", Mode.BUFFERED, buf, offset, count, datatype, dest, tag);
+    return sendInit("Bsend_init", SendMode.BUFFERED, buf, offset, count, datatype, dest, tag);
   }
 
   private void send(
@@ -351,48 +275,35 @@ public class Comm {
       boolean synchronous) {
     long start = Recorder.enter();
     try {
-      channel().send(buf, offset, count, type, dest, tag, synchronous);
+      Communicator.usable(communicator).send(buf, offset, count, type, dest, tag, synchronous);
     } catch (MessagingException e) {
       throw failure(call, e);
     } finally {
-      Calls.leave(call, start);
+      Session.leave(call, start);
     }
   }
 
   private Request isend(
-      String call, Mode mode, Object buf, int offset, int count, Datatype type, int dest, int tag) {
+      String call, SendMode mode,
+      Object buf, int offset, int count, Datatype type, int dest, int tag) {
     long start = Recorder.enter();
     try {
-      return Request.ofSend(this, startSend(channel(), mode, buf, offset, count, type, dest, tag));
+      Communicator on = Communicator.usable(communicator);
+      return new Request(on, on.isend(mode, buf, offset, count, type, dest, tag));
     } catch (MessagingException e) {
       throw failure(call, e);
     } finally {
-      Calls.leave(call, start);
+      Session.leave(call, start);
     }
-  }
-
-  private static long startSend(
-      Channel on, Mode mode, Object buf, int offset, int count, Datatype type, int dest, int tag) {
-    if (mode == Mode.BUFFERED) {
-      on.bsend(buf, offset, count, type, dest, tag);
-      return Endpoint.DONE;
-    }
-    return on.isend(buf, offset, count, type, dest, tag, mode == Mode.SYNCHRONOUS);
   }
 
   private Prequest sendInit(
-      String call, Mode mode, Object buf, int offset, int count, Datatype type, int dest, int tag) {
+      String call, SendMode mode,
+      Object buf, int offset, int count, Datatype type, int dest, int tag) {
     try {
-      Datatype kept = Datatype.check(type).copy();
-      if (channel().isDestination(dest, tag)) {
-        Items.check(buf, offset, count, kept);
-      }
       return new Prequest(
-          this,
-          () ->
-              Request.ofSend(
-                  this,
-                  startSend(channelEvenIfFreed(), mode, buf, offset, count, kept, dest, tag)));
+          communicator,
+          PersistentTransfer.ofSend(communicator, mode, buf, offset, count, type, dest, tag));
     } catch (MessagingException e) {
       throw failure(call, e);
     }
@@ -406,11 +317,12 @@ public class Comm {
       throws MPIException {
     long start = Recorder.enter();
     try {
-      return channel().recv(buf, offset, count, datatype, source, tag, true);
+      return Communicator.usable(communicator)
+          .recv(buf, offset, count, datatype, source, tag, true, Statuses.FACTORY);
     } catch (MessagingException e) {
       throw failure("Recv", e);
     } finally {
-      Calls.leave("Recv", start);
+      Session.leave("Recv", start);
     }
   }
 
@@ -419,11 +331,12 @@ public class Comm {
       throws MPIException {
     long start = Recorder.enter();
     try {
-      return channel().irecv(this, buf, offset, count, datatype, source, tag);
+      Communicator on = Communicator.usable(communicator);
+      return Request.ofReceive(on, buf, offset, count, datatype, source, tag);
     } catch (MessagingException e) {
       throw failure("Irecv", e);
     } finally {
-      Calls.leave("Irecv", start);
+      Session.leave("Irecv", start);
     }
   }
 
@@ -432,12 +345,9 @@ public class Comm {
       Object buf, int offset, int count, Datatype datatype, int source, int tag)
       throws MPIException {
     try {
-      Datatype kept = Datatype.check(datatype).copy();
-      if (channel().sender(source, tag) != Channel.PROC_NULL) {
-        Items.checkWritable(buf, offset, count, kept);
-      }
       return new Prequest(
-          this, () -> channelEvenIfFreed().irecv(this, buf, offset, count, kept, source, tag));
+          communicator,
+          PersistentTransfer.ofReceive(communicator, buf, offset, count, datatype, source, tag));
     } catch (MessagingException e) {
       throw failure("Recv_init", e);
     }
@@ -450,14 +360,14 @@ public class Comm {
       throws MPIException {
     long start = Recorder.enter();
     try {
-      return channel()
+      return Communicator.usable(communicator)
           .sendrecv(
               sendbuf, sendoffset, sendcount, sendtype, dest, sendtag,
-              recvbuf, recvoffset, recvcount, recvtype, source, recvtag);
+              recvbuf, recvoffset, recvcount, recvtype, source, recvtag, Statuses.FACTORY);
     } catch (MessagingException e) {
       throw failure("Sendrecv", e);
     } finally {
-      Calls.leave("Sendrecv", start);
+      Session.leave("Sendrecv", start);
     }
   }
 
@@ -468,10 +378,10 @@ public class Comm {
       throws MPIException {
     return recorded(
         "Sendrecv_replace",
-        () ->
-            channel.sendrecv(
+        on ->
+            on.sendrecv(
                 buf, offset, count, datatype, dest, sendtag,
-                buf, offset, count, datatype, source, recvtag));
+                buf, offset, count, datatype, source, recvtag, Statuses.FACTORY));
   }
 
   /** Waits for a message, and describes it without receiving it. */
@@ -487,17 +397,17 @@ public class Comm {
   private Status probe(String call, int source, int tag, boolean block) {
     long start = Recorder.enter();
     try {
-      return channel().probe(source, tag, block);
+      return Communicator.usable(communicator).probe(source, tag, block, Statuses.FACTORY);
     } catch (MessagingException e) {
       throw failure(call, e);
     } finally {
-      Calls.leave(call, start);
+      Session.leave(call, start);
     }
   }
 
   /** Returns the bytes that packing some items takes. For objects it is no bound. */
   public int Pack_size(int incount, Datatype datatype) throws MPIException {
-    return local("Pack_size", () -> Packing.size(incount, datatype));
+    return local("Pack_size", on -> Packing.size(incount, datatype));
   }
 
   /** Packs items at a position, drops what lay beyond it, and returns the position after them. */
@@ -507,7 +417,7 @@ public class Comm {
     Calls.given("Pack", "the buffer to pack in", outbuf);
     return local(
         "Pack",
-        () -> Packing.pack(Items.of(inbuf, offset, incount, datatype), outbuf.packet(), position));
+        on -> Packing.pack(Items.of(inbuf, offset, incount, datatype), outbuf.packet(), position));
   }
 
   /** Packs items at a position of an array, and returns the position after them. */
@@ -516,7 +426,7 @@ public class Comm {
       throws MPIException {
     Calls.given("Pack", "the array to pack in", outbuf);
     return local(
-        "Pack", () -> Packing.pack(Items.of(inbuf, offset, incount, datatype), outbuf, position));
+        "Pack", on -> Packing.pack(Items.of(inbuf, offset, incount, datatype), outbuf, position));
   }
 
   /** Unpacks exactly {@code outcount} items at a position, and returns the position after them. */
@@ -526,7 +436,7 @@ public class Comm {
     Calls.given("Unpack", "the packed buffer", inbuf);
     return local(
         "Unpack",
-        () ->
+        on ->
             Packing.unpack(inbuf.packet(), position, Items.of(outbuf, offset, outcount, datatype)));
   }
 
@@ -537,6 +447,6 @@ public class Comm {
     int size = Calls.given("Unpack", "the packed array", inbuf).length;
     return local(
         "Unpack",
-        () -> Packing.unpack(inbuf, size, position, Items.of(outbuf, offset, outcount, datatype)));
+        on -> Packing.unpack(inbuf, size, position, Items.of(outbuf, offset, outcount, datatype)));
   }
 }

@@ -1,8 +1,6 @@
 package mpi;
 
-import java.util.Arrays;
-import java.util.BitSet;
-import java.util.stream.IntStream;
+import sysvdev.comm.Groups;
 
 /** An ordered set of the job's processes. All its calls are local. */
 public class Group implements Freeable {
@@ -34,26 +32,8 @@ public class Group implements Freeable {
     return group.members;
   }
 
-  private static Group of(IntStream members, int self) {
-    int[] array = members.toArray();
-    return array.length == 0 ? NOBODY : new Group(array, self);
-  }
-
-  static int indexOf(int[] members, int member) {
-    for (int i = 0; i < members.length; i++) {
-      if (members[i] == member) {
-        return i;
-      }
-    }
-    return Status.UNDEFINED;
-  }
-
-  private static BitSet setOf(int[] values) {
-    BitSet set = new BitSet();
-    for (int value : values) {
-      set.set(value);
-    }
-    return set;
+  private static Group of(int[] members, int self) {
+    return members.length == 0 ? NOBODY : new Group(members, self);
   }
 
   /** Returns the number of members. */
@@ -63,7 +43,7 @@ public class Group implements Freeable {
 
   /** Returns the caller's rank in the group, or {@link MPI#UNDEFINED}. */
   public int Rank() throws MPIException {
-    return indexOf(members("Group.Rank", this), self);
+    return Groups.indexOf(members("Group.Rank", this), self);
   }
 
   /** Returns the ranks that members of one group have in another, or {@link MPI#UNDEFINED}. */
@@ -72,44 +52,31 @@ public class Group implements Freeable {
     String call = "Translate_ranks";
     int[] from = members(call, group1);
     int[] to = members(call, group2);
-    return Arrays.stream(Calls.given(call, "the array of ranks", ranks1))
-        .map(rank -> rank == Channel.PROC_NULL ? rank : indexOf(to, from[check(call, rank, from)]))
-        .toArray();
+    Calls.given(call, "the array of ranks", ranks1);
+    return Calls.run(call, () -> Groups.translate(from, ranks1, to));
   }
 
   /** Returns {@link MPI#IDENT}, {@link MPI#SIMILAR} or {@link MPI#UNEQUAL}. */
   public static int Compare(Group group1, Group group2) throws MPIException {
-    return compare(members("Group.Compare", group1), members("Group.Compare", group2));
-  }
-
-  static int compare(int[] first, int[] second) {
-    if (Arrays.equals(first, second)) {
-      return MPI.IDENT;
-    }
-    return setOf(first).equals(setOf(second)) ? MPI.SIMILAR : MPI.UNEQUAL;
+    return Groups.compare(members("Group.Compare", group1), members("Group.Compare", group2));
   }
 
   /** Returns the members of the first group, followed by the other members of the second. */
   public static Group Union(Group group1, Group group2) throws MPIException {
-    return of(
-        IntStream.concat(
-            Arrays.stream(members("Union", group1)), filter("Union", group2, group1, false)),
-        Math.max(group1.self, group2.self));
+    int[] union = Groups.union(members("Union", group1), members("Union", group2));
+    return of(union, Math.max(group1.self, group2.self));
   }
 
   /** Returns the members of the first group that are in the second. */
   public static Group Intersection(Group group1, Group group2) throws MPIException {
-    return of(filter("Intersection", group1, group2, true), group1.self);
+    String call = "Intersection";
+    return of(Groups.intersection(members(call, group1), members(call, group2)), group1.self);
   }
 
   /** Returns the members of the first group that are not in the second. */
   public static Group Difference(Group group1, Group group2) throws MPIException {
-    return of(filter("Difference", group1, group2, false), group1.self);
-  }
-
-  private static IntStream filter(String call, Group group, Group other, boolean inOther) {
-    BitSet others = setOf(members(call, other));
-    return Arrays.stream(members(call, group)).filter(member -> others.get(member) == inOther);
+    String call = "Difference";
+    return of(Groups.difference(members(call, group1), members(call, group2)), group1.self);
   }
 
   /** Returns the members with the given ranks, in that order. */
@@ -134,44 +101,16 @@ public class Group implements Freeable {
 
   private Group choose(String call, int[] ranks, boolean include) {
     int[] all = members(call, this);
-    BitSet named = new BitSet();
-    for (int rank : Calls.given(call, "the array of ranks", ranks)) {
-      if (named.get(check(call, rank, all))) {
-        throw Calls.failure(call, "rank " + rank + " is named twice; name each rank once");
-      }
-      named.set(rank);
-    }
-    IntStream chosen =
-        include ? Arrays.stream(ranks) : IntStream.range(0, all.length).filter(i -> !named.get(i));
-    return of(chosen.map(rank -> all[rank]), self);
+    Calls.given(call, "the array of ranks", ranks);
+    return of(
+        Calls.run(call, () -> include ? Groups.include(all, ranks) : Groups.exclude(all, ranks)),
+        self);
   }
 
   private int[] expand(String call, int[][] ranges) {
     int[] all = members(call, this);
-    IntStream.Builder ranks = IntStream.builder();
-    for (int[] range : Calls.given(call, "the array of ranges", ranges)) {
-      if (range == null || range.length != 3 || range[2] == 0) {
-        throw Calls.failure(
-            call,
-            "a range is " + Arrays.toString(range)
-                + "; pass first, last and a stride other than 0");
-      }
-      int stride = range[2];
-      for (long rank = range[0]; stride > 0 ? rank <= range[1] : rank >= range[1]; rank += stride) {
-        ranks.add(check(call, (int) rank, all));
-      }
-    }
-    return ranks.build().toArray();
-  }
-
-  private static int check(String call, int rank, int[] members) {
-    if (rank < 0 || rank >= members.length) {
-      throw Calls.failure(
-          call,
-          "a rank is " + rank + ", but the group has " + members.length
-              + " members; pass ranks from 0 to " + (members.length - 1));
-    }
-    return rank;
+    Calls.given(call, "the array of ranges", ranges);
+    return Calls.run(call, () -> Groups.expand(all, ranges));
   }
 
   /** Gives up the group. Communicators and groups made from it are unaffected. */

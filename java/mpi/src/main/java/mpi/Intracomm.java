@@ -1,10 +1,14 @@
 package mpi;
 
 import java.util.function.IntFunction;
+import sysvdev.comm.Blocks;
+import sysvdev.comm.Collectives;
+import sysvdev.comm.CommFactory;
+import sysvdev.comm.Communicator;
+import sysvdev.comm.Session;
 import sysvdev.engine.Collective;
+import sysvdev.engine.MessagingException;
 import sysvdev.engine.Recorder;
-import sysvdev.engine.Region;
-import sysvdev.engine.Team;
 
 /**
  * A communicator within one group, with collectives. All its ranks call each collective in the same
@@ -16,24 +20,31 @@ import sysvdev.engine.Team;
 public class Intracomm extends Comm {
   Intracomm() {}
 
+  Intracomm(Communicator communicator) {
+    super(communicator);
+  }
+
   /**
    * Makes a communicator for each colour, ordered by key and then by rank. Returns null for the
    * colour {@link MPI#UNDEFINED}.
    */
   public Intracomm Split(int color, int key) throws MPIException {
-    return collective(
-        begin("Split"), "Split", () -> Founding.split(this, new Intracomm(), "Split", color, key));
+    Communicator made = collective("Split", on -> CommFactory.split(on, "Split", color, key));
+    return made == null ? null : new Intracomm(made);
   }
 
   /** Makes a communicator of a subgroup. Ranks outside it get null, and need not call. */
   public Intracomm Create(Group group) throws MPIException {
-    return recorded("Create", () -> Founding.subset(this, Group.members("Create", group)));
+    Communicator made =
+        recorded("Create", on -> CommFactory.subset(on, "Create", Group.members("Create", group)));
+    return made == null ? null : new Intracomm(made);
   }
 
   /** Makes a grid of the first ranks, never reordered. Returns null at ranks left over. */
   public Cartcomm Create_cart(int[] dims, boolean[] periods, boolean reorder) throws MPIException {
-    return collective(
-        begin("Create_cart"), "Create_cart", () -> Cartcomm.create(this, dims, periods));
+    String call = "Create_cart";
+    Communicator made = collective(call, on -> CommFactory.cart(on, call, dims, periods));
+    return made == null ? null : new Cartcomm(made);
   }
 
   /**
@@ -41,45 +52,35 @@ public class Intracomm extends Comm {
    * are as in {@link GraphParms}.
    */
   public Graphcomm Create_graph(int[] index, int[] edges, boolean reorder) {
-    return collective(
-        begin("Create_graph"), "Create_graph", () -> Graphcomm.create(this, index, edges));
-  }
-
-  /** Returns the caller's rank if it is among the first so many, and otherwise UNDEFINED. */
-  final int rankAmong(int size) {
-    int rank = bound().team.rank();
-    return rank < size ? rank : Status.UNDEFINED;
+    String call = "Create_graph";
+    Communicator made = collective(call, on -> CommFactory.graph(on, call, index, edges));
+    return made == null ? null : new Graphcomm(made);
   }
 
   /** Returns once all ranks have called it. */
   public void Barrier() throws MPIException {
-    Team team = begin("Barrier");
+    Communicator on = usable("Barrier");
     long start = Recorder.enter();
     try {
-      team.barrier();
-    } catch (RuntimeException | Error e) {
-      throw giveUp(team, "Barrier", e);
+      Collectives.barrier(on, "Barrier");
+    } catch (MessagingException e) {
+      throw failure("Barrier", e);
     } finally {
-      Calls.leave("Barrier", start);
+      Session.leave("Barrier", start);
     }
   }
 
   /** Copies the root's items to every rank. */
   public void Bcast(Object buf, int offset, int count, Datatype datatype, int root)
       throws MPIException {
-    Team team = begin("Bcast");
+    Communicator on = usable("Bcast");
     long start = Recorder.enter();
     try {
-      checkRoot(root);
-      if (Datatype.check(datatype).primitive) {
-        team.bcast(buf, offset, count, datatype.layout, root);
-      } else {
-        Movement.bcastEncoded(team, Blocks.one(buf, offset, count, datatype), root);
-      }
-    } catch (RuntimeException | Error e) {
-      throw giveUp(team, "Bcast", e);
+      Collectives.bcast(on, "Bcast", root, buf, offset, count, datatype);
+    } catch (MessagingException e) {
+      throw failure("Bcast", e);
     } finally {
-      Calls.leave("Bcast", start);
+      Session.leave("Bcast", start);
     }
   }
 
@@ -99,7 +100,7 @@ public class Intracomm extends Comm {
       Object recvbuf, int recvoffset, int[] recvcounts, int[] rdispls, Datatype recvtype, int root)
       throws MPIException {
     move(
-        begin("Gatherv"), "Gatherv", Collective.GATHER, root,
+        "Gatherv", Collective.GATHER, root,
         ranks -> Blocks.one(sendbuf, sendoffset, sendcount, sendtype),
         ranks -> Blocks.uneven(recvbuf, recvoffset, recvcounts, rdispls, recvtype, ranks));
   }
@@ -120,7 +121,7 @@ public class Intracomm extends Comm {
       Object recvbuf, int recvoffset, int recvcount, Datatype recvtype, int root)
       throws MPIException {
     move(
-        begin("Scatterv"), "Scatterv", Collective.SCATTER, root,
+        "Scatterv", Collective.SCATTER, root,
         ranks -> Blocks.uneven(sendbuf, sendoffset, sendcounts, sdispls, sendtype, ranks),
         ranks -> Blocks.one(recvbuf, recvoffset, recvcount, recvtype));
   }
@@ -141,7 +142,7 @@ public class Intracomm extends Comm {
       Object recvbuf, int recvoffset, int[] recvcounts, int[] rdispls, Datatype recvtype)
       throws MPIException {
     move(
-        begin("Allgatherv"), "Allgatherv", Collective.ALLGATHER, 0,
+        "Allgatherv", Collective.ALLGATHER, 0,
         ranks -> Blocks.one(sendbuf, sendoffset, sendcount, sendtype),
         ranks -> Blocks.uneven(recvbuf, recvoffset, recvcounts, rdispls, recvtype, ranks));
   }
@@ -162,7 +163,7 @@ public class Intracomm extends Comm {
       Object recvbuf, int recvoffset, int[] recvcounts, int[] rdispls, Datatype recvtype)
       throws MPIException {
     move(
-        begin("Alltoallv"), "Alltoallv", Collective.ALLTOALL, 0,
+        "Alltoallv", Collective.ALLTOALL, 0,
         ranks -> Blocks.uneven(sendbuf, sendoffset, sendcounts, sdispls, sendtype, ranks),
         ranks -> Blocks.uneven(recvbuf, recvoffset, recvcounts, rdispls, recvtype, ranks));
   }
@@ -171,49 +172,31 @@ public class Intracomm extends Comm {
       String name, Collective call, int root,
       Object from, int fromOffset, int fromCount, Datatype fromType,
       Object to, int toOffset, int toCount, Datatype toType) {
-    Team team = begin(name);
-    if (!Datatype.isPrimitive(fromType) || !Datatype.isPrimitive(toType)) {
-      move(
-          team, name, call, root,
-          blocks -> Blocks.even(from, fromOffset, fromCount, fromType, blocks),
-          blocks -> Blocks.even(to, toOffset, toCount, toType, blocks));
-      return;
-    }
+    Communicator on = usable(name);
     long start = Recorder.enter();
     try {
-      checkRoot(root);
-      team.run(
-          call, root, null,
-          from, fromOffset, fromCount, fromType.layout, to, toOffset, toCount, toType.layout);
-    } catch (RuntimeException | Error e) {
-      throw giveUp(team, name, e);
+      Collectives.moveEven(
+          on, name, call, root,
+          from, fromOffset, fromCount, fromType, to, toOffset, toCount, toType);
+    } catch (MessagingException e) {
+      throw failure(name, e);
     } finally {
-      Calls.leave(name, start);
+      Session.leave(name, start);
     }
   }
 
-  /** Each side is made from its number of blocks, and only where it matters. */
   private void move(
-      Team team, String name, Collective call, int root,
+      String name, Collective call, int root,
       IntFunction<Blocks> send, IntFunction<Blocks> receive) {
+    Communicator on = usable(name);
     long start = Recorder.enter();
     try {
-      checkRoot(root);
-      int sent = call.blocksSent(team.rank() == root, team.size());
-      int received = call.blocksReceived(team.rank() == root, team.size());
-      new Movement(team, call, root)
-          .run(
-              sent > 0 ? send.apply(sent) : Blocks.NONE,
-              received > 0 ? receive.apply(received) : Blocks.NONE);
-    } catch (RuntimeException | Error e) {
-      throw giveUp(team, name, e);
+      Collectives.move(on, name, call, root, send, receive);
+    } catch (MessagingException e) {
+      throw failure(name, e);
     } finally {
-      Calls.leave(name, start);
+      Session.leave(name, start);
     }
-  }
-
-  private void checkRoot(int root) {
-    bound().checkRank("root", root);
   }
 
   /** Combines the ranks' items, one by one and in rank order, at the root. */
@@ -249,24 +232,14 @@ public class Intracomm extends Comm {
   private void reduce(
       String name, Collective call, int root,
       Object from, int fromOffset, Object to, int toOffset, int count, Datatype type, Op op) {
-    Team team = begin(name);
+    Communicator on = usable(name);
     long start = Recorder.enter();
     try {
-      checkRoot(root);
-      if (Op.isBuiltIn(op, type)) {
-        team.run(
-            call, root, op.reduction,
-            from, fromOffset, count, type.layout, to, toOffset, count, type.layout);
-      } else {
-        boolean receives = call.blocksReceived(team.rank() == root, team.size()) > 0;
-        UserReduction.run(
-            team, call, root, op, Items.of(from, fromOffset, count, type),
-            receives ? Items.writable(to, toOffset, count, type) : null);
-      }
-    } catch (RuntimeException | Error e) {
-      throw giveUp(team, name, e);
+      Collectives.reduce(on, name, call, root, from, fromOffset, to, toOffset, count, type, op);
+    } catch (MessagingException e) {
+      throw failure(name, e);
     } finally {
-      Calls.leave(name, start);
+      Session.leave(name, start);
     }
   }
 
@@ -275,23 +248,16 @@ public class Intracomm extends Comm {
       Object sendbuf, int sendoffset, Object recvbuf, int recvoffset,
       int[] recvcounts, Datatype datatype, Op op)
       throws MPIException {
-    Team team = begin("Reduce_scatter");
+    String name = "Reduce_scatter";
+    Communicator on = usable(name);
     long start = Recorder.enter();
     try {
-      Blocks send = Blocks.adjacent(sendbuf, sendoffset, recvcounts, datatype, team.size());
-      int count = recvcounts[team.rank()];
-      if (Op.isBuiltIn(op, datatype)) {
-        team.run(
-            Collective.REDUCE_SCATTER, 0, op.reduction,
-            send.region(), Region.of(recvbuf, recvoffset, count, datatype.layout));
-      } else {
-        UserReduction.reduceScatter(
-            team, op, send, Items.writable(recvbuf, recvoffset, count, datatype));
-      }
-    } catch (RuntimeException | Error e) {
-      throw giveUp(team, "Reduce_scatter", e);
+      Collectives.reduceScatter(
+          on, name, sendbuf, sendoffset, recvbuf, recvoffset, recvcounts, datatype, op);
+    } catch (MessagingException e) {
+      throw failure(name, e);
     } finally {
-      Calls.leave("Reduce_scatter", start);
+      Session.leave(name, start);
     }
   }
 }

@@ -4,6 +4,13 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import sysvdev.comm.Attributes;
+import sysvdev.comm.Channel;
+import sysvdev.comm.Communicator;
+import sysvdev.comm.Counts;
+import sysvdev.comm.Groups;
+import sysvdev.comm.Session;
+import sysvdev.comm.TypeMap;
 import sysvdev.engine.Element;
 import sysvdev.engine.Endpoint;
 import sysvdev.engine.MessagingException;
@@ -36,10 +43,10 @@ public class MPI {
   public static Group GROUP_NULL = new Group(null, -1);
 
   /** A request that is never active. */
-  public static Request REQUEST_NULL = Request.ofSend(null, Request.INACTIVE);
+  public static Request REQUEST_NULL = new Request(null);
 
   /** A status that describes no message. */
-  public static Status EMPTY_STATUS = Status.empty();
+  public static Status EMPTY_STATUS = Statuses.FACTORY.empty();
 
   /** No datatype. */
   public static Datatype NULL = Datatype.none();
@@ -132,7 +139,7 @@ public class MPI {
   public static Op MINLOC = new Op(Reduction.MINLOC);
 
   /** No rank, index, count or topology; as a colour, no communicator. */
-  public static int UNDEFINED = Status.UNDEFINED;
+  public static int UNDEFINED = Counts.UNDEFINED;
 
   /** As a source, matches every sender. */
   public static int ANY_SOURCE = Endpoint.ANY;
@@ -153,16 +160,16 @@ public class MPI {
   public static int RECV_OVERHEAD;
 
   /** The same communicator, or groups with the same members in the same order. */
-  public static final int IDENT = 0;
+  public static final int IDENT = Groups.IDENT;
 
   /** Different communicators with the same members in the same order. */
-  public static final int CONGRUENT = 3;
+  public static final int CONGRUENT = Groups.CONGRUENT;
 
   /** The same members in another order. */
-  public static final int SIMILAR = 1;
+  public static final int SIMILAR = Groups.SIMILAR;
 
   /** Different members. */
-  public static final int UNEQUAL = 2;
+  public static final int UNEQUAL = Groups.UNEQUAL;
 
   /** The topology of a {@link Graphcomm}. */
   public static int GRAPH = 1;
@@ -189,13 +196,13 @@ public class MPI {
   public static Errhandler ERRORS_RETURN = Errhandler.RETURN;
 
   /** The key of the attribute that holds the greatest tag. */
-  public static int TAG_UB = 0;
+  public static int TAG_UB = Attributes.TAG_UB;
 
   /** The key of the attribute that holds the host's rank: {@link #PROC_NULL}, as there is none. */
-  public static int HOST = 1;
+  public static int HOST = Attributes.HOST;
 
   /** The key of the attribute that tells who can do I/O: {@link #ANY_SOURCE}, for all. */
-  public static int IO = 2;
+  public static int IO = Attributes.IO;
 
   /** The number of processors that the JVM may use. */
   public static final int NUM_OF_PROCESSORS = Runtime.getRuntime().availableProcessors();
@@ -220,14 +227,13 @@ public class MPI {
       // A program may have stored the first handles in its own static fields before Init.
       boolean first = Session.latest() == null;
       Session session = Session.start(args);
-      Calls.handler = Errhandler.RETURN;
       if (!first) {
         COMM_WORLD = new Intracomm();
         COMM_SELF = new Intracomm();
       }
-      COMM_WORLD.bind(Channel.world(session), null);
-      COMM_SELF.bind(Channel.self(session), null);
-      return session.member.userArguments();
+      COMM_WORLD.bind(Communicator.world(session));
+      COMM_SELF.bind(Communicator.self(session));
+      return session.userArguments();
     } catch (MessagingException e) {
       throw Calls.failure("Init", e, null);
     }
@@ -257,7 +263,7 @@ public class MPI {
 
   /** Tells whether this is the thread that called {@link #Init}. */
   public static boolean isMainThread() {
-    return latestSession("isMainThread").mainThread == Thread.currentThread();
+    return latestSession("isMainThread").isMainThread();
   }
 
   /** Returns {@link #THREAD_MULTIPLE}. */
@@ -276,13 +282,13 @@ public class MPI {
   }
 
   private static void attach(int bytes) {
-    session("Buffer_attach").bufferedSends.attach(bytes);
+    session("Buffer_attach").bufferedSends().attach(bytes);
   }
 
   /** Waits until all buffered messages have left this rank, and detaches the buffer. */
   public static void Buffer_detach() throws MPIException {
     try {
-      Session.current().bufferedSends.detach();
+      Session.current().bufferedSends().detach();
     } catch (MessagingException e) {
       throw Calls.failure("Buffer_detach", e, null);
     }
@@ -300,13 +306,14 @@ public class MPI {
 
   /** Sets what failed calls do, except on communicators that have a handler of their own. */
   public static void Errorhandler_set(Errhandler errhandler) throws MPIException {
-    latestSession("Errorhandler_set");
-    Calls.handler = Calls.given("Errorhandler_set", "the handler", errhandler);
+    String call = "Errorhandler_set";
+    latestSession(call)
+        .setErrorsAreFatal(Calls.given(call, "the handler", errhandler) == Errhandler.FATAL);
   }
 
   /** Returns what {@link #Errorhandler_set} was last given, at first {@link #ERRORS_RETURN}. */
   public static Errhandler Errorhandler_get() throws MPIException {
-    return Calls.handler;
+    return Errhandler.of(null);
   }
 
   /** Returns the seconds since some moment in the past, which is the same on one host. */

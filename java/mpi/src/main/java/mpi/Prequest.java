@@ -1,17 +1,17 @@
 package mpi;
 
-import java.util.function.Supplier;
-import sysvdev.engine.MessagingException;
+import sysvdev.comm.Communicator;
+import sysvdev.comm.PersistentTransfer;
+import sysvdev.comm.Session;
 import sysvdev.engine.Recorder;
 
 /** A send or receive that can be started many times. Each start reads the buffer afresh. */
 public class Prequest extends Request {
-  /** Starts the request afresh; null once this one is freed. */
-  private Supplier<Request> starter;
+  private final PersistentTransfer transfer;
 
-  Prequest(Comm owner, Supplier<Request> starter) {
-    super(owner, INACTIVE, null, 0, 0, null);
-    this.starter = starter;
+  Prequest(Communicator on, PersistentTransfer transfer) {
+    super(on);
+    this.transfer = transfer;
   }
 
   /** Starts the send or receive. An earlier start must have been completed by Wait or Test. */
@@ -31,29 +31,21 @@ public class Prequest extends Request {
   private void start(String call) {
     long start = Recorder.enter();
     try {
-      if (starter == null) {
-        throw new MessagingException("the request has been freed; free it after its last use");
-      }
-      if (isActive()) {
-        throw new MessagingException("the request is still active; Wait for it first");
-      }
-      adopt(starter.get());
-    } catch (MessagingException e) {
-      throw comm.failure(call, e);
+      transfer.start(call, this);
     } finally {
-      Calls.leave(call, start);
+      Session.leave(call, start);
     }
   }
 
   @Override
   public void Free() throws MPIException {
     super.Free();
-    starter = null;
+    transfer.free();
   }
 
   /** Tells whether the request has been freed. Completing leaves it ready for another start. */
   @Override
   public boolean Is_null() throws MPIException {
-    return starter == null;
+    return transfer.isFreed();
   }
 }

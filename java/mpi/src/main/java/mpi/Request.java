@@ -1,86 +1,55 @@
 package mpi;
 
-import sysvdev.engine.Endpoint;
-import sysvdev.engine.Envelope;
+import sysvdev.comm.AbstractRequest;
+import sysvdev.comm.Communicator;
+import sysvdev.comm.Requests;
+import sysvdev.comm.Session;
+import sysvdev.comm.StatusFactory;
 import sysvdev.engine.MessagingException;
 import sysvdev.engine.Recorder;
-import sysvdev.engine.RecvBatch;
-import sysvdev.engine.Selection;
-import sysvdev.engine.WaitInterruptedException;
 
 /**
  * A send or receive under way. It is active until a Wait or Test call returns its status. Arrays of
  * requests may hold nulls and inactive requests, which are skipped. An interrupt ends a Wait call
  * with an exception, and leaves its requests active.
  */
-public class Request {
-  static final long INACTIVE = -1;
-
-  /** Waitall completes this many requests one by one, and more in batches. */
-  private static final int FEW = 4;
-
-  /** In a longer array, Waitany and Testany first try a few requests after the one found last. */
-  private static final int LONG_ARRAY = 64;
-
-  private static final int NEIGHBOURS = 8;
+public class Request extends AbstractRequest<Status> {
   private static final Status[] NO_STATUSES = {};
 
-  final Comm comm;
-  private long ticket;
-
-  /** Where a receive goes; the datatype is null in a send. */
-  private Datatype type;
-
-  private Object buffer;
-  private int offset;
-  private int count;
-
-  /** Null, the envelope that the endpoint will fill in, or a status that is due to the program. */
-  private Object result;
-
-  /** Set before the endpoint hears of it, since another thread may be waiting. */
-  private boolean isCancelAsked;
-
-  Request(Comm comm, long ticket, Object buffer, int offset, int count, Datatype type) {
-    this.comm = comm;
-    this.ticket = ticket;
-    this.buffer = buffer;
-    this.offset = offset;
-    this.count = count;
-    this.type = type;
+  /** Creates an inactive request. */
+  Request(Communicator on) {
+    super(on, INACTIVE);
   }
 
-  static Request ofSend(Comm comm, long ticket) {
-    return new Request(comm, ticket, null, 0, 0, null);
+  /** Creates the request of a send that has been started. */
+  Request(Communicator on, long ticket) {
+    super(on, ticket);
   }
 
-  final Request expecting(Envelope envelope) {
-    result = envelope;
-    return this;
+  private Request(Communicator on, Object buffer, int offset, int count, Datatype type) {
+    super(on, buffer, offset, count, type);
   }
 
-  /** Tells whether the endpoint has filled in the envelope. */
-  final boolean hasResult() {
-    return result instanceof Envelope envelope && !envelope.cancelled();
+  static Request ofReceive(
+      Communicator on, Object buffer, int offset, int count, Datatype type, int source, int tag) {
+    Request request = new Request(on, buffer, offset, count, type);
+    request.startReceive(source, tag);
+    return request;
   }
 
-  /** Takes the place of a request of the same communicator. */
-  final void adopt(Request started) {
-    buffer = started.buffer;
-    offset = started.offset;
-    count = started.count;
-    type = started.type;
-    result = started.result;
-    isCancelAsked = started.isCancelAsked;
-    ticket = started.ticket;
+  @Override
+  protected final StatusFactory<Status> statuses() {
+    return Statuses.FACTORY;
   }
 
-  final boolean isActive() {
-    return ticket != INACTIVE;
+  @Override
+  protected final AbstractRequest<Status> newInactive(Communicator on) {
+    return new Request(on);
   }
 
-  private static boolean isActive(Request request) {
-    return request != null && request.isActive();
+  @Override
+  protected final RuntimeException failure(String call, MessagingException cause, Communicator on) {
+    return Calls.failure(call, cause, on);
   }
 
   /** Waits for the request and returns its status, which is empty if the request is inactive. */
@@ -89,7 +58,7 @@ public class Request {
     try {
       return complete("Wait");
     } finally {
-      Calls.leave("Wait", start);
+      Session.leave("Wait", start);
     }
   }
 
@@ -99,7 +68,7 @@ public class Request {
     try {
       return isReady("Test") ? complete("Test") : null;
     } finally {
-      Calls.leave("Test", start);
+      Session.leave("Test", start);
     }
   }
 
@@ -109,15 +78,7 @@ public class Request {
    * and ask {@link Status#Test_cancelled}.
    */
   public void Cancel() throws MPIException {
-    long pending = ticket;
-    try {
-      if (pending > Endpoint.DONE) {
-        isCancelAsked = true;
-        endpoint().cancel(pending);
-      }
-    } catch (MessagingException e) {
-      throw comm.failure("Cancel", e);
-    }
+    cancelTransfer("Cancel");
   }
 
   /**
@@ -125,18 +86,7 @@ public class Request {
    * buffer.
    */
   public void Free() throws MPIException {
-    try {
-      if (ticket > Endpoint.DONE && type != null && !type.primitive) {
-        Request heir = ofSend(comm, INACTIVE);
-        heir.adopt(this);
-        FreedReceives.add(heir);
-      } else if (ticket > Endpoint.DONE && comm.isOpen()) {
-        endpoint().free(ticket, buffer, offset, count, type == null ? null : type.layout);
-      }
-    } catch (MessagingException e) {
-      throw comm.failure("Request.Free", e);
-    }
-    deactivate();
+    freeHandle("Request.Free");
   }
 
   /** Tells whether the request is spent: it has completed, or has been freed. */
@@ -155,7 +105,7 @@ public class Request {
     try {
       return completeAll("Waitall", requests);
     } finally {
-      Calls.leave("Waitall", start);
+      Session.leave("Waitall", start);
     }
   }
 
@@ -163,15 +113,10 @@ public class Request {
   public static Status[] Testall(Request[] requests) throws MPIException {
     long start = Recorder.enter();
     try {
-      int active = Calls.given("Testall", "the array", requests).length;
-      Selection selection = Selection.start();
-      Request last = collect("Testall", requests, 0, active, selection);
-      if (last != null && last.select("Testall", selection, selection.size(), 1, 0) == 0) {
-        return null;
-      }
-      return completeAll("Testall", requests);
+      Calls.given("Testall", "the array", requests);
+      return Requests.areReady("Testall", requests) ? completeAll("Testall", requests) : null;
     } finally {
-      Calls.leave("Testall", start);
+      Session.leave("Testall", start);
     }
   }
 
@@ -204,111 +149,34 @@ public class Request {
 
   private static Status[] completeAll(String call, Request[] requests) {
     Status[] statuses = new Status[Calls.given(call, "the array", requests).length];
-    int next = 0;
-    try {
-      while (next < statuses.length) {
-        Request request = requests[next];
-        int ended = 0;
-        if (statuses.length > FEW && isActive(request) && request.type != null) {
-          ended = request.completeBatch(call, requests, next, statuses);
-        }
-        if (ended == 0) {
-          statuses[next] = isActive(request) ? request.complete(call) : null;
-        }
-        next += Math.max(ended, 1);
-      }
-    } catch (MPIException e) {
-      // The program has not had these statuses, so their requests stay active.
-      for (int i = 0; i < next; i++) {
-        if (statuses[i] != null) {
-          requests[i].ticket = Endpoint.DONE;
-          requests[i].result = statuses[i];
-        }
-      }
-      throw e;
-    }
-    for (int i = 0; i < statuses.length; i++) {
-      if (statuses[i] == null) {
-        statuses[i] = Status.empty();
-      }
-    }
+    Requests.completeAll(call, requests, statuses, Statuses.FACTORY);
     return statuses;
-  }
-
-  /** Completes this receive and some that follow it in one native call, and counts them. */
-  private int completeBatch(String call, Request[] requests, int first, Status[] statuses) {
-    try {
-      Channel channel = comm.channelEvenIfFreed();
-      RecvBatch batch = new RecvBatch(channel.endpoint);
-      for (int i = first; i < requests.length; i++) {
-        Request request = requests[i];
-        if (request == null || request.comm != comm || !batch.add(request.ticket)) {
-          break;
-        }
-      }
-      int ended = batch.await();
-      for (int nth = 0; nth < ended; nth++) {
-        Request request = requests[first + nth];
-        Envelope envelope = batch.deliver(nth, request.buffer, request.offset, request.type.layout);
-        statuses[first + nth] = channel.delivered(envelope, request.type);
-        request.deactivate();
-      }
-      return ended;
-    } catch (MessagingException e) {
-      throw comm.failure(call, e);
-    }
   }
 
   private static Status any(String call, Request[] requests, boolean block) {
     long start = Recorder.enter();
     try {
-      int length = Calls.given(call, "the array", requests).length;
-      Selection selection = Selection.start();
-      int first = length > LONG_ARRAY ? selection.cursor % length : 0;
-      Request last = null;
-      if (length > LONG_ARRAY) {
-        last = collect(call, requests, first, NEIGHBOURS, selection);
+      int index = Requests.findAny(call, Calls.given(call, "the array", requests), block);
+      if (index < 0) {
+        return index == Requests.NONE_ACTIVE ? Statuses.FACTORY.empty() : null;
       }
-      if (last == null || last.select(call, selection, 1, 1, 0) == 0) {
-        last = collect(call, requests, first, length, Selection.start());
-        if (last == null) {
-          return Status.empty();
-        }
-        if (last.select(call, selection, 1, 1, block ? Selection.FOREVER : 0) == 0) {
-          return null;
-        }
-      }
-      int index = selection.found(0);
-      selection.cursor = index + 1;
       return completeAt(call, requests, index);
     } finally {
-      Calls.leave(call, start);
+      Session.leave(call, start);
     }
   }
 
   private static Status[] some(String call, Request[] requests, boolean block) {
     long start = Recorder.enter();
     try {
-      int length = Calls.given(call, "the array", requests).length;
-      Selection selection = Selection.start();
-      Request last = collect(call, requests, 0, length, selection);
-      int found =
-          last == null ? 0 : last.select(call, selection, 1, length, block ? Selection.FOREVER : 0);
-      if (found == 0) {
-        return NO_STATUSES;
-      }
-      // Decoding objects runs the program's code, which may use the selection.
-      int[] indices = new int[found];
-      for (int nth = 0; nth < found; nth++) {
-        indices[nth] = selection.found(nth);
-      }
-      Status[] statuses = new Status[found];
-      for (int nth = 0; nth < found; nth++) {
+      int[] indices = Requests.findSome(call, Calls.given(call, "the array", requests), block);
+      Status[] statuses = indices.length == 0 ? NO_STATUSES : new Status[indices.length];
+      for (int nth = 0; nth < indices.length; nth++) {
         statuses[nth] = completeAt(call, requests, indices[nth]);
       }
       return statuses;
     } finally {
-      Calls.leave(call, start);
+      Session.leave(call, start);
     }
   }
 
@@ -316,97 +184,5 @@ public class Request {
     Status status = requests[index].complete(call);
     status.index = index;
     return status;
-  }
-
-  /** Adds up to {@code most} active requests, going round from the first. Returns one, or null. */
-  private static Request collect(
-      String call, Request[] requests, int first, int most, Selection selection) {
-    Request last = null;
-    for (int seen = 0, i = first; seen < requests.length && selection.size() < most; seen++) {
-      Request request = requests[i];
-      if (isActive(request)) {
-        if (last == null || request.comm != last.comm) {
-          last = request;
-          last.checkOpen(call);
-        }
-        selection.add(request.ticket, i);
-      }
-      i = i + 1 == requests.length ? 0 : i + 1;
-    }
-    return last;
-  }
-
-  private void checkOpen(String call) {
-    try {
-      comm.channelEvenIfFreed();
-    } catch (MessagingException e) {
-      throw comm.failure(call, e);
-    }
-  }
-
-  private int select(String call, Selection selection, int least, int most, long nanos) {
-    try {
-      return selection.await(endpoint(), least, most, nanos);
-    } catch (MessagingException e) {
-      throw comm.failure(call, e);
-    }
-  }
-
-  private Endpoint endpoint() {
-    return comm.channelEvenIfFreed().endpoint;
-  }
-
-  private boolean isReady(String call) {
-    try {
-      return ticket <= Endpoint.DONE || endpoint().test(ticket);
-    } catch (MessagingException e) {
-      throw comm.failure(call, e);
-    }
-  }
-
-  final Status complete(String call) {
-    if (!isActive()) {
-      return Status.empty();
-    }
-    boolean isEnded = true;
-    try {
-      return await(comm.channelEvenIfFreed());
-    } catch (MessagingException e) {
-      isEnded = !(e instanceof WaitInterruptedException);
-      throw comm.failure(call, e);
-    } finally {
-      if (isEnded) {
-        deactivate();
-      }
-    }
-  }
-
-  private Status await(Channel channel) {
-    if (ticket == Endpoint.DONE) {
-      return result instanceof Status due ? due : type == null ? Status.empty() : Status.ofNobody();
-    }
-    if (type == null) {
-      boolean isCancelled = channel.endpoint.await(ticket, true).cancelled();
-      return isCancelled ? Status.ofCancelled() : Status.empty();
-    }
-    Object target = buffer;
-    Object filled = result;
-    Envelope envelope = channel.endpoint.await(ticket, target, offset, type.layout, true);
-    if (envelope.cancelled() && filled != null) {
-      envelope = (Envelope) filled;
-    }
-    if (envelope.cancelled() && !isCancelAsked) {
-      throw new MessagingException(
-          "the request has already been waited for; wait for a request once, on one thread");
-    }
-    return channel.finish(envelope, target, offset, count, type);
-  }
-
-  private void deactivate() {
-    ticket = INACTIVE;
-    buffer = null;
-    if (result != null) {
-      result = null;
-    }
   }
 }

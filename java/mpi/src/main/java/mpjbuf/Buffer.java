@@ -7,6 +7,7 @@ import sysvdev.codec.Bytes;
 import sysvdev.codec.ObjectReader;
 import sysvdev.codec.ObjectWriter;
 import sysvdev.codec.Packet;
+import sysvdev.codec.PacketHolder;
 import sysvdev.codec.Primitives;
 import sysvdev.engine.Element;
 import sysvdev.engine.MessagingException;
@@ -17,7 +18,7 @@ import sysvdev.engine.MessagingException;
  * Comm.Unpack}, or with {@link #getSectionHeader} and {@code read}. It grows as needed, and is sent
  * and received whole.
  */
-public class Buffer {
+public class Buffer implements PacketHolder {
   /** What MPJ Express adds to each section, for programs that size buffers with it. */
   public static final int SECTION_OVERHEAD = 8;
 
@@ -48,11 +49,13 @@ public class Buffer {
   }
 
   /** Returns the contents. This is for package {@code mpi}, not for programs. */
+  @Override
   public final Packet packet() {
     return packet;
   }
 
   /** Replaces the contents. This is for package {@code mpi}, not for programs. */
+  @Override
   public final void load(Packet contents) {
     packet = contents;
     rewind();

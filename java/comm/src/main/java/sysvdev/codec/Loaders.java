@@ -17,7 +17,9 @@ final class Loaders {
   static final ClassLoader LIBRARY = Loaders.class.getClassLoader();
 
   private static final Set<String> LIBRARY_PACKAGES =
-      Set.of("mpi", "mpjbuf", "sysvdev", "sysvdev.engine", "sysvdev.codec", "sysvdev.launch");
+      Set.of(
+          "mpi", "mpjbuf", "sysvdev", "sysvdev.engine", "sysvdev.comm", "sysvdev.codec",
+          "sysvdev.launch");
 
   private Loaders() {}
 

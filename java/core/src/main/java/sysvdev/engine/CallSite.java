@@ -3,7 +3,7 @@ package sysvdev.engine;
 /** Finds, for a blocked thread, the MPI call that it is in and the program's line that made it. */
 final class CallSite {
   private static final String[] LIBRARY =
-      {"sysvdev.engine.", "sysvdev.", "mpi.", "mpjdev.", "xdev."};
+      {"sysvdev.comm.", "sysvdev.engine.", "sysvdev.", "mpi.", "mpjdev.", "xdev."};
 
   private CallSite() {}
 

@@ -1,4 +1,4 @@
-package mpi;
+package sysvdev.comm;
 
 import java.util.Arrays;
 import sysvdev.engine.Element;
@@ -9,34 +9,37 @@ import sysvdev.engine.Region;
  * One side of a collective: some blocks of a buffer. With null counts they follow one another and
  * each has {@code count} items; otherwise they lie at their displacements, which count extents.
  */
-record Blocks(
-    Object buffer, int offset, Datatype type, int number, int count, int[] counts, int[] displs) {
+public record Blocks(
+    Object buffer, int offset, AbstractDatatype type,
+    int number, int count, int[] counts, int[] displs) {
   /** The side that only the root has, on the other ranks. */
   static final Blocks NONE = new Blocks(null, 0, null, 0, 0, null, null);
 
-  static Blocks one(Object buffer, int offset, int count, Datatype type) {
+  public static Blocks one(Object buffer, int offset, int count, AbstractDatatype type) {
     return even(buffer, offset, count, type, 1);
   }
 
-  static Blocks even(Object buffer, int offset, int count, Datatype type, int number) {
-    return new Blocks(buffer, offset, Datatype.check(type), number, count, null, null);
+  public static Blocks even(
+      Object buffer, int offset, int count, AbstractDatatype type, int number) {
+    return new Blocks(buffer, offset, AbstractDatatype.check(type), number, count, null, null);
   }
 
-  static Blocks uneven(
-      Object buffer, int offset, int[] counts, int[] displs, Datatype type, int number) {
+  public static Blocks uneven(
+      Object buffer, int offset, int[] counts, int[] displs, AbstractDatatype type, int number) {
     checkEntries("counts", counts, number);
     checkEntries("displacements", displs, number);
-    return new Blocks(buffer, offset, Datatype.check(type), number, 0, counts, displs);
+    return new Blocks(buffer, offset, AbstractDatatype.check(type), number, 0, counts, displs);
   }
 
   /** Returns blocks of the given lengths that follow one another. */
-  static Blocks adjacent(Object buffer, int offset, int[] counts, Datatype type, int number) {
+  static Blocks adjacent(
+      Object buffer, int offset, int[] counts, AbstractDatatype type, int number) {
     checkEntries("counts", counts, number);
     int[] displs = new int[number];
     long total = 0;
     for (int i = 0; i < number; i++) {
       displs[i] = (int) total;
-      total += Datatype.natural("a count", counts[i]);
+      total += Counts.natural("a count", counts[i]);
     }
     if (total > Integer.MAX_VALUE) {
       throw new MessagingException(

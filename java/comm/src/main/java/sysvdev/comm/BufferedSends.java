@@ -1,4 +1,4 @@
-package mpi;
+package sysvdev.comm;
 
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -6,10 +6,10 @@ import sysvdev.engine.Endpoint;
 import sysvdev.engine.MessagingException;
 
 /**
- * The account of the attached buffer. The endpoint holds the copies, so only the buffer's size
- * matters: it bounds the buffered messages that have not yet left this rank.
+ * Tracks the use of the buffer attached for buffered sends. The endpoint holds the copies, so only
+ * the buffer's size matters: it bounds the buffered messages that have not yet left this rank.
  */
-final class BufferedSends {
+public final class BufferedSends {
   private static final int DETACHED = -1;
 
   private final Endpoint endpoint;
@@ -23,11 +23,11 @@ final class BufferedSends {
     this.endpoint = endpoint;
   }
 
-  synchronized void attach(int bytes) {
+  public synchronized void attach(int bytes) {
     capacity = bytes;
   }
 
-  void detach() {
+  public void detach() {
     attach(DETACHED);
     drain(0);
   }
@@ -62,7 +62,7 @@ final class BufferedSends {
     }
   }
 
-  /** Takes the oldest send off the account if it has left or its room is wanted. */
+  /** Removes and returns the oldest send if it is complete or its room is needed. */
   private synchronized Pending evict(long wanted) {
     Pending oldest = pending.peek();
     if (oldest == null || used + wanted <= capacity && !endpoint.test(oldest.ticket)) {

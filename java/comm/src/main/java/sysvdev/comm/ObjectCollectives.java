@@ -1,10 +1,8 @@
-package mpi;
+package sysvdev.comm;
 
 import java.nio.ByteBuffer;
-import mpjbuf.Buffer;
 import sysvdev.codec.Bytes;
 import sysvdev.codec.ObjectReader;
-import sysvdev.codec.Packet;
 import sysvdev.engine.Collective;
 import sysvdev.engine.Element;
 import sysvdev.engine.MessagingException;
@@ -12,23 +10,13 @@ import sysvdev.engine.Region;
 import sysvdev.engine.Team;
 
 /**
- * A collective that moves blocks without combining them. Objects take two rounds of the same
+ * A collective that moves objects without combining them. It takes two rounds of the same
  * collective: one for the lengths of the encoded blocks, and one for their bytes.
  */
-record Movement(Team team, Collective call, int root) {
+record ObjectCollectives(Team team, Collective call, int root) {
+  private static final AbstractDatatype OBJECT = Datatypes.of(Element.OBJECT);
+
   void run(Blocks send, Blocks receive) {
-    if (send.areObjects() || receive.areObjects()) {
-      moveObjects(send, receive);
-    } else {
-      move(send.region(), receive.region());
-    }
-  }
-
-  private void move(Region send, Region receive) {
-    team.run(call, root, null, send, receive);
-  }
-
-  private void moveObjects(Blocks send, Blocks receive) {
     boolean hasBoth = send != Blocks.NONE && receive != Blocks.NONE;
     if (hasBoth && send.areObjects() != receive.areObjects()) {
       throw new MessagingException(
@@ -52,7 +40,7 @@ record Movement(Team team, Collective call, int root) {
       bytes.room(total);
       byte[] array = bytes.array();
       int from = bytes.size();
-      move(region(array, 0, sent), region(array, from, due));
+      team.run(call, root, null, region(array, 0, sent), region(array, from, due));
       for (int i = 0; i < due.length; from += due[i++]) {
         Object[] objects = new ObjectReader(array, from, from + due[i]).readAll();
         if (objects.length != targets[i].elements()) {
@@ -67,7 +55,7 @@ record Movement(Team team, Collective call, int root) {
     }
   }
 
-  /** The lengths go as OBJECT, so that they cannot pass for a peer's numbers. */
+  /** The lengths are sent as OBJECT, so that a peer that passes ints sees a mismatch. */
   private int[] moveLengths(int[] sent, int blocksDue) {
     ByteBuffer out = ByteBuffer.allocate(sent.length * Integer.BYTES);
     out.asIntBuffer().put(sent);
@@ -87,28 +75,6 @@ record Movement(Team team, Collective call, int root) {
     }
     return lengths.length == 1
         ? Region.of(array, from, lengths[0], Channel.ENCODED)
-        : Blocks.adjacent(array, from, lengths, MPI.OBJECT, lengths.length).region();
-  }
-
-  /** Broadcasts what cannot go straight from buffer to buffer. */
-  static void bcastEncoded(Team team, Blocks data, int root) {
-    boolean sends = team.rank() == root;
-    if (!(data.buffer() instanceof Buffer whole && data.type().element == Element.PACKED)) {
-      new Movement(team, Collective.BCAST, root)
-          .run(sends ? data : Blocks.NONE, sends ? Blocks.NONE : data);
-      return;
-    }
-    ByteBuffer header = ByteBuffer.allocate(2 * Integer.BYTES);
-    Bytes out = new Bytes();
-    if (sends) {
-      header.putInt(whole.packet().writeTo(out)).putInt(out.size());
-    }
-    team.bcast(header.array(), 0, header.capacity(), Channel.PACKED, root);
-    int length = header.getInt(Integer.BYTES);
-    byte[] message = sends ? out.array() : new byte[length];
-    team.bcast(message, 0, length, Channel.PACKED, root);
-    if (!sends) {
-      whole.load(new Packet(message, Element.PACKED, header.getInt(0)));
-    }
+        : Blocks.adjacent(array, from, lengths, OBJECT, lengths.length).region();
   }
 }

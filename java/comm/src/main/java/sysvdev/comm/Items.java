@@ -1,39 +1,39 @@
-package mpi;
+package sysvdev.comm;
 
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
-import mpjbuf.Buffer;
 import sysvdev.codec.Bytes;
 import sysvdev.codec.ObjectReader;
 import sysvdev.codec.ObjectWriter;
+import sysvdev.codec.PacketHolder;
 import sysvdev.engine.Element;
 import sysvdev.engine.Layout;
 import sysvdev.engine.MessagingException;
 import sysvdev.engine.Region;
 
 /** The items of a buffer that a call names, for the calls that turn them into bytes in Java. */
-record Items(Object buffer, int offset, int count, Datatype type) {
+public record Items(Object buffer, int offset, int count, AbstractDatatype type) {
   private static final Layout BYTES = Layout.of(Element.BYTE);
 
-  static Items of(Object buffer, int offset, int count, Datatype type) {
+  public static Items of(Object buffer, int offset, int count, AbstractDatatype type) {
     check(buffer, offset, count, type);
     return new Items(buffer, offset, count, type);
   }
 
-  static Items writable(Object buffer, int offset, int count, Datatype type) {
+  static Items writable(Object buffer, int offset, int count, AbstractDatatype type) {
     checkWritable(buffer, offset, count, type);
     return new Items(buffer, offset, count, type);
   }
 
-  static void check(Object buffer, int offset, int count, Datatype type) {
-    if (Datatype.check(type).element == Element.OBJECT) {
+  static void check(Object buffer, int offset, int count, AbstractDatatype type) {
+    if (AbstractDatatype.check(type).element == Element.OBJECT) {
       type.layout.indices(objectsOf(buffer, count).length, offset, count);
-    } else if (!(buffer instanceof Buffer && type.element == Element.PACKED)) {
+    } else if (!(type.element == Element.PACKED && buffer instanceof PacketHolder)) {
       Region.of(buffer, offset, count, type.layout);
     }
   }
 
-  static void checkWritable(Object buffer, int offset, int count, Datatype type) {
+  static void checkWritable(Object buffer, int offset, int count, AbstractDatatype type) {
     check(buffer, offset, count, type);
     if (buffer instanceof ByteBuffer bytes && bytes.isReadOnly()) {
       throw new MessagingException("the ByteBuffer to receive in is read-only; pass another");

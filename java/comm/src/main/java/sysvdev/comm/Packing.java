@@ -1,4 +1,4 @@
-package mpi;
+package sysvdev.comm;
 
 import sysvdev.codec.Bytes;
 import sysvdev.codec.ObjectReader;
@@ -7,20 +7,20 @@ import sysvdev.engine.Element;
 import sysvdev.engine.MessagingException;
 
 /** Pack and Unpack. Packed data is the bytes of the plain messages, one after another. */
-final class Packing {
+public final class Packing {
   /** Objects have no bound. This is MPJ Express's answer, from which programs size buffers. */
   private static final int SIZE_OF_OBJECTS = 8;
 
   private Packing() {}
 
-  static int size(int count, Datatype type) {
-    Datatype.natural("the count", count);
-    return Datatype.check(type).element == Element.OBJECT
+  public static int size(int count, AbstractDatatype type) {
+    Counts.natural("the count", count);
+    return AbstractDatatype.check(type).element == Element.OBJECT
         ? SIZE_OF_OBJECTS
         : Bytes.checkSize(Math.min(Integer.MAX_VALUE, (long) count * type.size) << type.shift);
   }
 
-  static int pack(Items items, Packet packet, int position) {
+  public static int pack(Items items, Packet packet, int position) {
     checkPosition(position, packet.bytes().size());
     packet.truncate(position);
     Element element = items.type().element;
@@ -30,7 +30,7 @@ final class Packing {
     return packet.bytes().size();
   }
 
-  static int pack(Items items, byte[] target, int position) {
+  public static int pack(Items items, byte[] target, int position) {
     checkPosition(position, target.length);
     try (Bytes packed = Bytes.borrow()) {
       items.writeTo(packed);
@@ -45,7 +45,7 @@ final class Packing {
     }
   }
 
-  static int unpack(Packet packet, int position, Items items) {
+  public static int unpack(Packet packet, int position, Items items) {
     int size = packet.bytes().size();
     checkPosition(position, size);
     Element element = items.type().element;
@@ -56,7 +56,7 @@ final class Packing {
     return unpack(packet.bytes().array(), size, position, items);
   }
 
-  static int unpack(byte[] source, int size, int position, Items items) {
+  public static int unpack(byte[] source, int size, int position, Items items) {
     checkPosition(position, size);
     if (items.areObjects()) {
       ObjectReader reader = new ObjectReader(source, position, size);

@@ -1,4 +1,4 @@
-package mpi;
+package sysvdev.comm;
 
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -11,9 +11,9 @@ import sysvdev.engine.MessagingException;
 import sysvdev.engine.Team;
 
 /**
- * One reduction with a {@link User_function}, which the team applies to values that are opaque to
- * it. A value is a header and the items' bytes. A step that fails yields a value that holds the
- * reason instead, so that the collective still ends and every rank due a result learns of it.
+ * One reduction with a user-defined operation. The team passes the values on without reading
+ * them. A value is a header and the items' bytes. A step that fails yields a value that holds
+ * the reason instead, so that the collective ends and every rank that expects a result throws.
  */
 final class UserReduction implements BinaryOperator<byte[]> {
   /** The header: the element's code or FAILED, a digest of any counts, the number of elements. */
@@ -24,24 +24,25 @@ final class UserReduction implements BinaryOperator<byte[]> {
   private static final int HEADER_BYTES = 16;
   private static final int FAILED = -1;
 
-  private final User_function function;
+  private final AbstractOp op;
   private final Items own;
   private final int digest;
   private RuntimeException failure;
 
-  private UserReduction(Op op, Items own, int digest) {
-    this.function = op.function;
+  private UserReduction(AbstractOp op, Items own, int digest) {
+    this.op = op;
     this.own = own;
     this.digest = digest;
   }
 
   /** The target is null where the collective gives no result. */
-  static void run(Team team, Collective call, int root, Op op, Items source, Items target) {
+  static void run(
+      Team team, Collective call, int root, AbstractOp op, Items source, Items target) {
     UserReduction reduction = new UserReduction(op, source, 0);
     reduction.finish(reduction.fold(team, call, root), target);
   }
 
-  static void reduceScatter(Team team, Op op, Blocks send, Items target) {
+  static void reduceScatter(Team team, AbstractOp op, Blocks send, Items target) {
     int[] counts = Arrays.copyOf(send.counts(), team.size());
     Items source = Items.of(send.buffer(), send.offset(), Arrays.stream(counts).sum(), send.type());
     UserReduction reduction = new UserReduction(op, source, Arrays.hashCode(counts));
@@ -96,7 +97,7 @@ final class UserReduction implements BinaryOperator<byte[]> {
     try {
       Items in = decode(earlier, own.blank());
       Items inout = decode(later, own.blank());
-      function.Call(
+      op.applyFunction(
           in.buffer(), in.offset(), inout.buffer(), inout.offset(), own.count(), own.type());
       return encode(inout);
     } catch (RuntimeException e) {
@@ -104,7 +105,7 @@ final class UserReduction implements BinaryOperator<byte[]> {
       String reason =
           e instanceof MessagingException
               ? e.getMessage()
-              : "the operation threw " + e + " on rank " + Calls.rank;
+              : "the operation threw " + e + " on rank " + Session.rank();
       byte[] text = reason.getBytes(StandardCharsets.UTF_8);
       byte[] value = new byte[HEADER_BYTES + text.length];
       header(value).putInt(KIND, FAILED);

@@ -1,11 +1,11 @@
-package mpi;
+package sysvdev.comm;
 
 import sysvdev.engine.Element;
 import sysvdev.engine.Layout;
 import sysvdev.engine.MessagingException;
 
 /** The type map of a datatype: its layout, and its bounds as section 3.12 of MPI-1 defines them. */
-final class TypeMap {
+public final class TypeMap {
   private static final long NO_MINIMUM = Long.MAX_VALUE;
   private static final long NO_MAXIMUM = Long.MIN_VALUE;
 
@@ -25,7 +25,15 @@ final class TypeMap {
 
   private long upperMark = NO_MAXIMUM;
 
-  static TypeMap of(Element element, int length) {
+  TypeMap() {}
+
+  /** Returns the map without entries. */
+  public static TypeMap empty() {
+    return new TypeMap().finish();
+  }
+
+  /** Returns the map of some elements that follow one another. */
+  public static TypeMap of(Element element, int length) {
     TypeMap map = new TypeMap();
     map.element = element;
     map.builder = new Layout.Builder(element).add(Layout.of(element), 0, length, 1);
@@ -34,7 +42,8 @@ final class TypeMap {
     return map.finish();
   }
 
-  static TypeMap marker(boolean lower) {
+  /** Returns the map of an LB or UB marker. */
+  public static TypeMap marker(boolean lower) {
     TypeMap map = new TypeMap();
     map.low = 0;
     map.high = 0;
@@ -96,23 +105,23 @@ final class TypeMap {
     return low == NO_MINIMUM;
   }
 
-  boolean hasElement() {
+  public boolean hasElement() {
     return element != null;
   }
 
-  Layout layout() {
+  public Layout layout() {
     return layout;
   }
 
-  long lowerBound() {
+  public long lowerBound() {
     return lowerMark != NO_MINIMUM ? lowerMark : isEmpty() ? 0 : low;
   }
 
-  long upperBound() {
+  public long upperBound() {
     return upperMark != NO_MAXIMUM ? upperMark : isEmpty() ? 0 : high;
   }
 
-  long extent() {
+  public long extent() {
     return upperBound() - lowerBound();
   }
 

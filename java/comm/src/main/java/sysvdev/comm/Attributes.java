@@ -1,4 +1,4 @@
-package mpi;
+package sysvdev.comm;
 
 import java.util.HashMap;
 import java.util.Map;
@@ -6,11 +6,22 @@ import sysvdev.engine.Endpoint;
 import sysvdev.engine.MessagingException;
 
 /** The values that a rank has stored on a communicator, beside the predefined ones. */
-final class Attributes {
+public final class Attributes {
+  /** The key of the greatest tag. */
+  public static final int TAG_UB = 0;
+
+  /** The key of the host's rank. */
+  public static final int HOST = 1;
+
+  /** The key of the rank that can do I/O. */
+  public static final int IO = 2;
+
   /** Made at first use. */
   private Map<Integer, Object> values;
 
-  synchronized Object get(int key) {
+  Attributes() {}
+
+  public synchronized Object get(int key) {
     Object value = values().get(key);
     if (value == null) {
       throw new MessagingException(
@@ -20,11 +31,11 @@ final class Attributes {
     return value;
   }
 
-  synchronized Object put(int key, Object value) {
+  public synchronized Object put(int key, Object value) {
     return values().put(key, value);
   }
 
-  synchronized Object remove(int key) {
+  public synchronized Object remove(int key) {
     return values().remove(key);
   }
 
@@ -36,9 +47,9 @@ final class Attributes {
   private Map<Integer, Object> values() {
     if (values == null) {
       values = new HashMap<>();
-      values.put(MPI.TAG_UB, Integer.MAX_VALUE);
-      values.put(MPI.HOST, Channel.PROC_NULL);
-      values.put(MPI.IO, Endpoint.ANY);
+      values.put(TAG_UB, Integer.MAX_VALUE);
+      values.put(HOST, Channel.PROC_NULL);
+      values.put(IO, Endpoint.ANY);
     }
     return values;
   }

@@ -1,4 +1,4 @@
-package mpi;
+package sysvdev.comm;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -10,23 +10,26 @@ import java.util.List;
 final class FreedReceives {
   static volatile boolean exist;
 
-  private static final List<Request> PENDING = new ArrayList<>();
+  private static final List<Freed> PENDING = new ArrayList<>();
+
+  /** The call that freed the request names a failure to deliver its message. */
+  private record Freed(AbstractRequest<?> request, String call) {}
 
   private FreedReceives() {}
 
-  static synchronized void add(Request request) {
-    PENDING.add(request);
+  static synchronized void add(AbstractRequest<?> request, String call) {
+    PENDING.add(new Freed(request, call));
     exist = true;
   }
 
   static void deliverArrived() {
-    List<Request> arrived = new ArrayList<>();
+    List<Freed> arrived = new ArrayList<>();
     synchronized (FreedReceives.class) {
-      PENDING.removeIf(request -> request.hasResult() && arrived.add(request));
+      PENDING.removeIf(freed -> freed.request.hasResult() && arrived.add(freed));
       exist = !PENDING.isEmpty();
     }
-    for (Request request : arrived) {
-      request.complete("Request.Free");
+    for (Freed freed : arrived) {
+      freed.request.complete(freed.call);
     }
   }
 

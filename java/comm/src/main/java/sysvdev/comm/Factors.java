@@ -1,4 +1,4 @@
-package mpi;
+package sysvdev.comm;
 
 import java.util.stream.IntStream;
 

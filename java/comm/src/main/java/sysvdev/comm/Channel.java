@@ -1,10 +1,8 @@
-package mpi;
+package sysvdev.comm;
 
 import java.nio.ByteBuffer;
-import mpjbuf.Buffer;
-import mpjbuf.Type;
 import sysvdev.codec.Bytes;
-import sysvdev.codec.Packet;
+import sysvdev.codec.PacketHolder;
 import sysvdev.engine.Element;
 import sysvdev.engine.Endpoint;
 import sysvdev.engine.Envelope;
@@ -13,12 +11,14 @@ import sysvdev.engine.MessagingException;
 import sysvdev.engine.Team;
 
 /**
- * A communicator's point-to-point traffic: checks ranks and tags, translates them for the endpoint,
- * and turns envelopes into statuses. Objects and packed data take the slower paths here. The
- * immediate of a message of objects is their number, and that of a packed one its table's length.
+ * Point-to-point traffic on one context: checks ranks and tags, and translates them for the
+ * endpoint. The immediate of a message of objects is their number, and that of a packed one the
+ * length of its table.
  */
-final class Channel {
-  static final int PROC_NULL = -3;
+public class Channel {
+  /** A peer with which every send and receive succeeds at once and moves nothing. */
+  public static final int PROC_NULL = -3;
+
   static final Layout ENCODED = Layout.of(Element.OBJECT);
   static final Layout PACKED = Layout.of(Element.PACKED);
 
@@ -32,7 +32,7 @@ final class Channel {
   final Team team;
 
   final String name;
-  private final int context;
+  final int context;
   private final int size;
 
   Channel(Session session, String name, int context, int[] ranks, int[] contexts) {
@@ -42,24 +42,6 @@ final class Channel {
     endpoint = session.endpoint;
     team = new Team(endpoint, name, context, ranks, contexts);
     size = ranks.length;
-  }
-
-  /** Call this first in a session: it relies on every rank's first context being the same. */
-  static Channel world(Session session) {
-    int context = session.endpoint.newContext();
-    int[] ranks = new int[session.endpoint.size()];
-    int[] contexts = new int[ranks.length];
-    for (int i = 0; i < ranks.length; i++) {
-      ranks[i] = i;
-      contexts[i] = context;
-    }
-    return new Channel(session, "COMM_WORLD", context, ranks, contexts);
-  }
-
-  static Channel self(Session session) {
-    int context = session.endpoint.newContext();
-    int[] ranks = {session.endpoint.rank()};
-    return new Channel(session, "COMM_SELF", context, ranks, new int[] {context});
   }
 
   /** Returns each peer's rank in the job. */
@@ -99,7 +81,8 @@ final class Channel {
     return source;
   }
 
-  int checkRank(String role, int rank) {
+  /** Returns a rank if it is that of a peer. The role names it in the error. */
+  public final int checkRank(String role, int rank) {
     if (rank < 0 || rank >= size) {
       throw badRank(role, rank, "");
     }
@@ -121,8 +104,10 @@ final class Channel {
     return value == Endpoint.ANY ? wildcard : Integer.toString(value);
   }
 
-  void send(Object buf, int offset, int count, Datatype type, int dest, int tag, boolean sync) {
-    Datatype.check(type);
+  /** Sends a message, and if {@code sync} waits until a receive has matched it. */
+  public final void send(
+      Object buf, int offset, int count, AbstractDatatype type, int dest, int tag, boolean sync) {
+    AbstractDatatype.check(type);
     if (!isDestination(dest, tag)) {
       return;
     }
@@ -134,9 +119,19 @@ final class Channel {
     }
   }
 
-  long isend(
-      Object buf, int offset, int count, Datatype type, int dest, int tag, boolean sync) {
-    Datatype.check(type);
+  /** Starts a send, and returns its ticket. The buffer may be reused at once. */
+  public final long isend(
+      SendMode mode, Object buf, int offset, int count, AbstractDatatype type, int dest, int tag) {
+    if (mode == SendMode.BUFFERED) {
+      bsend(buf, offset, count, type, dest, tag);
+      return Endpoint.DONE;
+    }
+    return isend(buf, offset, count, type, dest, tag, mode == SendMode.SYNCHRONOUS);
+  }
+
+  private long isend(
+      Object buf, int offset, int count, AbstractDatatype type, int dest, int tag, boolean sync) {
+    AbstractDatatype.check(type);
     if (!isDestination(dest, tag)) {
       return Endpoint.DONE;
     }
@@ -150,7 +145,7 @@ final class Channel {
   private long sendEncoded(Items items, int dest, int tag, boolean sync, boolean block) {
     try (Bytes out = Bytes.borrow()) {
       long immediate = items.areObjects() ? items.elements() : 0;
-      if (items.buffer() instanceof Buffer whole) {
+      if (items.buffer() instanceof PacketHolder whole) {
         immediate = whole.packet().writeTo(out);
       } else {
         items.writeTo(out);
@@ -167,173 +162,103 @@ final class Channel {
     }
   }
 
-  void bsend(Object buf, int offset, int count, Datatype type, int dest, int tag) {
-    Datatype.check(type);
+  private void bsend(Object buf, int offset, int count, AbstractDatatype type, int dest, int tag) {
+    AbstractDatatype.check(type);
     if (!isDestination(dest, tag)) {
       return;
     }
-    // Objects are free because no program can know how much room to attach for them.
+    // Objects count as 0 bytes, since a program cannot know how much room to attach for them.
     long bytes = Items.of(buf, offset, count, type).areObjects() ? 0 : type.bytes(count);
-    if (buf instanceof Buffer whole) {
-      bytes = whole.getSize();
+    if (buf instanceof PacketHolder whole) {
+      bytes = whole.packet().bytes().size();
     }
     session.bufferedSends.admit(bytes);
     session.bufferedSends.add(isend(buf, offset, count, type, dest, tag, false), bytes);
   }
 
-  Status recv(
-      Object buf, int offset, int count, Datatype type, int source, int tag,
-      boolean interruptible) {
-    Datatype.check(type);
+  /** Receives a message. One that does not suit is consumed, and the call throws. */
+  public final <S> S recv(
+      Object buf, int offset, int count, AbstractDatatype type, int source, int tag,
+      boolean interruptible, StatusFactory<S> statuses) {
+    AbstractDatatype.check(type);
     int sender = sender(source, tag);
     if (sender == PROC_NULL) {
-      return Status.ofNobody();
+      return statuses.ofProcNull();
     }
     if (!type.primitive) {
-      return recvEncoded(Items.writable(buf, offset, count, type), sender, tag, interruptible);
+      Items items = Items.writable(buf, offset, count, type);
+      return recvEncoded(items, sender, tag, interruptible, statuses);
     }
     Envelope envelope =
         endpoint.recv(buf, offset, count, type.layout, sender, tag, context, interruptible);
-    return finish(envelope, buf, offset, count, type);
+    return finish(envelope, buf, offset, count, type, statuses);
   }
 
-  private Status recvEncoded(Items items, int sender, int tag, boolean interruptible) {
+  private <S> S recvEncoded(
+      Items items, int sender, int tag, boolean interruptible, StatusFactory<S> statuses) {
     if (!items.areObjects()) {
-      return deliver(endpoint.recv(null, 0, 0, PACKED, sender, tag, context, interruptible), items);
+      Envelope envelope = endpoint.recv(null, 0, 0, PACKED, sender, tag, context, interruptible);
+      return deliver(envelope, items, statuses);
     }
     try (Bytes spare = Bytes.borrow()) {
       byte[] room = spare.array();
       Envelope envelope =
           endpoint.recv(room, 0, room.length, ENCODED, sender, tag, context, interruptible);
       if (envelope.element() != Element.OBJECT) {
-        return deliver(envelope, items);
+        return deliver(envelope, items, statuses);
       }
       if (!envelope.delivered()) {
         room = envelope.payload();
         spare.recycle(room);
       }
-      return decode(describe(envelope), room, items);
+      return Message.of(this, envelope).decode(room, items, statuses);
     }
-  }
-
-  /** Starts a receive. Its ticket is DONE if the source is PROC_NULL. */
-  Request irecv(Comm owner, Object buf, int offset, int count, Datatype type, int source, int tag) {
-    Datatype.check(type);
-    int sender = sender(source, tag);
-    long ticket = sender == PROC_NULL ? Endpoint.DONE : Endpoint.REFUSED;
-    if (sender != PROC_NULL && type.primitive) {
-      ticket = endpoint.tryIrecv(buf, offset, count, type.layout, sender, tag, context);
-    }
-    return ticket == Endpoint.REFUSED
-        ? irecvInto(owner, buf, offset, count, type, sender, tag)
-        : new Request(owner, ticket, buf, offset, count, type);
-  }
-
-  private Request irecvInto(
-      Comm owner, Object buf, int offset, int count, Datatype type, int sender, int tag) {
-    Items.checkWritable(buf, offset, count, type);
-    Envelope result = new Envelope();
-    // With no room, the endpoint keeps an encoded message whatever its length.
-    long ticket =
-        type.primitive
-            ? endpoint.irecvInto(result, buf, offset, count, type.layout, sender, tag, context)
-            : endpoint.irecvInto(result, null, 0, 0, ENCODED, sender, tag, context);
-    return new Request(owner, ticket, buf, offset, count, type).expecting(result);
   }
 
   /**
    * Makes the status of a receive with these arguments, and delivers what the endpoint could not.
    */
-  Status finish(Envelope envelope, Object buf, int offset, int count, Datatype type) {
+  final <S> S finish(
+      Envelope envelope, Object buf, int offset, int count, AbstractDatatype type,
+      StatusFactory<S> statuses) {
     if (!envelope.delivered() || !type.primitive) {
       return envelope.cancelled()
-          ? Status.ofCancelled()
-          : deliver(envelope, new Items(buf, offset, count, type));
+          ? statuses.ofCancelled()
+          : deliver(envelope, new Items(buf, offset, count, type), statuses);
     }
-    return delivered(envelope, type);
+    return delivered(envelope, type, statuses);
   }
 
   /** The status of a message of primitives that is in its buffer. */
-  Status delivered(Envelope envelope, Datatype type) {
+  final <S> S delivered(Envelope envelope, AbstractDatatype type, StatusFactory<S> statuses) {
     long bytes = envelope.bytes();
-    return status(envelope, type.bufferType, bytes, bytes >> type.shift, type.size);
-  }
-
-  private Status status(Envelope envelope, Type type, long bytes, long elements, int itemSize) {
     int sender = envelope.source();
-    return Status.of(
-        team.rankOf(sender), endpoint.id(sender), envelope.tag(), type, bytes, elements, itemSize);
+    return statuses.ofMessage(
+        team.rankOf(sender), endpoint.id(sender), envelope.tag(),
+        type.element, bytes, bytes >> type.shift, type.size);
   }
 
-  private Status describe(Envelope envelope) {
-    Element element = envelope.element();
-    long bytes = envelope.bytes() - (element == Element.PACKED ? envelope.immediate() : 0);
-    long elements = element == Element.OBJECT ? envelope.immediate() : bytes / element.bytes();
-    return status(envelope, Datatype.typeOf(element), bytes, elements, 1);
-  }
-
-  /** Handles a message that the endpoint did not put in the program's buffer. */
-  private Status deliver(Envelope envelope, Items items) {
-    Status status = describe(envelope);
-    Element sent = envelope.element();
-    Element wanted = items.type().element;
-    byte[] payload = envelope.bytes() == 0 ? new byte[0] : envelope.payload();
-    boolean packed = sent == Element.PACKED || wanted == Element.PACKED;
-    if (sent != wanted && !packed && envelope.bytes() > 0) {
-      throw new MessagingException(
-          origin(status) + " holds " + status.numEls + " of " + sent + ", but the receive is of "
-              + wanted + "; use the same datatype on both sides");
-    }
-    if (payload == null) {
-      throw truncated(status, envelope.bytes() >> items.type().shift, items);
-    }
-    Packet packet =
-        new Packet(payload, sent, sent == Element.PACKED ? (int) envelope.immediate() : 0);
-    if (items.buffer() instanceof Buffer whole) {
-      whole.load(packet);
-      return status.measured(Datatype.typeOf(wanted), status.countInBytes, 1);
-    }
-    if (wanted != Element.PACKED) {
-      packet.checkType(0, status.countInBytes, wanted);
-    }
-    return decode(status, payload, items);
-  }
-
-  private static Status decode(Status status, byte[] bytes, Items items) {
-    int found = items.readFrom(bytes, 0, status.countInBytes);
-    if (found > items.elements()) {
-      throw truncated(status, found, items);
-    }
-    return status.measured(items.type().bufferType, found, items.type().size);
-  }
-
-  private static MessagingException truncated(Status status, long elements, Items items) {
-    return new MessagingException(
-        origin(status) + " would be truncated: it holds " + elements + " of "
-            + items.type().element + ", but the receive has room for " + items.elements()
-            + "; pass a larger count, which Probe and Get_count can tell");
-  }
-
-  private static String origin(Status status) {
-    return "the message from rank " + status.source + " with tag " + status.tag;
+  private <S> S deliver(Envelope envelope, Items items, StatusFactory<S> statuses) {
+    return Message.of(this, envelope).deliver(envelope, items, statuses);
   }
 
   /** Returns null if there is no such message and the call is not to block. */
-  Status probe(int source, int tag, boolean block) {
+  public final <S> S probe(int source, int tag, boolean block, StatusFactory<S> statuses) {
     int sender = sender(source, tag);
     if (sender == PROC_NULL) {
-      return Status.ofNobody();
+      return statuses.ofProcNull();
     }
     Envelope envelope = endpoint.probe(sender, tag, context, block);
-    return envelope == null ? null : describe(envelope);
+    return envelope == null ? null : Message.of(this, envelope).status(statuses);
   }
 
   /** Checks both halves before it starts either, so that a refused call passes no message. */
-  Status sendrecv(
-      Object out, int outOffset, int outCount, Datatype outType, int dest, int outTag,
-      Object in, int inOffset, int inCount, Datatype inType, int source, int inTag) {
-    Datatype.check(outType);
-    Datatype.check(inType);
+  public final <S> S sendrecv(
+      Object out, int outOffset, int outCount, AbstractDatatype outType, int dest, int outTag,
+      Object in, int inOffset, int inCount, AbstractDatatype inType, int source, int inTag,
+      StatusFactory<S> statuses) {
+    AbstractDatatype.check(outType);
+    AbstractDatatype.check(inType);
     boolean sends = isDestination(dest, outTag);
     boolean receives = sender(source, inTag) != PROC_NULL;
     if (receives) {
@@ -344,12 +269,12 @@ final class Channel {
         outType.bytes(outCount) <= SMALL_BYTES && inType.bytes(inCount) <= SMALL_BYTES;
     if (!sends || !receives || primitive && small) {
       send(out, outOffset, outCount, outType, dest, outTag, false);
-      return recv(in, inOffset, inCount, inType, source, inTag, false);
+      return recv(in, inOffset, inCount, inType, source, inTag, false, statuses);
     }
     if (!primitive || out == in || out instanceof ByteBuffer || in instanceof ByteBuffer) {
       // The buffers may overlap, so the send takes its copy before anything arrives.
       long sending = isend(out, outOffset, outCount, outType, dest, outTag, false);
-      Status status = recv(in, inOffset, inCount, inType, source, inTag, false);
+      S status = recv(in, inOffset, inCount, inType, source, inTag, false, statuses);
       if (sending != Endpoint.DONE) {
         endpoint.await(sending, false);
       }
@@ -366,7 +291,7 @@ final class Channel {
       throw e;
     }
     Envelope envelope = endpoint.await(receiving, in, inOffset, layout, false);
-    return finish(envelope, in, inOffset, inCount, inType);
+    return finish(envelope, in, inOffset, inCount, inType, statuses);
   }
 
   private void abandon(long receiving, Object in, int offset, Layout layout, Exception why) {

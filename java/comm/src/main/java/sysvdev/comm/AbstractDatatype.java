@@ -1,0 +1,77 @@
+package sysvdev.comm;
+
+import sysvdev.engine.Element;
+import sysvdev.engine.Layout;
+import sysvdev.engine.MessagingException;
+
+/** A handle of a {@link TypeMap}. An API's datatype extends it; {@link Datatypes} derives maps. */
+public abstract class AbstractDatatype {
+  final TypeMap map;
+  final Layout layout;
+  final Element element;
+  final int size;
+
+  /** The base-2 logarithm of an element's length in bytes. */
+  final int shift;
+
+  /** Whether messages go straight between buffer and endpoint: all but OBJECT and PACKED do. */
+  final boolean primitive;
+
+  private final boolean predefined;
+
+  /** Why the datatype cannot be used, or null if it can. */
+  private String defect;
+
+  /** Creates the null datatype, which every call refuses. */
+  protected AbstractDatatype() {
+    this(TypeMap.empty(), true);
+    defect = "is MPI.NULL; pass one such as MPI.INT";
+  }
+
+  /** Creates a datatype, which cannot be freed if it is predefined. */
+  protected AbstractDatatype(TypeMap map, boolean predefined) {
+    this.map = map;
+    this.predefined = predefined;
+    layout = map.layout();
+    element = layout.element();
+    size = layout.size();
+    shift = Integer.numberOfTrailingZeros(element.bytes());
+    primitive = element != Element.OBJECT && element != Element.PACKED;
+  }
+
+  /** Returns an argument if it is a datatype that can be used. */
+  static AbstractDatatype check(AbstractDatatype type) {
+    if (type == null || type.defect != null) {
+      throw unusable(type);
+    }
+    return type;
+  }
+
+  /** Tells whether a datatype is usable, and of neither OBJECT nor PACKED. */
+  static boolean isPrimitive(AbstractDatatype type) {
+    return type != null && type.defect == null && type.primitive;
+  }
+
+  private static MessagingException unusable(AbstractDatatype type) {
+    return new MessagingException(
+        "the datatype " + (type == null ? "is null; pass one such as MPI.INT" : type.defect));
+  }
+
+  /** Returns the length in bytes of some items that are not objects. */
+  long bytes(int count) {
+    return (long) count * size << shift;
+  }
+
+  /** Returns the map of a datatype that can be used, or throws. */
+  protected static TypeMap mapOf(AbstractDatatype type) {
+    return check(type).map;
+  }
+
+  /** Makes the handle unusable. Datatypes made from it and calls under way are unaffected. */
+  protected final void freeHandle() {
+    if (check(this).predefined) {
+      throw new MessagingException("the datatype is predefined; free only your own");
+    }
+    defect = "has been freed; free it after its last use";
+  }
+}

@@ -1,0 +1,58 @@
+package sysvdev.comm;
+
+import sysvdev.engine.MessagingException;
+import sysvdev.engine.Reduction;
+
+/** An operation for reductions, built in or user-defined. An API's operation extends it. */
+public abstract class AbstractOp {
+  /** Null in a user-defined operation. */
+  final Reduction reduction;
+
+  private boolean freed;
+
+  /** Creates a built-in operation, or with null one that calls {@link #applyFunction}. */
+  protected AbstractOp(Reduction reduction) {
+    this.reduction = reduction;
+  }
+
+  /**
+   * Sets each item of {@code inout} to {@code in[i] op inout[i]}. The datatype is the one that the
+   * reduction was given, and {@code in} comes from the lower ranks.
+   */
+  protected abstract void applyFunction(
+      Object in, int inOffset, Object inout, int inoutOffset, int count, AbstractDatatype type);
+
+  /** Makes a user-defined operation unusable. */
+  protected final void freeHandle() {
+    if (reduction != null) {
+      throw new MessagingException("MPI." + reduction + " is built in; free only your own");
+    }
+    freed = true;
+  }
+
+  /** Checks that an operation can be applied to a datatype, and tells whether it is built in. */
+  static boolean isBuiltIn(AbstractOp op, AbstractDatatype type) {
+    AbstractDatatype.check(type);
+    if (op == null || op.freed) {
+      throw new MessagingException(
+          "the operation is " + (op == null ? "null" : "freed") + "; pass one such as MPI.SUM");
+    }
+    Reduction reduction = op.reduction;
+    if (reduction == null) {
+      return false;
+    }
+    boolean needsPairs = reduction == Reduction.MAXLOC || reduction == Reduction.MINLOC;
+    if (!type.primitive || needsPairs && type.size % 2 != 0) {
+      throw op.unsuited(type);
+    }
+    return true;
+  }
+
+  private MessagingException unsuited(AbstractDatatype type) {
+    return new MessagingException(
+        "MPI." + reduction + " does not apply to " + type.element + "; "
+            + (type.primitive
+                ? "pass pairs of value and index, with a datatype such as MPI.DOUBLE2 or MPI.INT2"
+                : "define the operation with new Op(function, commute)"));
+  }
+}

@@ -1,0 +1,195 @@
+package sysvdev.comm;
+
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import sysvdev.engine.Element;
+import sysvdev.engine.MessagingException;
+
+/** A communicator between two groups. Sources and destinations are ranks of the remote group. */
+final class Intercommunicator extends Communicator {
+  private static final AbstractDatatype INT = Datatypes.of(Element.INT);
+
+  /** What leaders exchange about each member: its job rank, and its two contexts. */
+  private static final int JOB_RANK = 0;
+
+  private static final int CONTEXT = 1;
+  private static final int UNION_CONTEXT = 2;
+  private static final int ENTRY = 3;
+
+  private final int[] local;
+
+  /** Both groups, in the same order on every rank, for collective calls. */
+  private final Channel union;
+
+  private Intercommunicator(
+      Communicator parent, int[] local, Channel union, int context, int[] remote, int[] contexts) {
+    super(parent.session, parent, null, union.name, context, remote, contexts);
+    this.local = local;
+    this.union = union;
+  }
+
+  static Communicator connect(
+      Communicator home, String call, int leader, Communicator peer, int remoteLeader, int tag) {
+    if (home instanceof Intercommunicator) {
+      throw new MessagingException("the local communicator is an Intercomm; pass an Intracomm");
+    }
+    ContextExchange exchange;
+    try {
+      home.checkRank("local leader", leader);
+      exchange = new ContextExchange(home, home.endpoint.newContext(), 0);
+    } catch (RuntimeException | Error e) {
+      home.team.giveUp(call, e);
+      if (home.team.rank() == leader) {
+        tellFailure(peer, remoteLeader, tag, e);
+      }
+      throw e;
+    } finally {
+      // The broadcast that follows is another collective, and so needs a number of its own.
+      home.team.begin();
+    }
+    int[] local = home.jobRanks();
+    int[] ours =
+        IntStream.range(0, local.length)
+            .flatMap(i -> IntStream.of(local[i], exchange.context(i), exchange.first(i)))
+            .toArray();
+    int[] theirs = meet(peer, home, ours, leader, remoteLeader, tag);
+    int[] remote = column(theirs, JOB_RANK);
+    for (int rank : remote) {
+      if (home.team.rankOf(rank) >= 0) {
+        throw new MessagingException(
+            "rank " + rank + " of COMM_WORLD is in both groups; pass groups that do not overlap");
+      }
+    }
+    int[] both = local[0] < remote[0] ? concat(ours, theirs) : concat(theirs, ours);
+    int self = home.team.rank();
+    String name = ContextExchange.name(call, home);
+    Channel union =
+        new Channel(
+            home.session, name, exchange.first(self),
+            column(both, JOB_RANK), column(both, UNION_CONTEXT));
+    return new Intercommunicator(
+        home, local, union, exchange.context(self), remote, column(theirs, CONTEXT));
+  }
+
+  /** An empty list of entries tells the remote leader that this group has failed. */
+  private static void tellFailure(Communicator peer, int remoteLeader, int tag, Throwable why) {
+    try {
+      int[] theirs = new int[ENTRY * usable(peer).endpoint.size()];
+      usable(peer).sendrecv(
+          null, 0, 0, INT, remoteLeader, tag,
+          theirs, 0, theirs.length, INT, remoteLeader, tag, ElementCount.FACTORY);
+    } catch (MessagingException e) {
+      why.addSuppressed(e);
+    }
+  }
+
+  /** The leaders swap their groups' entries, and each tells its own group, even of a failure. */
+  private static int[] meet(
+      Communicator peer, Channel home, int[] ours, int leader, int remoteLeader, int tag) {
+    int room = ENTRY * home.endpoint.size();
+    int[] reply = new int[1 + room];
+    MessagingException failure = null;
+    if (home.team.rank() == leader) {
+      try {
+        Channel bridge = usable(peer);
+        bridge.checkRank("remote leader", remoteLeader);
+        int count =
+            bridge.sendrecv(
+                ours, 0, ours.length, INT, remoteLeader, tag,
+                reply, 1, room, INT, remoteLeader, tag, ElementCount.FACTORY);
+        checkEntries(Arrays.copyOfRange(reply, 1, 1 + count), home, tag);
+        reply[0] = count;
+      } catch (MessagingException e) {
+        failure = e;
+      }
+    }
+    home.team.bcast(reply, 0, reply.length, INT.layout, leader);
+    if (reply[0] == 0) {
+      throw failure != null
+          ? failure
+          : new MessagingException("the local leader, rank " + leader + ", failed; see its error");
+    }
+    return Arrays.copyOfRange(reply, 1, 1 + reply[0]);
+  }
+
+  private static void checkEntries(int[] entries, Channel home, int tag) {
+    if (entries.length == 0) {
+      throw new MessagingException("the call has failed in the remote group; see its error");
+    }
+    if (entries.length % ENTRY != 0
+        || Arrays.stream(column(entries, JOB_RANK))
+            .anyMatch(rank -> rank < 0 || rank >= home.endpoint.size())) {
+      throw new MessagingException(
+          "another message with tag " + tag + " came from the remote leader; pass an unused tag");
+    }
+  }
+
+  private static int[] column(int[] entries, int field) {
+    return IntStream.range(0, entries.length / ENTRY)
+        .map(i -> entries[i * ENTRY + field])
+        .toArray();
+  }
+
+  private static int[] concat(int[] first, int[] second) {
+    return IntStream.concat(Arrays.stream(first), Arrays.stream(second)).toArray();
+  }
+
+  private int[] inUnion(int[] jobRanks) {
+    return Arrays.stream(jobRanks).map(union.team::rankOf).toArray();
+  }
+
+  @Override
+  Channel everyone() {
+    return union;
+  }
+
+  @Override
+  public int[] localRanks() {
+    return local;
+  }
+
+  @Override
+  public int size() {
+    return local.length;
+  }
+
+  @Override
+  public int rank() {
+    return Groups.indexOf(local, jobRank());
+  }
+
+  Communicator merge(String call, boolean high) {
+    ContextExchange exchange = new ContextExchange(union, high ? 1 : 0, 0);
+    for (int[] side : new int[][] {local, jobRanks()}) {
+      if (Arrays.stream(inUnion(side)).map(exchange::first).distinct().count() > 1) {
+        throw new MessagingException(
+            "ranks of one group passed both true and false; pass one value in each group");
+      }
+    }
+    int[] members =
+        concat(
+            exchange.ranks(rank -> exchange.first(rank) == 0),
+            exchange.ranks(rank -> exchange.first(rank) != 0));
+    return exchange.open(this, null, call, members);
+  }
+
+  @Override
+  Communicator duplicate(String call) {
+    ContextExchange forRemote = new ContextExchange(union, 0, 0);
+    ContextExchange forUnion = new ContextExchange(union, 0, 0);
+    int[] both = union.jobRanks();
+    Channel newUnion =
+        new Channel(
+            session, ContextExchange.name(call, union), forUnion.ownContext(),
+            both, forUnion.contexts(inUnion(both)));
+    int[] remote = jobRanks();
+    return new Intercommunicator(
+        this, local, newUnion, forRemote.ownContext(), remote, forRemote.contexts(inUnion(remote)));
+  }
+
+  @Override
+  public void free() {
+    super.free();
+    union.team.free();
+  }
+}
