@@ -18,6 +18,16 @@ test-java: export OMPI_CC := cc
 endif
 endif
 
+# The tests of virtual threads and arenas need a new JDK, which conda-forge has too.
+NEW_JDK ?= $(firstword $(wildcard /usr/lib/jvm/*-25-*))
+ifeq ($(NEW_JDK),)
+ifneq ($(shell command -v micromamba),)
+NEW_JDK := $(CURDIR)/.tools/jdk/lib/jvm
+TEST_JDK := .tools/jdk/bin/java
+endif
+endif
+export NEW_JDK
+
 .DEFAULT_GOAL := stage
 .PHONY: stage run test test-rust test-java test-jvms test-cluster soak lint bench install dist publish mpj clean
 .NOTPARALLEL:
@@ -36,7 +46,7 @@ test-rust:
 	RUSTFLAGS='--cfg loom' cargo test --locked --lib --target-dir target/loom loom
 
 # ONLY=DeviceTest picks tests; OPTIONS goes to Gradle.
-test-java: mpj | $(GRADLE) $(TEST_MPI)
+test-java: mpj | $(GRADLE) $(TEST_MPI) $(TEST_JDK)
 	$(GRADLE) $(OPTIONS) :tests:test $(if $(ONLY),--tests '$(ONLY)')
 
 # The tests that work JNI hardest, with its checks on, under each collector.
@@ -51,7 +61,7 @@ test-jvms: mpj | $(GRADLE)
 test-cluster: mpj | $(GRADLE)
 	$(GRADLE) $(OPTIONS) :tests:cluster $(if $(ONLY),--tests '$(ONLY)')
 
-soak: mpj | $(GRADLE)
+soak: mpj | $(GRADLE) $(TEST_JDK)
 	$(GRADLE) $(OPTIONS) :tests:soak $(if $(ONLY),--tests '$(ONLY)')
 
 lint: mpj | $(GRADLE)
@@ -88,6 +98,9 @@ clean:
 
 .tools/mpi/bin/mpicc:
 	micromamba create -q -y -p "$$PWD/.tools/mpi" -c conda-forge openmpi=5
+
+.tools/jdk/bin/java:
+	micromamba create -q -y -p "$$PWD/.tools/jdk" -c conda-forge openjdk=25
 
 .tools/gradle/bin/gradle:
 	micromamba create -q -y -p "$$PWD/.tools/gradle" -c conda-forge --no-deps gradle=$(GRADLE_VERSION)
