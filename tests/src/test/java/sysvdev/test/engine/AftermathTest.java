@@ -18,8 +18,17 @@ class AftermathTest {
   @ParameterizedTest
   @ValueSource(ints = {2, 5})
   void failedCollectiveShiftsNoLaterOne(int ranks) {
-    pass(quick(FailedCollectives.class, "collectives", "constructors", "intercomm", "create")
-        .ranks(ranks));
+    pass(quick(FailedCollectives.class, "collectives", "constructors").ranks(ranks));
+  }
+
+  @Test
+  void failedCreateShiftsNoLaterOne() {
+    pass(quick(FailedCollectives.class, "create").ranks(3));
+  }
+
+  @Test
+  void failedCreateIntercommShiftsNoLaterOne() {
+    pass(quick(FailedCollectives.class, "intercomm").ranks(3));
   }
 
   @Test
