@@ -75,7 +75,8 @@ public final class FailedCollectives extends Checks {
     Cartcomm line = world.Create_cart(new int[] {size}, open, false);
     int[] noEdges = new int[size];
     construct("Split", isBad -> world.Split(isBad ? -7 : 0, 0));
-    construct("Create_cart", isBad -> world.Create_cart(new int[] {isBad ? -7 : size}, open, false));
+    construct("Create_cart",
+        isBad -> world.Create_cart(new int[] {isBad ? -7 : size}, open, false));
     construct("Create_graph",
         isBad -> world.Create_graph(isBad ? null : noEdges, new int[0], false));
     construct("Sub", isBad -> line.Sub(isBad ? null : new boolean[] {true}));
