@@ -1,0 +1,272 @@
+//! Runs cases with threads as ranks, and holds each member's result against the model's.
+
+use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::pin::pin;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, Barrier, mpsc};
+use std::task::{Context, Poll, Waker};
+use std::thread;
+use std::time::Duration;
+
+use sysvdev::collective::{self, CallId, Operation};
+use sysvdev::datatype::Reduction;
+use sysvdev::endpoint::{Address, Call, CallSite, Caller, Endpoint, Error, NativeThread, Settings};
+use sysvdev::job::Board;
+
+use crate::buffer::Buffer;
+use crate::common;
+use crate::model::Case;
+
+const DEADLINE: Duration = Duration::from_secs(120);
+
+#[derive(Clone, Debug)]
+pub struct Job {
+    /// The members on each host. All use shared memory, whatever the algorithms are told.
+    pub hosts: Vec<Vec<usize>>,
+    pub inbox_bytes: usize,
+    pub is_oversubscribed: bool,
+    pub may_block: bool,
+}
+
+struct Shared {
+    job: Job,
+    cases: Vec<Case>,
+    board: Arc<Board>,
+    /// Orders the members without a message.
+    barrier: Barrier,
+    /// By member, the index of the case that it has begun last, plus one.
+    begun: Vec<AtomicUsize>,
+    suspensions: AtomicUsize,
+}
+
+impl Job {
+    pub fn of(size: usize) -> Job {
+        Job {
+            hosts: vec![Vec::from_iter(0..size)],
+            inbox_bytes: usize::MAX,
+            is_oversubscribed: true,
+            may_block: true,
+        }
+    }
+
+    pub fn size(&self) -> usize {
+        self.hosts.iter().map(Vec::len).sum()
+    }
+
+    /// The team lists the ranks backwards, and each has a context of its own.
+    fn address(&self, member: usize) -> Address {
+        Address {
+            rank: self.size() - 1 - member,
+            context: 10 + member as i32,
+        }
+    }
+
+    /// For each rank, the lowest rank on its host.
+    fn placement(&self) -> Vec<usize> {
+        let mut placement = vec![0; self.size()];
+        for members in &self.hosts {
+            let ranks = || members.iter().map(|it| self.address(*it).rank);
+            ranks().for_each(|rank| placement[rank] = ranks().min().unwrap());
+        }
+        placement
+    }
+
+    /// Gives the number of times that a call was suspended.
+    pub fn run(self, cases: Vec<Case>) -> usize {
+        let size = self.size();
+        let shared = Arc::new(Shared {
+            job: self,
+            cases,
+            board: Board::create(size).unwrap(),
+            barrier: Barrier::new(size),
+            begun: (0..size).map(|_| AtomicUsize::new(0)).collect(),
+            suspensions: AtomicUsize::new(0),
+        });
+        let (finished, results) = mpsc::channel();
+        for member in 0..size {
+            let (shared, finished) = (shared.clone(), finished.clone());
+            let run = AssertUnwindSafe(move || shared.run_member(member));
+            thread::spawn(move || finished.send(catch_unwind(run).map_err(|_| member)));
+        }
+        for _ in 0..size {
+            let result = results.recv_timeout(DEADLINE);
+            assert!(result == Ok(Ok(())), "{result:?} in {}", shared.describe());
+        }
+        shared.suspensions.load(SeqCst)
+    }
+}
+
+impl Shared {
+    fn describe(&self) -> String {
+        let describe = |(member, begun): (usize, &AtomicUsize)| {
+            let case = &self.cases[begun.load(SeqCst).checked_sub(1)?];
+            Some(format!("\nmember {member} has begun {case}"))
+        };
+        let members = self.begun.iter().enumerate().filter_map(describe);
+        format!("{:?}{}", self.job, members.collect::<String>())
+    }
+
+    fn run_member(&self, member: usize) {
+        let (job, size) = (&self.job, self.job.size());
+        let Address { rank, context } = job.address(member);
+        let settings = Settings::new(
+            None,
+            128 << 10,
+            size,
+            if job.is_oversubscribed { 0 } else { size },
+        );
+        let (endpoint, _) = common::open(self.board.clone(), rank, job.inbox_bytes, settings);
+        let endpoint = Arc::new(endpoint);
+        self.barrier.wait();
+        self.board.place(job.placement());
+        let members = (0..size).map(|it| job.address(it)).collect();
+        let enter = || endpoint.enter(&NativeThread).unwrap();
+        enter().register(context, "team".into(), members).unwrap();
+        let same = endpoint.clone();
+        let progress_thread = thread::spawn(move || same.run_progress_thread());
+        for (index, case) in self.cases.iter().enumerate() {
+            if case.shape.call == Call::Barrier && member == case.root {
+                thread::sleep(Duration::from_millis(2));
+            }
+            self.begun[member].store(index + 1, SeqCst);
+            let sequence = index as i32 + 1;
+            self.run_case(&endpoint, member, CallId { context, sequence }, case);
+        }
+        if job.hosts.len() == 1 {
+            collective::finalize(enter()).unwrap();
+        } else {
+            // No network brings news of the other hosts' Finalize, so this only closes the endpoint.
+            self.barrier.wait();
+            let _ = endpoint.enter(&VirtualThread).unwrap().finalize();
+        }
+        progress_thread.join().unwrap();
+    }
+
+    fn run_case(&self, endpoint: &Endpoint, member: usize, id: CallId, case: &Case) {
+        if case.quitter == Some(member) {
+            let mut guard = endpoint.enter(&NativeThread).unwrap();
+            return collective::give_up(&mut guard, id, "It", "no").unwrap();
+        }
+        let call = self.call(endpoint, member, id, case);
+        let outcome = match self.job.may_block {
+            true => collective::complete(call),
+            false => self.resume_until_done(endpoint, call),
+        };
+        match (outcome, case.quitter) {
+            (Ok(()), quitter) => assert!(
+                quitter.is_none_or(|it| !case.needs(member, it)),
+                "{case} must fail"
+            ),
+            (Err(error), None) => panic!("{case}: {error}"),
+            (Err(error), Some(quitter)) => {
+                let rank = self.job.address(quitter).rank;
+                assert_eq!(
+                    error.to_string(),
+                    format!("It failed on rank {rank}, which says: no"),
+                    "{case}"
+                );
+            }
+        }
+    }
+
+    /// Makes a member's call, and checks its result unless it fails.
+    async fn call(
+        &self,
+        endpoint: &Endpoint,
+        member: usize,
+        id: CallId,
+        case: &Case,
+    ) -> Result<(), Error> {
+        let guard = &mut endpoint.enter(if self.job.may_block {
+            &NativeThread
+        } else {
+            &VirtualThread
+        })?;
+        let (call, operands, expected) = (
+            case.shape.call,
+            &case.operands[member],
+            case.expected(member),
+        );
+        let has_root = matches!(
+            call,
+            Call::Bcast | Call::Gather | Call::Scatter | Call::Reduce
+        );
+        let operation = Operation {
+            call,
+            root: if has_root { case.root } else { 0 },
+            reduction: if call.reduces() {
+                Reduction::Sum
+            } else {
+                Reduction::Max
+            },
+        };
+        if call == Call::Barrier {
+            collective::barrier(guard, id).await?;
+            let has_arrived = |it: &AtomicUsize| it.load(SeqCst) >= id.sequence as usize;
+            assert!(self.begun.iter().all(has_arrived), "{case} ended early");
+            return Ok(());
+        }
+        if case.shape.is_user_op {
+            let concatenate = &mut |earlier: &[u8], later: &[u8]| Ok([earlier, later].concat());
+            let result =
+                collective::combine(guard, id, operation, operands[0].to_vec(), concatenate)
+                    .await?;
+            assert!(result.as_deref() == expected.map(|it| it[0]), "{case}");
+            return Ok(());
+        }
+        let memory: [RefCell<Vec<u8>>; 2] = Default::default();
+        let target = &memory[usize::from(!case.is_in_place)];
+        let blocks = expected.as_deref().unwrap_or(&operands[..1]);
+        let mut send = Buffer::like(operands, &memory[0], case.is_plain);
+        let mut receive = Buffer::like(blocks, target, case.is_plain);
+        send.fill(operands);
+        let wanted = target.clone();
+        Buffer::like(blocks, &wanted, true).fill(expected.as_deref().unwrap_or_default());
+        match case.is_in_place {
+            true => collective::run_overlapping(guard, id, operation, &send, &mut receive).await?,
+            false => collective::run(guard, id, operation, &send, &mut receive).await?,
+        }
+        assert!(*target == wanted, "{case}");
+        Ok(())
+    }
+
+    /// Does what Java does for a virtual thread.
+    fn resume_until_done<T>(&self, endpoint: &Endpoint, call: impl Future<Output = T>) -> T {
+        let mut call = pin!(call);
+        loop {
+            if let Poll::Ready(value) = call.as_mut().poll(&mut Context::from_waker(Waker::noop()))
+            {
+                endpoint.resume(&VirtualThread).stop_waiting();
+                return value;
+            }
+            self.suspensions.fetch_add(1, SeqCst);
+            thread::park();
+        }
+    }
+}
+
+struct VirtualThread;
+
+impl Caller for VirtualThread {
+    fn site(&self) -> CallSite {
+        NativeThread.site()
+    }
+
+    fn id(&self) -> u64 {
+        NativeThread.id()
+    }
+
+    fn waker(&self) -> Waker {
+        NativeThread.waker()
+    }
+
+    fn park(&self, _: Option<Duration>) {
+        panic!("a caller that may not block is parked inside a call");
+    }
+
+    fn may_block(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,144 @@
+//! Each collective algorithm against a sequential model, at 1 to 17 ranks on real segments.
+
+mod buffer;
+#[expect(
+    dead_code,
+    reason = "its receive buffer is for point-to-point messages"
+)]
+#[path = "../common/mod.rs"]
+mod common;
+mod job;
+mod model;
+
+use job::Job;
+use model::{Case, Random, shapes};
+
+const MOST_RANKS: usize = 17;
+/// On both sides of each count at which an algorithm changes.
+const SOME_SIZES: [usize; 7] = [2, 3, 4, 5, 8, 9, MOST_RANKS];
+
+/// About one in `every` of the shapes, in a seeded order.
+fn cases(job: &Job, every: usize, random: &mut Random) -> Vec<Case> {
+    let mut shapes = shapes(job.size());
+    shapes.sort_by_cached_key(|_| random.below(usize::MAX));
+    let chosen = shapes.into_iter().step_by(every);
+    chosen.map(|it| Case::new(it, &job.hosts, random)).collect()
+}
+
+/// Small jobs are cheap, so they try every shape.
+fn run_sample(job: Job, random: &mut Random) -> usize {
+    let cases = cases(&job, job.size().div_ceil(5), random);
+    job.run(cases)
+}
+
+/// Deals out the members in runs of `run`.
+fn on_hosts(size: usize, hosts: usize, run: usize) -> Job {
+    let members = |host| Vec::from_iter((0..size).filter(|it| it / run % hosts == host));
+    Job {
+        hosts: (0..hosts).map(members).collect(),
+        ..Job::of(size)
+    }
+}
+
+#[test]
+fn every_call_agrees_with_the_model_at_every_size() {
+    let random = &mut Random(1);
+    for job in (1..=MOST_RANKS).map(Job::of) {
+        let cases = cases(&job, 1, random);
+        job.run(cases);
+    }
+}
+
+#[test]
+fn with_a_core_for_each_rank() {
+    let random = &mut Random(2);
+    for size in SOME_SIZES {
+        run_sample(
+            Job {
+                is_oversubscribed: false,
+                ..Job::of(size)
+            },
+            random,
+        );
+    }
+}
+
+#[test]
+fn in_the_smallest_inboxes() {
+    let random = &mut Random(3);
+    for size in [2, 3, 5] {
+        run_sample(
+            Job {
+                inbox_bytes: 0,
+                ..Job::of(size)
+            },
+            random,
+        );
+    }
+}
+
+#[test]
+fn on_several_hosts() {
+    let random = &mut Random(4);
+    let placements = [
+        (3, 3, 1),
+        (3, 2, 2),
+        (4, 2, 1),
+        (5, 2, 4),
+        (7, 3, 2),
+        (10, 5, 1),
+        (17, 2, 6),
+    ];
+    for (size, hosts, run) in placements {
+        let job = on_hosts(size, hosts, run);
+        // The other calls take no notice of hosts, but for the length of their pieces.
+        let mut cases = cases(&job, 1, random);
+        cases.retain(|it| size <= 4 || it.has_hierarchy());
+        job.run(cases);
+    }
+}
+
+#[test]
+fn for_callers_that_may_not_block() {
+    let random = &mut Random(5);
+    let tight = Job {
+        inbox_bytes: 0,
+        ..Job::of(3)
+    };
+    for job in SOME_SIZES
+        .map(Job::of)
+        .into_iter()
+        .chain([tight, on_hosts(5, 2, 2)])
+    {
+        let suspensions = run_sample(
+            Job {
+                may_block: false,
+                ..job
+            },
+            random,
+        );
+        assert!(suspensions > 0);
+    }
+}
+
+#[test]
+fn a_call_that_one_member_gives_up_fails_on_those_that_need_it_and_later_calls_are_right() {
+    let random = &mut Random(6);
+    let suspended = Job {
+        may_block: false,
+        ..Job::of(5)
+    };
+    for job in [2, 3, 5, 9]
+        .map(Job::of)
+        .into_iter()
+        .chain([suspended, on_hosts(5, 2, 2)])
+    {
+        let mut cases = cases(&job, 1, random);
+        let last = cases.len() - 1;
+        for case in &mut cases[..last] {
+            let quitters = [None, None, Some(case.root), Some(random.below(job.size()))];
+            case.quitter = quitters[random.below(4)];
+        }
+        job.run(cases);
+    }
+}
