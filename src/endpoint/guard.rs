@@ -32,10 +32,16 @@ impl Endpoint {
     /// Begins a call of the program's.
     #[inline(always)]
     pub fn enter<'a>(&'a self, caller: &'a dyn Caller) -> Result<EndpointGuard<'a>, Error> {
-        let mut guard = self.resume(caller);
-        let is_first_thread = guard.lock.as_ref().is_some_and(Guard::is_maker);
-        guard.state()?.waiters.note_call(is_first_thread);
-        Ok(guard)
+        // The guard is built last, since moving it through memory stalls the processor.
+        let mut lock = self.state.lock();
+        let is_first_thread = lock.is_maker();
+        let state = lock.as_deref_mut().ok_or_else(closed)?;
+        state.waiters.note_call(is_first_thread);
+        Ok(EndpointGuard {
+            endpoint: self,
+            lock: Some(lock),
+            caller,
+        })
     }
 
     /// Goes on with a call that has parked, which is no sign of life from the program.

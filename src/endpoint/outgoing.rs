@@ -277,10 +277,15 @@ impl Outgoing {
     }
 
     /// Pushes the waiting notices and a little payload to a rank.
+    #[inline(always)]
     pub fn flush_to(&mut self, links: &mut Links, to: usize) -> Result<(), Error> {
-        if !self.queues[to].is_busy() {
-            return Ok(());
+        match self.queues[to].is_busy() {
+            true => self.push(links, to),
+            false => Ok(()),
         }
+    }
+
+    fn push(&mut self, links: &mut Links, to: usize) -> Result<(), Error> {
         let pushes = [
             SendQueue::push_notices,
             SendQueue::push_queued,
@@ -311,10 +316,12 @@ impl Outgoing {
     /// Sends a notice, ahead of all queued messages.
     #[inline(never)]
     pub fn notify(&mut self, links: &mut Links, to: usize, notice: Header) -> Result<(), Error> {
-        self.edit(to, |queue| {
-            queue.notify(notice);
-            queue.push_notices(links)
-        })?;
+        if !self.queues[to].push_notice_at_once(links, &notice) {
+            self.edit(to, |queue| {
+                queue.notify(notice);
+                queue.push_notices(links)
+            })?;
+        }
         self.events.note_move();
         Ok(())
     }
@@ -331,7 +338,9 @@ impl Outgoing {
                 if matches!(answer, Some(Answer::Unmatched { .. } | Answer::Cancelling)) {
                     self.answers.remove(&key);
                 }
-                self.edit(from, |queue| queue.grant(ordinal));
+                if self.is_pending[from] {
+                    self.edit(from, |queue| queue.grant(ordinal));
+                }
             }
             Kind::TooLate if answer == Some(Answer::Cancelling) => drop(self.answers.remove(&key)),
             Kind::TooLate => {}

@@ -299,6 +299,18 @@ impl SendQueue {
         }
     }
 
+    /// Returns whether it could. After a fault, [`Self::push_notices`] meets that again.
+    #[inline(always)]
+    pub fn push_notice_at_once(&self, links: &mut Links, notice: &Header) -> bool {
+        let is_pushed = self.notices.is_empty()
+            && !self.is_severed
+            && matches!(links.push(self.to, notice, 0, |_| {}), Ok(Some(_)));
+        if is_pushed {
+            links.report_credit(self.to);
+        }
+        is_pushed
+    }
+
     pub fn push_notices(&mut self, links: &mut Links) -> Result<Step, Error> {
         let mut step = Step::None;
         while let Some(notice) = self.notices.front()
