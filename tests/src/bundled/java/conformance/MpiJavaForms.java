@@ -1,16 +1,35 @@
 package conformance;
 
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.util.List;
 import mpi.Comm;
 import mpi.Datatype;
 import mpi.Group;
 import mpi.MPI;
+import mpi.MPIException;
 import mpi.Prequest;
 
 /** The calls of mpiJava that MPJ Express lacks. Arguments are those of {@link Conformance}. */
 public final class MpiJavaForms extends Suite {
   public static void main(String[] args) throws ReflectiveOperationException {
     Conformance.run(List.of(MPI.Init(args)), List.of(new MpiJavaForms()));
+  }
+
+  public void stackTraceShowsOnlyTheProgram() {
+    StringWriter text = new StringWriter();
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try {
+      world.Send(null, 0, 1, MPI.INT, next, 0);
+    } catch (MPIException e) {
+      e.printStackTrace(new PrintWriter(text));
+      e.printStackTrace(new PrintStream(bytes));
+    }
+    equal(text.toString(), bytes.toString(), "the trace on a stream");
+    expect(bytes.toString().contains("stackTraceShowsOnlyTheProgram"), "the caller is missing");
+    expect(!bytes.toString().contains("at sysvdev."), "the trace shows the library's frames");
   }
 
   public void packAndUnpack() {
