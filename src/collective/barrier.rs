@@ -16,16 +16,21 @@ const NOTHING: Piece = Piece {
 
 /// A few members each tell all the others. More report to the first, which releases them.
 #[inline(always)]
-pub(super) async fn barrier_flat(call: &mut CollectiveCall<'_, '_>) -> Result<(), Error> {
-    if call.size() > FEW_MEMBERS {
-        fan_in(call).await?;
-        return fan_out(call).await;
+pub(super) fn barrier_flat(
+    call: &mut CollectiveCall<'_, '_>,
+) -> impl Future<Output = Result<(), Error>> {
+    #[inline(always)]
+    async move {
+        if call.size() > FEW_MEMBERS {
+            fan_in(call).await?;
+            return fan_out(call).await;
+        }
+        call.send(call.others(), &NOTHING, &[][..]).await?;
+        for member in call.others() {
+            call.receive(member, &NOTHING, |_| {}).await?;
+        }
+        Ok(())
     }
-    call.send(call.others(), &NOTHING, &[][..]).await?;
-    for member in call.others() {
-        call.receive(member, &NOTHING, |_| {}).await?;
-    }
-    Ok(())
 }
 
 /// The first member returns once all have called this.

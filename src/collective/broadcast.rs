@@ -7,22 +7,25 @@ use crate::endpoint::Error;
 
 /// The root writes each piece once, for all the others to read.
 #[inline(always)]
-pub(super) async fn broadcast_linear(
+pub(super) fn broadcast_linear(
     call: &mut CollectiveCall<'_, '_>,
     root: usize,
     send: &impl Blocks,
     receive: &mut impl Blocks,
-) -> Result<(), Error> {
-    if call.rank() == root {
-        for piece in pieces(send, PIECE_BYTES) {
-            call.send(call.others(), &piece, &Part::of(send, 0, piece.at))
-                .await?;
+) -> impl Future<Output = Result<(), Error>> {
+    #[inline(always)]
+    async move {
+        if call.rank() == root {
+            for piece in pieces(send, PIECE_BYTES) {
+                call.send(call.others(), &piece, &Part::of(send, 0, piece.at))
+                    .await?;
+            }
+        } else {
+            for piece in pieces(receive, PIECE_BYTES) {
+                call.receive(root, &piece, |bytes| receive.write(0, piece.at, bytes))
+                    .await?;
+            }
         }
-    } else {
-        for piece in pieces(receive, PIECE_BYTES) {
-            call.receive(root, &piece, |bytes| receive.write(0, piece.at, bytes))
-                .await?;
-        }
+        Ok(())
     }
-    Ok(())
 }

@@ -130,31 +130,34 @@ impl<'a, 'b> CollectiveCall<'a, 'b> {
 
     /// Sends a piece, which `buffer` reads from 0, to some members. It is written only once.
     #[inline(always)]
-    pub async fn send(
+    pub fn send(
         &mut self,
         members: impl Iterator<Item = usize> + Clone,
         piece: &Piece,
         buffer: &(impl SendBuffer + ?Sized),
-    ) -> Result<(), Error> {
-        let (signature, addresses) = (self.signature_of(piece), members.map(self.addresses()));
-        let to = |address| message(address, self.id.sequence, signature, piece.len);
-        if (self.guard).share(
-            addresses.clone(),
-            &to(Address {
-                rank: 0,
-                context: 0,
-            }),
-            buffer,
-        )? {
-            return Ok(());
-        }
-        for address in addresses {
-            let ticket = self.guard.start_piece(&to(address), buffer)?;
-            if ticket != Ticket::DONE {
-                finish_send(self.guard, ticket).await?;
+    ) -> impl Future<Output = Result<(), Error>> {
+        #[inline(always)]
+        async move {
+            let (signature, addresses) = (self.signature_of(piece), members.map(self.addresses()));
+            let to = |address| message(address, self.id.sequence, signature, piece.len);
+            if (self.guard).share(
+                addresses.clone(),
+                &to(Address {
+                    rank: 0,
+                    context: 0,
+                }),
+                buffer,
+            )? {
+                return Ok(());
             }
+            for address in addresses {
+                let ticket = self.guard.start_piece(&to(address), buffer)?;
+                if ticket != Ticket::DONE {
+                    finish_send(self.guard, ticket).await?;
+                }
+            }
+            Ok(())
         }
-        Ok(())
     }
 
     /// Receives a piece and lets `read` see it.
@@ -191,19 +194,22 @@ impl<'a, 'b> CollectiveCall<'a, 'b> {
     }
 
     #[inline(always)]
-    async fn receive_checked(
+    fn receive_checked(
         &mut self,
         member: usize,
         expected: Signature,
         len: Option<usize>,
         mut read: impl FnMut(&[u8]),
-    ) -> Result<(), Error> {
-        loop {
-            match self.try_receive(member, expected, len, &mut read) {
-                Err(error) if error.would_block() => {}
-                outcome => return outcome,
+    ) -> impl Future<Output = Result<(), Error>> {
+        #[inline(always)]
+        async move {
+            loop {
+                match self.try_receive(member, expected, len, &mut read) {
+                    Err(error) if error.would_block() => {}
+                    outcome => return outcome,
+                }
+                self.guard.suspend().await;
             }
-            self.guard.suspend().await;
         }
     }
 

@@ -33,16 +33,24 @@ pub fn complete<T>(collective: impl Future<Output = T>) -> T {
     }
 }
 
-pub async fn barrier(guard: &mut EndpointGuard<'_>, id: CallId) -> Result<(), Error> {
-    let team = guard.borrow_team(id.context)?;
-    let mut call = CollectiveCall::begin(guard, &team, id, Signature::of(Call::Barrier, 0, None))?;
-    let outcome = match Hierarchy::of(&call, 0) {
-        Some(hierarchy) => Box::pin(hierarchy.barrier(&mut call)).await,
-        None => barrier_flat(&mut call).await,
-    };
-    call.end(outcome)?;
-    guard.return_team(team);
-    Ok(())
+#[inline(always)]
+pub fn barrier(
+    guard: &mut EndpointGuard<'_>,
+    id: CallId,
+) -> impl Future<Output = Result<(), Error>> {
+    #[inline(always)]
+    async move {
+        let team = guard.borrow_team(id.context)?;
+        let mut call =
+            CollectiveCall::begin(guard, &team, id, Signature::of(Call::Barrier, 0, None))?;
+        let outcome = match Hierarchy::of(&call, 0) {
+            Some(hierarchy) => Box::pin(hierarchy.barrier(&mut call)).await,
+            None => barrier_flat(&mut call).await,
+        };
+        call.end(outcome)?;
+        guard.return_team(team);
+        Ok(())
+    }
 }
 
 /// Runs any collective but a barrier. The buffers must not overlap.

@@ -7,6 +7,9 @@
 //! Each algorithm is an `async fn`. It is suspended only for a caller that may not block; for any
 //! other, [`complete`] runs it to its end in one poll.
 
+// An `async fn` does not pass `inline` on to its body, which short calls need.
+#![allow(clippy::manual_async_fn)]
+
 mod barrier;
 mod blocks;
 mod broadcast;

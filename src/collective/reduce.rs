@@ -51,16 +51,20 @@ pub(super) async fn run(
 }
 
 /// Every member sends its operand to all the others, and folds all operands itself.
-async fn allreduce_direct(
+#[inline(always)]
+fn allreduce_direct(
     reducer: &mut Reducer<'_, '_, '_, impl Blocks, impl Blocks>,
-) -> Result<(), Error> {
-    for piece in pieces(reducer.send, reducer.call.exchange_piece_bytes()) {
-        reducer.contribute(reducer.call.others(), 0, &piece).await?;
-        reducer
-            .fold(0..reducer.call.size(), (0, &piece), empty(), true)
-            .await?;
+) -> impl Future<Output = Result<(), Error>> {
+    #[inline(always)]
+    async move {
+        for piece in pieces(reducer.send, reducer.call.exchange_piece_bytes()) {
+            reducer.contribute(reducer.call.others(), 0, &piece).await?;
+            reducer
+                .fold(0..reducer.call.size(), (0, &piece), empty(), true)
+                .await?;
+        }
+        Ok(())
     }
-    Ok(())
 }
 
 /// Every member sends its operand to the root, which folds them.

@@ -38,60 +38,66 @@ impl<'r, 'a, 'b, S: Blocks, R: Blocks> Reducer<'r, 'a, 'b, S, R> {
 
     /// Sends a piece of this member's operand to the members that fold it.
     #[inline(always)]
-    pub async fn contribute(
+    pub fn contribute(
         &mut self,
         members: impl Iterator<Item = usize> + Clone,
         block: usize,
         piece: &Piece,
-    ) -> Result<(), Error> {
-        (self.call)
-            .send(members, piece, &Part::of(self.send, block, piece.at))
-            .await
+    ) -> impl Future<Output = Result<(), Error>> {
+        #[inline(always)]
+        async move {
+            (self.call)
+                .send(members, piece, &Part::of(self.send, block, piece.at))
+                .await
+        }
     }
 
     /// Folds the contributions of these members in this order, passes the result to `others`, and
     /// if it `keeps` it, leaves it in the receive buffer.
     #[inline(always)]
-    pub async fn fold(
+    pub fn fold(
         &mut self,
         members: Range<usize>,
         (block, piece): (usize, &Piece),
         others: impl Iterator<Item = usize> + Clone,
         keeps: bool,
-    ) -> Result<(), Error> {
-        let Reducer {
-            call,
-            kernel,
-            send,
-            receive,
-            scratch,
-        } = self;
-        let in_place = keeps && receive.is_plain();
-        if !in_place {
-            scratch.resize(piece.len, 0);
-        }
-        for member in members.clone() {
-            let apply = |result: &mut [u8], bytes: &[u8]| match member == members.start {
-                true => copy(result, bytes),
-                false => kernel.apply(result, bytes),
-            };
-            let add = |bytes: &[u8]| match in_place {
-                true => receive.edit(0, piece.at, piece.len, |result| apply(result, bytes)),
-                false => apply(scratch, bytes),
-            };
-            if member == call.rank() {
-                send.inspect(block, piece.at, piece.len, add);
-            } else {
-                call.receive(member, piece, add).await?;
+    ) -> impl Future<Output = Result<(), Error>> {
+        #[inline(always)]
+        async move {
+            let Reducer {
+                call,
+                kernel,
+                send,
+                receive,
+                scratch,
+            } = self;
+            let in_place = keeps && receive.is_plain();
+            if !in_place {
+                scratch.resize(piece.len, 0);
             }
+            for member in members.clone() {
+                let apply = |result: &mut [u8], bytes: &[u8]| match member == members.start {
+                    true => copy(result, bytes),
+                    false => kernel.apply(result, bytes),
+                };
+                let add = |bytes: &[u8]| match in_place {
+                    true => receive.edit(0, piece.at, piece.len, |result| apply(result, bytes)),
+                    false => apply(scratch, bytes),
+                };
+                if member == call.rank() {
+                    send.inspect(block, piece.at, piece.len, add);
+                } else {
+                    call.receive(member, piece, add).await?;
+                }
+            }
+            if keeps && !in_place {
+                receive.write(0, piece.at, scratch);
+            }
+            let result = |from, into: &mut [u8]| match in_place {
+                true => receive.read(0, piece.at + from, into),
+                false => scratch.read(from, into),
+            };
+            call.send(others, piece, &result).await
         }
-        if keeps && !in_place {
-            receive.write(0, piece.at, scratch);
-        }
-        let result = |from, into: &mut [u8]| match in_place {
-            true => receive.read(0, piece.at + from, into),
-            false => scratch.read(from, into),
-        };
-        call.send(others, piece, &result).await
     }
 }
