@@ -45,7 +45,7 @@ impl Outcome {
         }
     }
 
-    /// How a job whose processes have ended went. With a `cluster_rank`, it reports on that rank alone.
+    /// Call it when the processes have ended. A `cluster_rank` reports on itself alone.
     pub fn of_job(board: &Board, cluster_rank: Option<usize>) -> Outcome {
         let is_ours = |rank: &usize| cluster_rank.is_none_or(|own| own == *rank);
         let name = |rank| match cluster_rank {

@@ -35,7 +35,7 @@ impl Proxy<'_> {
         self.failed_at.is_some_and(|it| it.elapsed() >= TIMEOUT)
     }
 
-    /// None if it has neither printed one nor ended in time.
+    /// None if it has neither printed an error nor ended by the deadline.
     fn prints_error(&self, deadline: Instant) -> Option<bool> {
         let (mut pipe, mut words) = (self.stderr.as_ref()?, Vec::new());
         loop {
@@ -92,8 +92,8 @@ pub fn watch(mpiexec: u32, hosts: &[&str]) -> bool {
     let deadline = Instant::now() + TIMEOUT;
     let errors: Vec<_> = proxies.iter().map(|it| it.prints_error(deadline)).collect();
     let mut silent = iter::zip(&proxies, &errors).filter(|(_, it)| **it == Some(false));
-    // At an orderly end all are silent. If `mpiexec` has ended the job over a killed process, which
-    // it names itself, so are that one's proxy and those whose errors `mpiexec` has read.
+    // At an orderly end all are silent. Several are also silent when `mpiexec` has ended the job
+    // over a killed process, which it names itself. So only a single silent proxy means a loss.
     if let (Some((proxy, _)), None) = (silent.next(), silent.next())
         && errors.contains(&Some(true))
     {
