@@ -24,8 +24,12 @@ public class Group implements Freeable {
     code = members != null && members.length == 0 ? EMPTY : -1;
   }
 
+  static boolean isValid(Group group) {
+    return group != null && group.members != null;
+  }
+
   static int[] members(String call, Group group) {
-    if (group == null || group.members == null) {
+    if (!isValid(group)) {
       throw Calls.failure(
           call, "the group is null, MPI.GROUP_NULL or freed; pass one made from Comm.Group()");
     }

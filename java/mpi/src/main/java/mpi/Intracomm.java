@@ -35,9 +35,15 @@ public class Intracomm extends Comm {
 
   /** Makes a communicator of a subgroup. Ranks outside it get null, and need not call. */
   public Intracomm Create(Group group) throws MPIException {
-    Communicator made =
-        recorded("Create", on -> CommFactory.subset(on, "Create", Group.members("Create", group)));
+    Communicator made = recorded("Create", on -> subset(on, group));
     return made == null ? null : new Intracomm(made);
+  }
+
+  private static Communicator subset(Communicator on, Group group) {
+    if (!Group.isValid(group)) {
+      CommFactory.failSubset(on);
+    }
+    return CommFactory.subset(on, "Create", Group.members("Create", group));
   }
 
   /** Makes a grid of the first ranks, never reordered. Returns null at ranks left over. */

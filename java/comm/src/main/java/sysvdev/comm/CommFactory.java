@@ -51,12 +51,11 @@ public final class CommFactory {
     int[] members = Arrays.stream(jobRanks).map(parent.team::rankOf).toArray();
     int outsider = Groups.indexOf(members, -1);
     int[] insiders = Arrays.stream(members).filter(rank -> rank >= 0).toArray();
-    ContextExchange exchange = new ContextExchange(parent);
+    parent.subsets().begin();
     boolean isMember = Groups.indexOf(members, parent.team.rank()) >= 0;
     // Even with a bad group, so that the other members do not take a later call for this one.
-    if (isMember) {
-      exchange.exchangeAmong(insiders, Arrays.hashCode(members));
-    }
+    ContextExchange exchange =
+        isMember ? new ContextExchange(parent, insiders, Arrays.hashCode(members)) : null;
     if (outsider >= 0) {
       throw new MessagingException(
           "member " + outsider + " of the group is not in " + parent.name
@@ -67,6 +66,12 @@ public final class CommFactory {
     }
     exchange.checkAgreement(members, "group");
     return exchange.open(parent, null, call, members);
+  }
+
+  /** Call this in place of {@link #subset} if the group is invalid, so that the members throw. */
+  public static void failSubset(Communicator parent) {
+    parent.subsets().begin();
+    parent.subsets().abandon();
   }
 
   /** Makes a grid of the first ranks. */

@@ -17,6 +17,9 @@ public class Communicator extends Channel {
   private final Attributes attributes = new Attributes();
   private boolean freed;
 
+  /** Made at first use. */
+  private SubsetCalls subsets;
+
   /** The parent is null in a predefined communicator. The topology may be null. */
   Communicator(
       Session session, Communicator parent, Topology topology,
@@ -86,6 +89,13 @@ public class Communicator extends Channel {
       everyone.giveUp(call, e);
       throw e;
     }
+  }
+
+  final SubsetCalls subsets() {
+    if (subsets == null) {
+      subsets = new SubsetCalls(this);
+    }
+    return subsets;
   }
 
   /** Returns the channel of all ranks that take part in this communicator's collectives. */

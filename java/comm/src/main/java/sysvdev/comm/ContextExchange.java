@@ -4,16 +4,15 @@ import java.nio.ByteBuffer;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import sysvdev.engine.Collective;
-import sysvdev.engine.Element;
 import sysvdev.engine.MessagingException;
-import sysvdev.engine.Team;
 
 /**
  * The exchange that precedes a new communicator. Each rank of the parent picks the context on which
  * it will receive, and sends the others an entry: that context, and two of the call's ints.
  */
 final class ContextExchange {
-  private static final int ENTRY_BYTES = 3 * Integer.BYTES;
+  static final int ENTRY_BYTES = 3 * Integer.BYTES;
+
   private static final String OF = " of ";
 
   private final Channel parent;
@@ -29,40 +28,20 @@ final class ContextExchange {
         entries.array(), 0, ENTRY_BYTES, Channel.PACKED);
   }
 
-  /** Prepares for {@link #exchangeAmong}. */
-  ContextExchange(Channel parent) {
+  private ContextExchange(Channel parent) {
     this.parent = parent;
     entries = ByteBuffer.allocate(ENTRY_BYTES * parent.team.size());
+  }
+
+  /** Exchanges entries among some ranks alone, in the parent's latest subset call. */
+  ContextExchange(Communicator parent, int[] members, int digest) {
+    this(parent);
+    parent.subsets().exchange(members, entry(digest, members.length), entries.array());
   }
 
   private byte[] entry(int first, int second) {
     int context = parent.endpoint.newContext();
     return ByteBuffer.allocate(ENTRY_BYTES).putInt(context).putInt(first).putInt(second).array();
-  }
-
-  /**
-   * Exchanges entries among the members alone, since under MPJ Express the other ranks need not
-   * call Create. It uses the complements of the parent's contexts, which no other receive matches.
-   */
-  void exchangeAmong(int[] members, int digest) {
-    Team team = parent.team;
-    int[] contexts = IntStream.range(0, team.size()).map(rank -> ~team.contextAt(rank)).toArray();
-    Channel aside =
-        new Channel(parent.session, parent.name, ~team.context(), parent.jobRanks(), contexts);
-    try {
-      AbstractDatatype bytes = Datatypes.of(Element.BYTE);
-      byte[] own = entry(digest, members.length);
-      for (int rank : members) {
-        aside.send(own, 0, ENTRY_BYTES, bytes, rank, 0, false);
-      }
-      for (int rank : members) {
-        aside.recv(
-            entries.array(), rank * ENTRY_BYTES, ENTRY_BYTES, bytes, rank, 0, false,
-            ElementCount.FACTORY);
-      }
-    } finally {
-      aside.team.free();
-    }
   }
 
   int context(int rank) {

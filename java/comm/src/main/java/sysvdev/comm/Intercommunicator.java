@@ -34,12 +34,14 @@ final class Intercommunicator extends Communicator {
       throw new MessagingException("the local communicator is an Intercomm; pass an Intracomm");
     }
     ContextExchange exchange;
+    int teller = leader;
     try {
-      home.checkRank("local leader", leader);
-      exchange = new ContextExchange(home, home.endpoint.newContext(), 0);
+      exchange = new ContextExchange(home, home.endpoint.newContext(), leader);
+      teller = teller(exchange, home);
+      checkLeaders(exchange, home, leader);
     } catch (RuntimeException | Error e) {
       home.team.giveUp(call, e);
-      if (home.team.rank() == leader) {
+      if (home.team.rank() == teller) {
         tellFailure(peer, remoteLeader, tag, e);
       }
       throw e;
@@ -71,13 +73,40 @@ final class Intercommunicator extends Communicator {
         home, local, union, exchange.context(self), remote, column(theirs, CONTEXT));
   }
 
-  /** An empty list of entries tells the remote leader that this group has failed. */
+  /** Chooses who reports a failure to the remote group: the first valid leader, or else rank 0. */
+  private static int teller(ContextExchange exchange, Channel home) {
+    int[] valid = exchange.ranks(rank -> isRank(exchange.second(rank), home));
+    return valid.length == 0 ? 0 : exchange.second(valid[0]);
+  }
+
+  private static void checkLeaders(ContextExchange exchange, Channel home, int leader) {
+    home.checkRank("local leader", leader);
+    int[] others = exchange.ranks(rank -> exchange.second(rank) != leader);
+    if (others.length > 0) {
+      throw new MessagingException(
+          "rank " + others[0] + " of " + home.name + " passed the local leader "
+              + exchange.second(others[0]) + ", but this rank " + leader
+              + "; pass the same one on every rank");
+    }
+  }
+
+  private static boolean isRank(int rank, Channel home) {
+    return rank >= 0 && rank < home.team.size();
+  }
+
+  /**
+   * Sends the remote leader an empty list of entries, which means failure, and discards its list.
+   * This does not wait, since the remote leader may expect another rank than the teller.
+   */
   private static void tellFailure(Communicator peer, int remoteLeader, int tag, Throwable why) {
     try {
-      int[] theirs = new int[ENTRY * usable(peer).endpoint.size()];
-      usable(peer).sendrecv(
-          null, 0, 0, INT, remoteLeader, tag,
-          theirs, 0, theirs.length, INT, remoteLeader, tag, ElementCount.FACTORY);
+      usable(peer).checkRank("remote leader", remoteLeader);
+      peer.send(null, 0, 0, INT, remoteLeader, tag, false);
+      int[] theirs = new int[ENTRY * peer.endpoint.size()];
+      int sender = peer.sender(remoteLeader, tag);
+      long ticket =
+          peer.endpoint.irecv(theirs, 0, theirs.length, INT.layout, sender, tag, peer.context);
+      peer.endpoint.free(ticket, theirs, 0, theirs.length, INT.layout);
     } catch (MessagingException e) {
       why.addSuppressed(e);
     }
