@@ -28,7 +28,7 @@ public final class SysVDevice implements Device {
   public SysVDevice() {}
 
   /**
-   * Creates this rank's segment and connects to the other ranks. A second call before {@link #finish}
+   * Creates this rank's segment and joins the job. A second call before {@link #finish}
    * returns the same ids.
    *
    * @param args the rank, the number of ranks and {@code sysvdev}, then the program's arguments
