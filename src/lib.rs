@@ -1,6 +1,6 @@
 //! Message passing over System V shared memory. Each module imports only those listed after it:
 //! `jni`, `launch`, `collective`, `endpoint`, `cluster`, `transport`, `datatype`, `observe`, `job`,
-//! `sysv`, `os`.
+//! `sysv`, `os`, `protocol`.
 
 mod cluster;
 pub mod collective;
@@ -11,5 +11,6 @@ pub mod job;
 pub mod launch;
 pub mod observe;
 pub mod os;
+mod protocol;
 pub mod sysv;
 pub mod transport;

@@ -25,6 +25,7 @@ const LAYERS: &[&str] = &[
     "observe",
     "sysv",
     "os",
+    "protocol",
 ];
 
 /// The segments of a path.

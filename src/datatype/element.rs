@@ -1,31 +1,26 @@
 //! The primitive types of messages.
 
-/// What a message is made of, in the order of Java's `sysvdev.engine.Element`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Element {
-    #[default]
-    Byte,
-    Char,
-    Short,
-    Boolean,
-    Int,
-    Long,
-    Float,
-    Double,
-    Object,
-    Packed,
+use crate::protocol::{coded_enum, element};
+
+coded_enum! {
+    /// What a message is made of.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub enum Element {
+        #[default]
+        Byte = element::BYTE,
+        Char = element::CHAR,
+        Short = element::SHORT,
+        Boolean = element::BOOLEAN,
+        Int = element::INT,
+        Long = element::LONG,
+        Float = element::FLOAT,
+        Double = element::DOUBLE,
+        Object = element::OBJECT,
+        Packed = element::PACKED,
+    }
 }
 
 impl Element {
-    #[inline(always)]
-    pub fn from_code(code: u8) -> Option<Element> {
-        use Element::*;
-        const ALL: &[Element] = &[
-            Byte, Char, Short, Boolean, Int, Long, Float, Double, Object, Packed,
-        ];
-        ALL.get(usize::from(code)).copied()
-    }
-
     pub fn bytes(self) -> usize {
         match self {
             Element::Char | Element::Short => 2,

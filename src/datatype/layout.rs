@@ -2,6 +2,11 @@
 
 use std::ptr;
 
+use crate::protocol::{
+    PLAN_EXTENT, PLAN_FIRST_SERIES, SERIES_LENGTH, SERIES_REPEAT, SERIES_START, SERIES_STRIDE,
+    SERIES_WORDS,
+};
+
 /// Blocks a multiple of this apart share a few sets of the cache. Stores to them can be much slower
 /// if a load has not fetched their lines.
 const CONFLICTING_STRIDE: isize = 256;
@@ -24,10 +29,13 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// Takes the extent, then each run's start, length, repeat and stride.
+    /// Takes a plan, as the protocol lays it out.
     pub fn new(words: &[i64]) -> Layout {
         let mut end = 0;
-        let run = |&[start, len, repeat, stride]: &[i64; 4]| {
+        let run = |series: &[i64; SERIES_WORDS as usize]| {
+            let [start, len, repeat, stride] =
+                [SERIES_START, SERIES_LENGTH, SERIES_REPEAT, SERIES_STRIDE]
+                    .map(|at| series[at as usize]);
             end += (len * repeat) as usize;
             Block {
                 start: start as isize,
@@ -37,9 +45,14 @@ impl Layout {
                 end,
             }
         };
-        let runs = words[1..].as_chunks().0.iter().map(run).collect();
+        let runs = words[PLAN_FIRST_SERIES as usize..]
+            .as_chunks()
+            .0
+            .iter()
+            .map(run)
+            .collect();
         Layout {
-            extent: words[0] as isize,
+            extent: words[PLAN_EXTENT as usize] as isize,
             item_bytes: end,
             runs,
         }

@@ -1,28 +1,22 @@
 //! The names of the built-in operations.
 
-/// In the order of Java's `sysvdev.engine.Reduction`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reduction {
-    Max,
-    Min,
-    Sum,
-    Prod,
-    Land,
-    Band,
-    Lor,
-    Bor,
-    Lxor,
-    Bxor,
-    MaxLoc,
-    MinLoc,
-}
+use crate::protocol::{coded_enum, reduction};
 
-impl Reduction {
-    pub fn from_code(code: u8) -> Option<Reduction> {
-        use Reduction::*;
-        const ALL: &[Reduction] = &[
-            Max, Min, Sum, Prod, Land, Band, Lor, Bor, Lxor, Bxor, MaxLoc, MinLoc,
-        ];
-        ALL.get(usize::from(code)).copied()
+coded_enum! {
+    /// How a reduction combines two elements.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub enum Reduction {
+        Max = reduction::MAX,
+        Min = reduction::MIN,
+        Sum = reduction::SUM,
+        Prod = reduction::PROD,
+        Land = reduction::LAND,
+        Band = reduction::BAND,
+        Lor = reduction::LOR,
+        Bor = reduction::BOR,
+        Lxor = reduction::LXOR,
+        Bxor = reduction::BXOR,
+        MaxLoc = reduction::MAXLOC,
+        MinLoc = reduction::MINLOC,
     }
 }

@@ -8,40 +8,27 @@
 use std::fmt;
 
 use crate::datatype::{Element, Reduction};
+use crate::protocol::{self, coded_enum, collective};
 
-/// In the order of Java's `sysvdev.engine.Collective`, which lacks the last.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Call {
-    Bcast,
-    Gather,
-    Scatter,
-    Allgather,
-    Alltoall,
-    Reduce,
-    Allreduce,
-    ReduceScatter,
-    Scan,
-    Barrier,
+coded_enum! {
+    /// Which collective a member has called.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub enum Call {
+        Bcast = collective::BCAST,
+        Gather = collective::GATHER,
+        Scatter = collective::SCATTER,
+        Allgather = collective::ALLGATHER,
+        Alltoall = collective::ALLTOALL,
+        Reduce = collective::REDUCE,
+        Allreduce = collective::ALLREDUCE,
+        ReduceScatter = collective::REDUCE_SCATTER,
+        Scan = collective::SCAN,
+        // Java has a method of its own for it.
+        Barrier = collective::SCAN + 1,
+    }
 }
 
 impl Call {
-    pub fn from_code(code: u8) -> Option<Call> {
-        use Call::*;
-        const ALL: &[Call] = &[
-            Bcast,
-            Gather,
-            Scatter,
-            Allgather,
-            Alltoall,
-            Reduce,
-            Allreduce,
-            ReduceScatter,
-            Scan,
-            Barrier,
-        ];
-        ALL.get(usize::from(code)).copied()
-    }
-
     pub fn reduces(self) -> bool {
         matches!(
             self,
@@ -73,7 +60,7 @@ impl Call {
 pub struct Signature(pub u64);
 
 const DATA_BITS: u32 = 40;
-const LENGTH_BITS: u32 = 36;
+const LENGTH_BITS: u32 = protocol::LENGTH_BITS as u32;
 /// In place of a built-in reduction.
 const OTHER: u64 = 15;
 const LOSS: u64 = 1 << 62;

@@ -1,5 +1,7 @@
 //! The names of requests, and the news of their completion.
 
+use crate::protocol::{DONE, TICKET_BITS};
+
 /// Names a request. Any value is safe to pass. A send's ticket is only its place in the stream,
 /// so a send that is never awaited leaves nothing behind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -8,7 +10,7 @@ pub struct Ticket(pub u64);
 
 impl Ticket {
     /// A send that is already complete.
-    pub const DONE: Ticket = Ticket(0);
+    pub const DONE: Ticket = Ticket(DONE as u64);
 }
 
 #[derive(Clone, Copy)]
@@ -19,14 +21,14 @@ pub(super) enum Request {
 }
 
 /// A receive's generation wraps here.
-pub(super) const GENERATIONS: u32 = 1 << 27;
+pub(super) const GENERATIONS: u32 = 1 << (TICKET_BITS - 34);
 
 impl Request {
-    /// The low two bits tell the kind, and the top three bits are free for the caller's use.
+    /// The low two bits tell the kind, and those from `TICKET_BITS` on are the caller's.
     #[inline(always)]
     pub fn ticket(self) -> Ticket {
         Ticket(match self {
-            Request::Done => 0,
+            Request::Done => Ticket::DONE.0,
             Request::Send { to, ordinal } => ordinal << 14 | (to as u64) << 2 | 1,
             Request::Receive { id, generation } => {
                 u64::from(generation) << 34 | u64::from(id) << 2 | 2
@@ -39,7 +41,7 @@ impl Request {
         match bits & 3 {
             1 => Request::Send {
                 to: (bits >> 2) as usize & 0xfff,
-                ordinal: bits << 3 >> 17,
+                ordinal: (bits & ((1 << TICKET_BITS) - 1)) >> 14,
             },
             2 => Request::Receive {
                 id: (bits >> 2) as u32,

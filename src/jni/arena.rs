@@ -1,93 +1,97 @@
 //! Keeps the memory of a direct buffer from being freed while the engine uses it.
 //!
-//! A buffer that comes from an `Arena` loses its memory when that is closed, whoever still holds the
-//! buffer. The JDK's own channels prevent that by acquiring the buffer's session, so that `close`
-//! throws. No public method does so, but JNI may call the same ones.
+//! A buffer that comes from an `Arena` loses its memory when that is closed, whoever still holds
+//! the buffer. The JDK's own channels prevent that by acquiring the buffer's session, so that
+//! `close` throws. No public method does so, but JNI may call the same ones.
 
-use std::ffi::CStr;
-use std::ptr;
-
-use jni::sys::{JNIEnv, jclass, jfieldID, jmethodID, jobject, jvalue};
+use jni::ids::{JFieldID, JMethodID};
+use jni::objects::JObject;
+use jni::refs::Global;
+use jni::signature::{FieldSignature, MethodSignature, Primitive, ReturnType};
+use jni::strings::JNIStr;
+use jni::sys::{JNIEnv, jobject};
+use jni::{Env, JNIVersion, JValue, jni_sig, jni_str};
 use once_cell::sync::OnceCell;
 
 use super::boundary::Throw;
-use super::jvm::{GlobalRef, aside};
+use super::jvm::aside;
 
-/// The type of `Buffer.segment`, the method that gives its session, that session's class, and its
-/// two methods. Methods come with their signatures.
-type Names = [&'static CStr; 8];
-
-const SINCE_19: Names = [
-    c"Ljava/lang/foreign/MemorySegment;",
-    c"session",
-    c"()Ljdk/internal/foreign/MemorySessionImpl;",
-    c"jdk/internal/foreign/MemorySessionImpl",
-    c"acquire0",
-    c"()V",
-    c"release0",
-    c"()V",
-];
-const IN_17: Names = [
-    c"Ljdk/internal/access/foreign/MemorySegmentProxy;",
-    c"scope",
-    c"()Ljdk/internal/misc/ScopedMemoryAccess$Scope;",
-    c"jdk/internal/misc/ScopedMemoryAccess$Scope",
-    c"acquire",
-    c"()Ljdk/internal/misc/ScopedMemoryAccess$Scope$Handle;",
-    c"release",
-    c"(Ljdk/internal/misc/ScopedMemoryAccess$Scope$Handle;)V",
-];
-
-struct Ids {
-    segment: jfieldID,
-    session: jmethodID,
-    acquire: jmethodID,
-    release: jmethodID,
-    /// Whether `acquire` gives a handle, which `release` takes.
-    has_handle: bool,
+/// How a JDK names the type of `Buffer.segment`, the method that gives its session, that session's
+/// class, and its two methods.
+struct Names {
+    segment: FieldSignature<'static>,
+    session: Method,
+    class: &'static JNIStr,
+    acquire: Method,
+    release: Method,
 }
 
-// SAFETY: the ids are of classes that are never unloaded, and are valid on every thread.
-unsafe impl Send for Ids {}
-// SAFETY: as above.
-unsafe impl Sync for Ids {}
+type Method = (&'static JNIStr, MethodSignature<'static, 'static>);
+
+const SINCE_19: Names = Names {
+    segment: jni_sig!("Ljava/lang/foreign/MemorySegment;"),
+    session: (
+        jni_str!("session"),
+        jni_sig!("()Ljdk/internal/foreign/MemorySessionImpl;"),
+    ),
+    class: jni_str!("jdk/internal/foreign/MemorySessionImpl"),
+    acquire: (jni_str!("acquire0"), jni_sig!("()V")),
+    release: (jni_str!("release0"), jni_sig!("()V")),
+};
+const IN_17: Names = Names {
+    segment: jni_sig!("Ljdk/internal/access/foreign/MemorySegmentProxy;"),
+    session: (
+        jni_str!("scope"),
+        jni_sig!("()Ljdk/internal/misc/ScopedMemoryAccess$Scope;"),
+    ),
+    class: jni_str!("jdk/internal/misc/ScopedMemoryAccess$Scope"),
+    acquire: (
+        jni_str!("acquire"),
+        jni_sig!("()Ljdk/internal/misc/ScopedMemoryAccess$Scope$Handle;"),
+    ),
+    release: (
+        jni_str!("release"),
+        jni_sig!("(Ljdk/internal/misc/ScopedMemoryAccess$Scope$Handle;)V"),
+    ),
+};
+
+/// Their classes are never unloaded.
+struct Ids {
+    segment: JFieldID,
+    session: JMethodID,
+    acquire: JMethodID,
+    release: JMethodID,
+    /// What `acquire` gives: nothing, or a handle that `release` takes.
+    acquired: ReturnType,
+}
 
 fn ids() -> Option<&'static Ids> {
     static IDS: OnceCell<Option<Ids>> = OnceCell::new();
-    let look_up = |names| aside(|env| Ids::look_up(env, names)).flatten();
-    IDS.get_or_init(|| [SINCE_19, IN_17].iter().find_map(look_up))
-        .as_ref()
+    IDS.get_or_init(|| aside(Ids::look_up)).as_ref()
 }
 
 impl Ids {
-    fn look_up(env: *mut JNIEnv, names: &Names) -> Option<Ids> {
-        fn found<T>(pointer: *mut T) -> Option<*mut T> {
-            (!pointer.is_null()).then_some(pointer)
-        }
-        let name = |index: usize| names[index].as_ptr();
-        // SAFETY: `env` is this thread's, and each result is checked before the next call.
-        unsafe {
-            let jni = &(**env).v1_1;
-            let method =
-                |class: jclass, at| found((jni.GetMethodID)(env, class, name(at), name(at + 1)));
-            let buffer = found((jni.FindClass)(env, c"java/nio/Buffer".as_ptr()))?;
-            let segment = found((jni.GetFieldID)(env, buffer, c"segment".as_ptr(), name(0)))?;
-            let class = found((jni.FindClass)(env, name(3)))?;
-            Some(Ids {
-                segment,
-                session: method(buffer, 1)?,
-                acquire: method(class, 4)?,
-                release: method(class, 6)?,
-                has_handle: names[5] != c"()V",
-            })
-        }
+    fn look_up(env: &mut Env) -> Result<Ids, Throw> {
+        let names = match env.version()? >= JNIVersion::V19 {
+            true => SINCE_19,
+            false => IN_17,
+        };
+        let buffer = env.find_class(jni_str!("java/nio/Buffer"))?;
+        let session = env.find_class(names.class)?;
+        Ok(Ids {
+            acquired: names.acquire.1.ret(),
+            segment: env.get_field_id(&buffer, jni_str!("segment"), names.segment)?,
+            session: env.get_method_id(&buffer, names.session.0, names.session.1)?,
+            acquire: env.get_method_id(&session, names.acquire.0, names.acquire.1)?,
+            release: env.get_method_id(&session, names.release.0, names.release.1)?,
+        })
     }
 }
 
 /// While it lives, the arena cannot be closed.
 pub struct ArenaHold {
-    session: GlobalRef,
-    handle: GlobalRef,
+    session: Global<JObject<'static>>,
+    handle: Global<JObject<'static>>,
 }
 
 impl ArenaHold {
@@ -98,49 +102,42 @@ impl ArenaHold {
     pub unsafe fn of(env: *mut JNIEnv, buffer: jobject) -> Result<Option<ArenaHold>, Throw> {
         // SAFETY: by this function's contract; the field is one of that class.
         let has_segment = |ids: &&Ids| unsafe {
-            !((**env).v1_1.GetObjectField)(env, buffer, ids.segment).is_null()
+            !((**env).v1_1.GetObjectField)(env, buffer, ids.segment.into_raw()).is_null()
         };
         let Some(ids) = ids().filter(has_segment) else {
             return Ok(None);
         };
-        // SAFETY: the methods are of these objects and take nothing, and each call is checked.
-        let hold = aside(|env| unsafe {
-            let jni = &(**env).v1_2;
-            let session = (jni.CallObjectMethodA)(env, buffer, ids.session, ptr::null());
-            if (jni.ExceptionCheck)(env) || session.is_null() {
-                return None;
-            }
-            let mut handle = ptr::null_mut();
-            match ids.has_handle {
-                true => handle = (jni.CallObjectMethodA)(env, session, ids.acquire, ptr::null()),
-                false => (jni.CallVoidMethodA)(env, session, ids.acquire, ptr::null()),
-            }
-            (!(jni.ExceptionCheck)(env)).then(|| ArenaHold {
-                session: GlobalRef::new(env, session),
-                handle: GlobalRef::new(env, handle),
+        let hold = aside(|env| {
+            // SAFETY: the methods are of these objects, take nothing and have these results.
+            let (handle, session) = unsafe {
+                let buffer = JObject::from_raw(env, buffer);
+                let session =
+                    env.call_method_unchecked(&buffer, ids.session, ReturnType::Object, &[])?;
+                let session = session.check_null()?.l()?;
+                (
+                    env.call_method_unchecked(&session, ids.acquire, ids.acquired, &[])?,
+                    session,
+                )
+            };
+            Ok(ArenaHold {
+                session: env.new_global_ref(session)?,
+                handle: env.new_global_ref(handle.l().unwrap_or_default())?,
             })
         });
         let closed = "the ByteBuffer's Arena is closed; close it after the call";
-        (hold.flatten().map(Some))
-            .ok_or_else(|| Throw::new(c"sysvdev/engine/MessagingException", closed))
+        hold.map(Some).ok_or_else(|| Throw::messaging(closed))
     }
 }
 
 impl Drop for ArenaHold {
     fn drop(&mut self) {
-        let handle = [jvalue {
-            l: self.handle.get(),
-        }];
-        ids().and_then(|ids| {
+        let Some(ids) = ids() else { return };
+        let handle = [JValue::Object(&self.handle).as_jni()];
+        let void = ReturnType::Primitive(Primitive::Void);
+        aside(|env| {
             // SAFETY: the method is the session's, and takes the handle or nothing.
-            aside(|env| unsafe {
-                ((**env).v1_1.CallVoidMethodA)(
-                    env,
-                    self.session.get(),
-                    ids.release,
-                    handle.as_ptr(),
-                )
-            })
+            unsafe { env.call_method_unchecked(&self.session, ids.release, void, &handle) }?;
+            Ok(())
         });
     }
 }

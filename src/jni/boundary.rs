@@ -5,9 +5,15 @@ use std::ffi::CStr;
 use std::fmt::Display;
 use std::panic::{self, AssertUnwindSafe};
 
-use jni::sys::{JNIEnv, jclass, jstring, jvalue};
+use jni::sys::{JNIEnv, jclass, jvalue};
+use jni::{Env, EnvUnowned};
 
-use crate::sysv;
+use crate::endpoint::{self, Fault};
+use crate::{job, sysv, transport};
+
+pub const ILLEGAL_ARGUMENT: &CStr = c"java/lang/IllegalArgumentException";
+pub const ILLEGAL_STATE: &CStr = c"java/lang/IllegalStateException";
+const PEER_LOST: &CStr = c"sysvdev/engine/PeerLostException";
 
 /// The exception that a native method ends with.
 #[derive(Debug)]
@@ -26,12 +32,62 @@ impl Throw {
     pub fn new(class: &'static CStr, message: impl Display) -> Throw {
         Throw::New(Box::new((class, message.to_string())))
     }
+
+    #[cold]
+    pub fn messaging(message: impl Display) -> Throw {
+        Throw::new(c"sysvdev/engine/MessagingException", message)
+    }
 }
 
 impl From<sysv::Error> for Throw {
     #[cold]
     fn from(error: sysv::Error) -> Throw {
         Throw::System(Box::new(error))
+    }
+}
+
+impl From<endpoint::Error> for Throw {
+    #[cold]
+    fn from(error: endpoint::Error) -> Throw {
+        match error.fault() {
+            _ if error.is_loss() => Throw::new(PEER_LOST, error),
+            Fault::Interrupted => Throw::new(c"sysvdev/engine/WaitInterruptedException", error),
+            _ => Throw::messaging(error),
+        }
+    }
+}
+
+impl From<job::Error> for Throw {
+    fn from(error: job::Error) -> Throw {
+        match error {
+            job::Error::Lost { .. } => Throw::new(PEER_LOST, error),
+            _ => Throw::messaging(error),
+        }
+    }
+}
+
+impl From<transport::Error> for Throw {
+    fn from(error: transport::Error) -> Throw {
+        match error {
+            transport::Error::Job(error) => error.into(),
+            _ => Throw::messaging(error),
+        }
+    }
+}
+
+/// The crate `jni` clears some of the JVM's exceptions, and reports them as errors of its own.
+impl From<jni::errors::Error> for Throw {
+    #[cold]
+    fn from(error: jni::errors::Error) -> Throw {
+        use jni::errors::{Error, JniError};
+        let class = match error {
+            Error::JavaException => return Throw::Pending,
+            Error::JniCall(JniError::NoMemory) => c"java/lang/OutOfMemoryError",
+            Error::IndexOutOfBounds => c"java/lang/ArrayIndexOutOfBoundsException",
+            Error::NullPtr(_) => c"java/lang/NullPointerException",
+            _ => c"java/lang/InternalError",
+        };
+        Throw::new(class, error)
     }
 }
 
@@ -48,11 +104,18 @@ pub fn guard<T: Default>(env: *mut JNIEnv, body: impl FnOnce() -> Result<T, Thro
     T::default()
 }
 
-/// A Java string, or null with an `OutOfMemoryError` pending.
-pub fn new_string(env: *mut JNIEnv, text: &str) -> jstring {
-    let units: Vec<u16> = text.encode_utf16().take(i32::MAX as usize).collect();
-    // SAFETY: `env` is the calling thread's, and the length is that of `units`.
-    unsafe { ((**env).v1_1.NewString)(env, units.as_ptr(), units.len() as i32) }
+/// [`guard`] for a method that is off the message path, whose body gets the safe API.
+pub fn with_env<'local, T: Default>(
+    mut env: EnvUnowned<'local>,
+    body: impl FnOnce(&mut Env<'local>) -> Result<T, Throw>,
+) -> T {
+    guard(env.as_raw(), || {
+        match env.with_env_no_catch(body).into_outcome() {
+            jni::Outcome::Ok(value) => Ok(value),
+            jni::Outcome::Err(throw) => Err(throw),
+            jni::Outcome::Panic(panic) => Err(describe(panic)),
+        }
+    })
 }
 
 #[cold]
@@ -85,6 +148,7 @@ fn raise(env: *mut JNIEnv, throw: Throw) {
 }
 
 /// Throws `new class(message, rest...)`. An earlier exception, or one from these steps, stands.
+/// The safe API would clear it, and the method would then return as if it had succeeded.
 fn construct(env: *mut JNIEnv, class: &CStr, signature: &CStr, message: &str, rest: &[jvalue]) {
     // SAFETY: `env` is the calling thread's, each result is checked before the next call, and
     // `raise` passes the arguments that `signature` names.
@@ -101,7 +165,8 @@ fn construct(env: *mut JNIEnv, class: &CStr, signature: &CStr, message: &str, re
         if constructor.is_null() {
             return;
         }
-        let message = new_string(env, message);
+        let units: Vec<u16> = message.encode_utf16().take(i32::MAX as usize).collect();
+        let message = (jni.NewString)(env, units.as_ptr(), units.len() as i32);
         if message.is_null() {
             return;
         }

@@ -3,7 +3,6 @@
 //! Java's `Buffers` has checked that every element lies inside the buffer. Each access is one
 //! bounded copy, so the garbage collector never waits long for an array.
 
-use std::borrow::Cow;
 use std::cell::Cell;
 use std::sync::Arc;
 use std::{ptr, slice};
@@ -11,21 +10,14 @@ use std::{ptr, slice};
 use jni::sys::{JNIEnv, jint, jlong, jlongArray, jobject};
 
 use super::arena::ArenaHold;
-use super::arrays::longs;
 use super::boundary::Throw;
 use super::jvm::{GlobalRef, current_env};
 use super::pin::{Pin, copy_region, pinning_copies};
+use super::values::longs;
 use crate::datatype::copy::{copy, copy_into};
-use crate::datatype::{Direction, Element, Layout, Series};
+use crate::datatype::{Element, Layout, Packing, STEP_BYTES, Step};
 use crate::endpoint::{Capacity, RecvBuffer, SendBuffer, SharedRecvBuffer};
-
-/// The flags of a form, as in `Buffers`. Its low four bits are the element.
-const DIRECT: jint = 1 << 4;
-const EMPTY: jint = 1 << 5;
-const SWAPPED: jint = 1 << 6;
-const WRAPPED: jint = 1 << 7;
-/// The most that is copied in one critical region.
-const MOST_AT_ONCE: usize = 256 << 10;
+use crate::protocol::{DIRECT, EMPTY, SWAPPED, WRAPPED, code_in};
 
 /// How Java describes a buffer.
 #[derive(Clone, Copy)]
@@ -53,7 +45,7 @@ impl Description {
 #[inline(always)]
 pub fn capacity(bytes: jlong, form: jint) -> Capacity {
     Capacity {
-        element: Element::from_code(form as u8 & 15).unwrap_or_default(),
+        element: Element::from_code(code_in(form)).unwrap_or_default(),
         bytes: bytes as usize,
     }
 }
@@ -69,12 +61,10 @@ pub struct Buffer {
     address: Option<usize>,
     pub start: isize,
     pub bytes: usize,
-    pub element: Element,
-    swapped: bool,
-    layout: Option<Arc<Layout>>,
+    pub packing: Packing,
     /// What the base is an array of, if pinning would copy all of it.
     unpinned: Option<Element>,
-    /// Whether none of the last three applies.
+    /// Whether the message is the very bytes of the buffer, and they can be pinned.
     pub is_plain: bool,
     /// Held from `read_start` to `finish_start`. Releasing it waits for the payload's stores.
     pin: Cell<Option<Pin>>,
@@ -106,6 +96,8 @@ impl Buffer {
             DIRECT => unsafe { ArenaHold::of(env, base) }?.map(Arc::new),
             _ => None,
         };
+        // SAFETY: a plan is a long[].
+        let layout = (!plan.is_null()).then(|| Arc::new(Layout::new(&unsafe { longs(env, plan) })));
         Ok(Buffer {
             env,
             base,
@@ -117,10 +109,7 @@ impl Buffer {
             is_plain: unpinned.is_none() && form & SWAPPED == 0 && plan.is_null(),
             start: description.start as isize,
             bytes: description.bytes as usize,
-            element,
-            swapped: form & SWAPPED != 0,
-            // SAFETY: a plan is a long[].
-            layout: (!plan.is_null()).then(|| Arc::new(Layout::new(&unsafe { longs(env, plan) }))),
+            packing: Packing::new(element, form & SWAPPED != 0, layout),
         })
     }
 
@@ -167,7 +156,7 @@ impl Buffer {
         len: usize,
         access: impl FnOnce(*mut [u8]),
     ) -> bool {
-        let is_plain = self.is_plain && (1..=MOST_AT_ONCE).contains(&len);
+        let is_plain = self.is_plain && (1..=STEP_BYTES).contains(&len);
         if is_plain {
             self.pinned(|base| {
                 let first = base.wrapping_offset(start).wrapping_add(at);
@@ -199,75 +188,34 @@ impl Buffer {
 
     #[inline(never)]
     fn read_in_steps(&self, start: isize, at: usize, into: &mut [u8]) {
-        for (part, at) in into
-            .chunks_mut(MOST_AT_ONCE)
-            .zip((at..).step_by(MOST_AT_ONCE))
-        {
-            // SAFETY: `part` is writable.
-            unsafe { self.transfer(start, at, part, Direction::FromArray) };
-            if self.swapped {
-                swap(part, self.element);
-            }
-        }
+        // SAFETY: as in `read_block`.
+        (self.packing).pack(at, into, |step| unsafe { self.carry_out(start, step) });
     }
 
     #[inline(never)]
     fn write_in_steps(&mut self, start: isize, at: usize, from: &[u8]) {
-        for (part, at) in from.chunks(MOST_AT_ONCE).zip((at..).step_by(MOST_AT_ONCE)) {
-            let mut part = Cow::from(part);
-            if self.swapped {
-                swap(part.to_mut(), self.element);
-            }
-            // SAFETY: in this direction `part` is only read.
-            unsafe {
-                self.transfer(
-                    start,
-                    at,
-                    ptr::from_ref(&*part).cast_mut(),
-                    Direction::ToArray,
-                )
-            };
-        }
+        // SAFETY: as in `read_block`.
+        (self.packing).unpack(at, from, |step| unsafe { self.carry_out(start, step) });
     }
 
     /// # Safety
-    /// `part` is valid for this direction, and lies `at` bytes into a block that Java has checked.
-    unsafe fn transfer(&self, start: isize, at: usize, part: *mut [u8], direction: Direction) {
-        let each_series = |visit: &mut dyn FnMut(Series)| match &self.layout {
-            Some(layout) => layout.walk(at, part.len(), visit),
-            None => visit(Series::single(at, part.len())),
-        };
-        let message = part.cast::<u8>();
-        if let Some(stored) = self.unpinned {
-            return each_series(&mut |series| {
-                for (offset, done) in series.blocks() {
-                    let block =
-                        ptr::slice_from_raw_parts_mut(message.wrapping_add(done), series.len);
-                    // SAFETY: by this function's contract.
-                    unsafe {
-                        copy_region(
-                            self.env(),
-                            self.base,
-                            stored,
-                            start + offset,
-                            block,
-                            direction,
-                        )
-                    };
-                }
-            });
-        }
-        self.pinned(|base| {
+    /// The step lies in a block that Java has checked, whose first item is at `start`.
+    unsafe fn carry_out(&self, start: isize, step: Step) {
+        match self.unpinned {
             // SAFETY: by this function's contract.
-            each_series(&mut |series| unsafe {
-                series.copy(base.wrapping_offset(start), message, direction)
-            });
-        });
-    }
-
-    /// How far it is in the buffer from one item to the item `bytes` further on in the message.
-    pub fn distance(&self, bytes: usize) -> isize {
-        (self.layout.as_ref()).map_or(bytes as isize, |it| it.distance(bytes))
+            Some(stored) => step.each_block(|offset, block, direction| unsafe {
+                copy_region(
+                    self.env(),
+                    self.base,
+                    stored,
+                    start + offset,
+                    block,
+                    direction,
+                )
+            }),
+            // SAFETY: by this function's contract.
+            None => self.pinned(|base| unsafe { step.copy(base.wrapping_offset(start)) }),
+        }
     }
 
     /// The same buffer beyond this call, for any Java thread.
@@ -279,7 +227,7 @@ impl Buffer {
             base: global.get(),
             _global: Some(global),
             arena: self.arena.clone(),
-            layout: self.layout.clone(),
+            packing: self.packing.clone(),
             pin: Cell::new(None),
             ..*self
         })
@@ -315,7 +263,7 @@ impl SendBuffer for Buffer {
 
     #[inline(always)]
     fn is_scattered(&self) -> bool {
-        self.layout.is_some()
+        self.packing.is_scattered()
     }
 
     fn share(&self) -> Option<Box<dyn SendBuffer + Send>> {
@@ -351,26 +299,6 @@ impl SendBuffer for Retained {
 impl RecvBuffer for Retained {
     fn write(&mut self, at: usize, from: &[u8]) {
         self.0.write(at, from);
-    }
-}
-
-fn swap(bytes: &mut [u8], element: Element) {
-    match element.bytes() {
-        2 => bytes
-            .as_chunks_mut::<2>()
-            .0
-            .iter_mut()
-            .for_each(|it| it.reverse()),
-        4 => bytes
-            .as_chunks_mut::<4>()
-            .0
-            .iter_mut()
-            .for_each(|it| it.reverse()),
-        _ => bytes
-            .as_chunks_mut::<8>()
-            .0
-            .iter_mut()
-            .for_each(|it| it.reverse()),
     }
 }
 

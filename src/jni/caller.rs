@@ -8,29 +8,13 @@ use std::time::Duration;
 use jni::sys::{JNIEnv, jlong, jobject};
 
 use super::boundary::Throw;
-use super::job::read_string;
 use super::jvm::{GlobalRef, aside};
-use super::upcalls::upcall;
-use crate::endpoint::{CallSite, Caller, Endpoint, EndpointGuard, Error, Fault};
+use super::upcalls::{JavaThread, Upcalls};
+use crate::endpoint::{CallSite, Caller, Endpoint, EndpointGuard, Error};
+use crate::protocol::{FOREVER, INTERRUPTIBLE, MAY_NOT_BLOCK, RESUMED};
 
-/// Flags in the low bits of an endpoint's handle, as in `Endpoint`. The thread is virtual.
-const MAY_NOT_BLOCK: jlong = 1;
-/// It repeats a call after parking.
-const RESUMED: jlong = 2;
-const INTERRUPTIBLE: jlong = 4;
-const FLAGS: jlong = 7;
+const FLAGS: jlong = (MAY_NOT_BLOCK | RESUMED | INTERRUPTIBLE) as jlong;
 const _: () = assert!(align_of::<Endpoint>() > FLAGS as usize);
-
-impl From<Error> for Throw {
-    #[cold]
-    fn from(error: Error) -> Throw {
-        match error.fault() {
-            _ if error.is_loss() => Throw::new(c"sysvdev/engine/PeerLostException", error),
-            Fault::Interrupted => Throw::new(c"sysvdev/engine/WaitInterruptedException", error),
-            _ => Throw::new(c"sysvdev/engine/MessagingException", error),
-        }
-    }
-}
 
 /// None if the caller must park and repeat the call.
 #[inline(always)]
@@ -76,7 +60,7 @@ impl JavaCaller {
     /// For a call that a virtual thread may repeat.
     #[inline(always)]
     pub fn enter_or_resume(&self) -> Result<EndpointGuard<'_>, Error> {
-        match self.handle & RESUMED {
+        match self.handle & RESUMED as jlong {
             0 => self.enter(),
             _ => Ok(self.endpoint().resume(self)),
         }
@@ -84,11 +68,11 @@ impl JavaCaller {
 
     #[inline(always)]
     pub fn is_interruptible(&self) -> bool {
-        self.handle & INTERRUPTIBLE != 0
+        self.handle & INTERRUPTIBLE as jlong != 0
     }
 }
 
-struct Unpark(GlobalRef);
+struct Unpark(JavaThread);
 
 impl Wake for Unpark {
     fn wake(self: Arc<Self>) {
@@ -96,20 +80,16 @@ impl Wake for Unpark {
     }
 
     fn wake_by_ref(self: &Arc<Self>) {
-        // SAFETY: the method takes a thread.
-        aside(|env| unsafe { upcall!(env, CallStaticVoidMethodA, unpark, l: self.0.get()) });
+        aside(|env| Upcalls::get().unpark(env, &self.0));
     }
 }
 
 impl Caller for JavaCaller {
     fn site(&self) -> CallSite {
-        // SAFETY: the method takes an endpoint, and gives a string unless it throws.
-        let text = aside(|env| unsafe {
-            let text = upcall!(env, CallStaticObjectMethodA, describe_call, l: self.object);
-            (!((**env).v1_2.ExceptionCheck)(env)).then(|| read_string(env, text))
-        });
+        // SAFETY: the object is an argument of the native call, or is retained.
+        let text = aside(|env| unsafe { Upcalls::get().describe_call(env, self.object) });
         // A full heap or stack only costs the report a line.
-        let text = text.flatten().unwrap_or_default();
+        let text = text.unwrap_or_default();
         let mut lines = text.lines().map(String::from);
         CallSite {
             call: lines.next().unwrap_or_default(),
@@ -120,38 +100,27 @@ impl Caller for JavaCaller {
     }
 
     fn id(&self) -> u64 {
-        // SAFETY: the method takes nothing.
-        let id = aside(|env| unsafe { upcall!(env, CallStaticLongMethodA, thread_id) });
+        let id = aside(|env| Upcalls::get().thread_id(env));
         id.expect("the thread's stack is too full to call Java") as u64
     }
 
     fn waker(&self) -> Waker {
-        // SAFETY: the method takes nothing, and gives a thread unless it throws.
-        let thread = aside(|env| unsafe {
-            let thread = upcall!(env, CallStaticObjectMethodA, current_thread);
-            (!((**env).v1_2.ExceptionCheck)(env)).then(|| GlobalRef::new(env, thread))
-        });
-        let thread = thread
-            .flatten()
+        let thread = aside(|env| Upcalls::get().current_thread(env))
             .expect("the thread's stack is too full to call Java");
         Arc::new(Unpark(thread)).into()
     }
 
     fn park(&self, timeout: Option<Duration>) {
-        let nanos = timeout.map_or(jlong::MAX, |it| {
-            it.as_nanos().try_into().unwrap_or(jlong::MAX)
-        });
-        // SAFETY: the method takes a long.
-        aside(|env| unsafe { upcall!(env, CallStaticVoidMethodA, park, j: nanos) });
+        let nanos = timeout.map_or(FOREVER, |it| it.as_nanos().try_into().unwrap_or(FOREVER));
+        aside(|env| Upcalls::get().park(env, nanos));
     }
 
     #[inline(always)]
     fn may_block(&self) -> bool {
-        self.handle & MAY_NOT_BLOCK == 0
+        self.handle & MAY_NOT_BLOCK as jlong == 0
     }
 
     fn is_interrupted(&self) -> bool {
-        // SAFETY: the method takes nothing.
-        aside(|env| unsafe { upcall!(env, CallStaticBooleanMethodA, is_interrupted) }) == Some(true)
+        aside(|env| Upcalls::get().is_interrupted(env)) == Some(true)
     }
 }

@@ -3,116 +3,79 @@
 //! Java has no public way to run after the program's shutdown hooks, or to learn the exit status.
 //! `java.lang` has both for its own use, and JNI does not check access.
 
-use std::ffi::CStr;
+use jni::objects::{JClass, JObject, JObjectArray};
+use jni::sys::{jint, jlong};
+use jni::{EnvUnowned, JValue, jni_sig, jni_str};
 
-use jni::sys::{JNIEnv, jclass, jint, jlong, jmethodID, jobject, jvalue};
-
-use super::boundary::{Throw, guard};
+use super::boundary::{ILLEGAL_STATE, Throw, with_env};
+use crate::os::signal;
 
 /// The last of `java.lang.Shutdown`'s slots. The program's hooks all run in slot 1.
 const LAST_SLOT: jint = 9;
 
-const LIVE_FRAME: &CStr = c"java/lang/LiveStackFrame";
-
-#[derive(Clone, Copy)]
-enum Kind {
-    Static,
-    Instance,
-}
-
-fn check(env: *mut JNIEnv) -> Result<(), Throw> {
-    // SAFETY: `env` is the calling thread's.
-    match unsafe { ((**env).v1_2.ExceptionCheck)(env) } {
-        true => Err(Throw::Pending),
-        false => Ok(()),
-    }
-}
-
-fn method(
-    env: *mut JNIEnv,
-    kind: Kind,
-    [class, name, signature]: [&CStr; 3],
-) -> Result<(jclass, jmethodID), Throw> {
-    // SAFETY: `env` is the calling thread's, and the class is used only if it was found.
-    unsafe {
-        let jni = &(**env).v1_2;
-        let class = (jni.FindClass)(env, class.as_ptr());
-        check(env)?;
-        let find = match kind {
-            Kind::Static => jni.GetStaticMethodID,
-            Kind::Instance => jni.GetMethodID,
-        };
-        let method = find(env, class, name.as_ptr(), signature.as_ptr());
-        check(env).map(|()| (class, method))
-    }
-}
-
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_engine_JvmExit_runLast(env: *mut JNIEnv, _: jclass, hook: jobject) {
-    guard(env, || {
-        let names = [c"java/lang/Shutdown", c"add", c"(IZLjava/lang/Runnable;)V"];
-        let (class, add) = method(env, Kind::Static, names)?;
+extern "system" fn Java_sysvdev_engine_JvmExit_runLast(env: EnvUnowned, _: JClass, hook: JObject) {
+    with_env(env, |env| {
+        let class = env.find_class(jni_str!("java/lang/Shutdown"))?;
         // True allows a first Init from one of the program's hooks.
         let arguments = [
-            jvalue { i: LAST_SLOT },
-            jvalue { z: true },
-            jvalue { l: hook },
+            JValue::Int(LAST_SLOT),
+            JValue::Bool(true),
+            JValue::Object(&hook),
         ];
-        // SAFETY: the arguments are those of the signature.
-        unsafe { ((**env).v1_2.CallStaticVoidMethodA)(env, class, add, arguments.as_ptr()) };
-        check(env)
+        let signature = jni_sig!("(IZLjava/lang/Runnable;)V");
+        env.call_static_method(&class, jni_str!("add"), signature, &arguments)?;
+        Ok(())
     })
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_engine_JvmExit_walkerOfLocals(
-    env: *mut JNIEnv,
-    _: jclass,
-) -> jobject {
-    guard(env, || {
-        let names = [LIVE_FRAME, c"getStackWalker", c"()Ljava/lang/StackWalker;"];
-        let (class, get) = method(env, Kind::Static, names)?;
-        // SAFETY: the method takes no arguments.
-        Ok(unsafe { ((**env).v1_2.CallStaticObjectMethodA)(env, class, get, [].as_ptr()) })
+extern "system" fn Java_sysvdev_engine_JvmExit_walkerOfLocals<'local>(
+    env: EnvUnowned<'local>,
+    _: JClass,
+) -> JObject<'local> {
+    with_env(env, |env| {
+        let class = env.find_class(jni_str!("java/lang/LiveStackFrame"))?;
+        let signature = jni_sig!("()Ljava/lang/StackWalker;");
+        Ok(env
+            .call_static_method(&class, jni_str!("getStackWalker"), signature, &[])?
+            .l()?)
     })
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_sysvdev_engine_JvmExit_firstSlot(
-    env: *mut JNIEnv,
-    _: jclass,
-    frame: jobject,
+    env: EnvUnowned,
+    _: JClass,
+    frame: JObject,
 ) -> jlong {
-    guard(env, || {
-        let names = [LIVE_FRAME, c"getLocals", c"()[Ljava/lang/Object;"];
-        let (_, get_locals) = method(env, Kind::Instance, names)?;
-        let slot_class = c"java/lang/LiveStackFrame$PrimitiveSlot";
-        let (slot_class, value) = method(env, Kind::Instance, [slot_class, c"longValue", c"()J"])?;
-        // SAFETY: the frame is from the walker of locals, so it is a live one. The methods take
-        // no arguments, and the slot's class is checked.
-        unsafe {
-            let jni = &(**env).v1_2;
-            let locals = (jni.CallObjectMethodA)(env, frame, get_locals, [].as_ptr());
-            check(env)?;
-            let slot = (jni.GetObjectArrayElement)(env, locals, 0);
-            check(env)?;
-            if slot.is_null() || !(jni.IsInstanceOf)(env, slot, slot_class) {
-                let class = c"java/lang/IllegalStateException";
-                return Err(Throw::new(class, "the frame's first local is no number"));
-            }
-            Ok((jni.CallLongMethodA)(env, slot, value, [].as_ptr()))
+    with_env(env, |env| {
+        let signature = jni_sig!("()[Ljava/lang/Object;");
+        let locals = env
+            .call_method(&frame, jni_str!("getLocals"), signature, &[])?
+            .l()?;
+        let slot = env
+            .cast_local::<JObjectArray>(locals)?
+            .get_element(env, 0)?;
+        let number = env.find_class(jni_str!("java/lang/LiveStackFrame$PrimitiveSlot"))?;
+        if slot.is_null() || !env.is_instance_of(&slot, &number)? {
+            return Err(Throw::new(
+                ILLEGAL_STATE,
+                "the frame's first local is no number",
+            ));
         }
+        Ok(env
+            .call_method(&slot, jni_str!("longValue"), jni_sig!("()J"), &[])?
+            .j()?)
     })
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_engine_JvmExit_dieOnSignals(_: *mut JNIEnv, _: jclass) {
-    for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGTERM] {
-        // SAFETY: neither disposition is a handler.
-        unsafe {
-            if libc::signal(signal, libc::SIG_DFL) == libc::SIG_IGN {
-                libc::signal(signal, libc::SIG_IGN);
-            }
-        }
-    }
+extern "system" fn Java_sysvdev_engine_JvmExit_dieOnSignals(env: EnvUnowned, _: JClass) {
+    with_env(env, |_| {
+        signal::TERMINATION
+            .into_iter()
+            .for_each(signal::restore_default);
+        Ok(())
+    })
 }

@@ -5,7 +5,13 @@ use std::ptr;
 use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::Relaxed;
 
+use jni::objects::JObject;
 use jni::sys::{JNI_VERSION_1_6, JNIEnv, JavaVM, jint, jobject};
+use jni::{AttachGuard, Env};
+
+use super::boundary::Throw;
+
+const LOCAL_REFERENCES: usize = 8;
 
 static VM: AtomicPtr<JavaVM> = AtomicPtr::new(ptr::null_mut());
 
@@ -27,7 +33,8 @@ pub fn current_env() -> *mut JNIEnv {
     env.cast()
 }
 
-/// Keeps an object, or null, alive for any Java thread.
+/// Keeps an object, or null, alive for any Java thread. Unlike the crate's `Global`, it needs only
+/// the raw `env` of the message path.
 pub struct GlobalRef(jobject);
 
 // SAFETY: a global reference is valid on every thread.
@@ -48,6 +55,11 @@ impl GlobalRef {
         GlobalRef(global)
     }
 
+    pub fn of(env: &Env, object: &JObject) -> GlobalRef {
+        // SAFETY: the types vouch for both.
+        unsafe { GlobalRef::new(env.get_raw(), object.as_raw()) }
+    }
+
     pub fn get(&self) -> jobject {
         self.0
     }
@@ -61,26 +73,31 @@ impl Drop for GlobalRef {
     }
 }
 
+/// Gives `body` the safe API on the calling thread, which must be Java's, and drops its local
+/// references afterwards. What it throws stays pending.
+pub fn in_local_frame<T>(body: impl FnOnce(&mut Env) -> Result<T, Throw>) -> Result<T, Throw> {
+    with_current_env(|env| env.with_local_frame(LOCAL_REFERENCES, body))
+}
+
 /// Calls Java on behalf of something other than the current call. An exception of that call is
 /// kept, and one of `body` is dropped and gives None. So are the local references of `body`.
-pub fn aside<T>(body: impl FnOnce(*mut JNIEnv) -> T) -> Option<T> {
-    let env = current_env();
-    // SAFETY: `env` is this thread's, and no exception is pending when `body` runs.
-    unsafe {
-        let jni = &(**env).v1_2;
-        let pending = (jni.ExceptionOccurred)(env);
-        (jni.ExceptionClear)(env);
-        let value = ((jni.PushLocalFrame)(env, 8) == 0).then(|| {
-            let value = body(env);
-            (jni.PopLocalFrame)(env, ptr::null_mut());
-            value
-        });
-        let has_thrown = (jni.ExceptionCheck)(env);
-        (jni.ExceptionClear)(env);
-        if !pending.is_null() {
-            (jni.Throw)(env, pending);
-            (jni.DeleteLocalRef)(env, pending);
+pub fn aside<T>(body: impl FnOnce(&mut Env) -> Result<T, Throw>) -> Option<T> {
+    with_current_env(|env| {
+        let pending = env.exception_occurred();
+        env.exception_clear();
+        let value = env.with_local_frame(LOCAL_REFERENCES, body);
+        env.exception_clear();
+        if let Some(pending) = pending {
+            // Its error only says that an exception is pending now.
+            let _ = env.throw(&pending);
+            env.delete_local_ref(pending);
         }
-        value.filter(|_| !has_thrown)
-    }
+        value.ok()
+    })
+}
+
+fn with_current_env<T>(body: impl FnOnce(&mut Env) -> T) -> T {
+    // SAFETY: the `env` is this thread's, and the guard ends with this call.
+    let mut guard = unsafe { AttachGuard::from_unowned(current_env()) };
+    body(guard.borrow_env_mut())
 }

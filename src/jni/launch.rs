@@ -1,31 +1,33 @@
 //! The native methods of package `sysvdev.launch`.
 
-use jni::sys::{JNIEnv, jclass, jint, jobject, jobjectArray, jstring, jvalue};
+use jni::objects::{JClass, JObjectArray, JString};
+use jni::sys::{JNIEnv, jclass, jint, jobject, jobjectArray, jvalue};
+use jni::{Env, EnvUnowned};
 
-use super::boundary::guard;
-use super::job::read_string;
+use super::boundary::{Throw, guard, with_env};
+use super::values::read_string;
 use crate::launch::starter::{Starter, typed_words};
 use crate::launch::sysvrun;
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_sysvdev_launch_Starter_sysvrun(
-    env: *mut JNIEnv,
-    _: jclass,
-    jar: jstring,
-    java_home: jstring,
-    words: jobjectArray,
+    env: EnvUnowned,
+    _: JClass,
+    jar: JString,
+    java_home: JString,
+    words: JObjectArray<JString>,
 ) -> jint {
-    guard(env, || {
+    with_env(env, |env| {
         let starter = Starter {
-            jar: read_string(env, jar).into(),
-            java_home: read_string(env, java_home).into(),
+            jar: read_string(env, &jar)?.into(),
+            java_home: read_string(env, &java_home)?.into(),
         };
         starter.take_over();
-        Ok(sysvrun(typed_words(read_strings(env, words))))
+        Ok(sysvrun(typed_words(read_strings(env, &words)?)))
     })
 }
 
-/// What the program throws stays pending.
+/// What the program throws stays pending. The safe API cannot call a reflected method.
 #[unsafe(no_mangle)]
 extern "system" fn Java_sysvdev_launch_Program_callUnexported(
     env: *mut JNIEnv,
@@ -57,19 +59,13 @@ extern "system" fn Java_sysvdev_launch_Program_callUnexported(
 }
 
 /// Null reads as empty.
-fn read_strings(env: *mut JNIEnv, array: jobjectArray) -> Vec<String> {
-    if array.is_null() {
-        return Vec::new();
-    }
-    // SAFETY: `env` is the calling thread's, `array` is a String[], and each index is within it.
-    unsafe {
-        let jni = &(**env).v1_2;
-        let read = |index| {
-            let element = (jni.GetObjectArrayElement)(env, array, index);
-            let text = read_string(env, element);
-            (jni.DeleteLocalRef)(env, element);
-            text
-        };
-        (0..(jni.GetArrayLength)(env, array)).map(read).collect()
-    }
+fn read_strings(env: &mut Env, array: &JObjectArray<JString>) -> Result<Vec<String>, Throw> {
+    let length = if array.is_null() { 0 } else { array.len(env)? };
+    let read = |index| {
+        env.with_local_frame(1, |env| {
+            let word = array.get_element(env, index)?;
+            read_string(env, &word)
+        })
+    };
+    (0..length).map(read).collect()
 }

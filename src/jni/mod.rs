@@ -1,9 +1,10 @@
 //! The exports of `libsysvdev.so`: argument checks and array access, and no logic.
 //!
-//! Every export runs its body in [`boundary::guard`].
+//! An export on the message path uses raw JNI, and runs its body in [`boundary::guard`]. The others
+//! use the safe API of the crate `jni`, in [`boundary::with_env`].
 
 mod arena;
-mod arrays;
+mod attachments;
 mod boundary;
 mod buffer;
 mod caller;
@@ -14,11 +15,19 @@ mod inboxes;
 mod job;
 mod jvm;
 mod launch;
+mod library;
 mod observe;
 mod output;
 mod pin;
+mod receive;
 mod region;
+mod request;
+mod segment;
+mod send;
 mod staging;
 mod sysv;
 mod task;
+mod team;
 mod upcalls;
+mod user_op;
+mod values;

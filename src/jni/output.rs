@@ -1,118 +1,107 @@
 //! The native methods behind a rank's standard streams and its uncaught exceptions.
 
-use std::ffi::CStr;
-use std::ptr::null_mut;
+use jni::ids::JFieldID;
+use jni::objects::{JByteArray, JClass, JObject, JString};
+use jni::signature::JavaType;
+use jni::sys::{jboolean, jint, jlong};
+use jni::{Env, EnvUnowned, JValue, jni_sig, jni_str};
 
-use jni::sys::{JNIEnv, jboolean, jbyteArray, jclass, jfieldID, jint, jlong, jobject, jstring};
-
-use super::boundary::{Throw, guard};
-use super::job::{board_and_rank, read_string};
+use super::boundary::{Throw, with_env};
+use super::job::board_and_rank;
 use crate::job::{ExitReason, write_stamped};
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_sysvdev_engine_StampedOutput_write(
-    env: *mut JNIEnv,
-    _: jclass,
+    env: EnvUnowned,
+    _: JClass,
     fd: jint,
-    bytes: jbyteArray,
+    bytes: JByteArray,
     offset: jint,
     length: jint,
     is_block: jboolean,
 ) {
-    guard(env, || {
+    with_env(env, |env| {
         let mut text = vec![0; length.max(0) as usize];
-        // SAFETY: `env` is the calling thread's, `bytes` is a byte[] whose bounds the JVM checks,
-        // and `text` has the length.
-        unsafe {
-            let jni = &(**env).v1_2;
-            (jni.GetByteArrayRegion)(env, bytes, offset, length, text.as_mut_ptr().cast());
-            if (jni.ExceptionCheck)(env) {
-                return Err(Throw::Pending);
-            }
-        }
+        bytes.get_region(env, offset, &mut text)?;
+        let text: Vec<u8> = text.into_iter().map(i8::cast_unsigned).collect();
         write_stamped(fd, &text, is_block).map_err(|it| Throw::new(c"java/io/IOException", it))
-    })
-}
-
-/// The protected field in which a `FilterInputStream` or `FilterOutputStream` holds its stream.
-fn inner_field(env: *mut JNIEnv, is_input: bool) -> Result<jfieldID, Throw> {
-    let [class, name, signature]: [&CStr; 3] = match is_input {
-        true => [
-            c"java/io/FilterInputStream",
-            c"in",
-            c"Ljava/io/InputStream;",
-        ],
-        false => [
-            c"java/io/FilterOutputStream",
-            c"out",
-            c"Ljava/io/OutputStream;",
-        ],
-    };
-    // SAFETY: `env` is the calling thread's, and the class is checked before its use.
-    let field = unsafe {
-        let jni = &(**env).v1_2;
-        match (jni.FindClass)(env, class.as_ptr()) {
-            class if class.is_null() => null_mut(),
-            class => (jni.GetFieldID)(env, class, name.as_ptr(), signature.as_ptr()),
-        }
-    };
-    (!field.is_null()).then_some(field).ok_or(Throw::Pending)
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_engine_RankStreams_inner(
-    env: *mut JNIEnv,
-    _: jclass,
-    filter: jobject,
-    is_input: jboolean,
-) -> jobject {
-    guard(env, || {
-        let field = inner_field(env, is_input)?;
-        // SAFETY: the caller passes a filter of the kind that it names.
-        Ok(unsafe { ((**env).v1_2.GetObjectField)(env, filter, field) })
-    })
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_engine_RankStreams_setInner(
-    env: *mut JNIEnv,
-    _: jclass,
-    filter: jobject,
-    is_input: jboolean,
-    stream: jobject,
-) {
-    guard(env, || {
-        let field = inner_field(env, is_input)?;
-        // SAFETY: the caller passes a filter and a stream of the kind that it names.
-        unsafe { ((**env).v1_2.SetObjectField)(env, filter, field, stream) };
-        Ok(())
     })
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_sysvdev_engine_RankStreams_noteEmptyRead(
-    env: *mut JNIEnv,
-    _: jclass,
-    seat: jlong,
+    env: EnvUnowned,
+    _: JClass,
+    handle: jlong,
 ) {
-    guard(env, || {
-        board_and_rank(seat).map(|(board, rank)| board.record_empty_read(rank))
+    with_env(env, |_| {
+        board_and_rank(handle).map(|(board, rank)| board.record_empty_read(rank))
     })
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_sysvdev_engine_Uncaught_isRepeat(
-    env: *mut JNIEnv,
-    _: jclass,
-    seat: jlong,
-    trace: jstring,
+    env: EnvUnowned,
+    _: JClass,
+    handle: jlong,
+    trace: JString,
     is_fatal: jboolean,
 ) -> jboolean {
-    guard(env, || {
-        let (board, rank) = board_and_rank(seat)?;
+    with_env(env, |env| {
+        let (board, rank) = board_and_rank(handle)?;
         // The launcher speaks only of ranks that fail, and another thread's exception fails none.
         let fails = is_fatal || matches!(board.exit_reason(rank), Some(ExitReason::Threw(_)));
-        let trace = (!trace.is_null()).then(|| read_string(env, trace));
+        let trace = (!trace.is_null())
+            .then(|| trace.try_to_string(env))
+            .transpose()?;
         Ok(fails && board.is_repeat(rank, trace.as_deref()))
+    })
+}
+
+/// Finds the protected field in which a `FilterInputStream` or `FilterOutputStream` holds its
+/// stream. A subclass may hide it with one of its own, so the look-up names the class.
+fn inner_field(env: &mut Env, is_input: bool) -> Result<JFieldID, Throw> {
+    let (class, name, signature) = match is_input {
+        true => (
+            jni_str!("java/io/FilterInputStream"),
+            jni_str!("in"),
+            jni_sig!("Ljava/io/InputStream;"),
+        ),
+        false => (
+            jni_str!("java/io/FilterOutputStream"),
+            jni_str!("out"),
+            jni_sig!("Ljava/io/OutputStream;"),
+        ),
+    };
+    let class = env.find_class(class)?;
+    Ok(env.get_field_id(&class, name, signature)?)
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_engine_RankStreams_inner<'local>(
+    env: EnvUnowned<'local>,
+    _: JClass,
+    filter: JObject,
+    is_input: jboolean,
+) -> JObject<'local> {
+    with_env(env, |env| {
+        let field = inner_field(env, is_input)?;
+        // SAFETY: the caller passes a filter of the kind that it names.
+        Ok(unsafe { env.get_field_unchecked(&filter, field, JavaType::Object) }?.l()?)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_engine_RankStreams_setInner(
+    env: EnvUnowned,
+    _: JClass,
+    filter: JObject,
+    is_input: jboolean,
+    stream: JObject,
+) {
+    with_env(env, |env| {
+        let field = inner_field(env, is_input)?;
+        // SAFETY: the caller passes a filter and a stream of the kind that it names.
+        Ok(unsafe { env.set_field_unchecked(&filter, field, JValue::Object(&stream)) }?)
     })
 }

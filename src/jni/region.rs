@@ -1,22 +1,20 @@
 //! Java's regions as the buffers of a collective.
 
-use jni::sys::{JNIEnv, jint, jlongArray};
+use jni::sys::{JNIEnv, jclass, jint, jlong, jlongArray, jobject};
 
-use super::arrays::longs;
-use super::boundary::Throw;
+use super::boundary::{Throw, guard};
 use super::buffer::{Buffer, Description};
 use super::staging::Staged;
+use super::values::longs;
 use crate::collective::Blocks;
-use crate::datatype::Element;
+use crate::datatype::{BlockTable, Element, relay};
 use crate::endpoint::{RecvBuffer, SendBuffer};
+use crate::protocol::{FORM_BITS, SHAPE_BLOCKS_SHIFT, SHAPE_BYTES_SHIFT, code_in};
 
 /// A `sysvdev.engine.Region`.
 pub struct Region {
-    /// Its start and length are those of the first of the even blocks.
     pub buffer: Buffer,
-    count: usize,
-    /// Each uneven block's start and length.
-    table: Vec<i64>,
+    blocks: BlockTable,
 }
 
 impl Region {
@@ -28,17 +26,16 @@ impl Region {
         description: Description,
         table: jlongArray,
     ) -> Result<Region, Throw> {
-        Ok(Region {
-            // SAFETY: by this function's contract.
-            buffer: unsafe { Buffer::new(env, description) }?,
-            count: (description.form >> 8) as usize,
-            table: if table.is_null() {
-                Vec::new()
-            } else {
-                // SAFETY: as above.
-                unsafe { longs(env, table) }
-            },
-        })
+        // SAFETY: by this function's contract.
+        let buffer = unsafe { Buffer::new(env, description) }?;
+        let words = match table.is_null() {
+            true => Vec::new(),
+            // SAFETY: as above.
+            false => unsafe { longs(env, table) },
+        };
+        let count = (description.form >> FORM_BITS) as usize;
+        let blocks = BlockTable::new(count, (buffer.start, buffer.bytes), words);
+        Ok(Region { buffer, blocks })
     }
 
     /// The same region beyond this call.
@@ -52,26 +49,22 @@ impl Region {
     /// Where a block starts, after checking that it holds `end` bytes.
     #[inline(always)]
     fn start(&self, block: usize, end: usize) -> isize {
-        assert!(block < self.count && end <= self.bytes(block));
-        match self.table.get(2 * block) {
-            Some(start) => *start as isize,
-            None => self.buffer.start + self.buffer.distance(block * self.buffer.bytes),
-        }
+        self.blocks.start(block, end, &self.buffer.packing)
     }
 }
 
 impl Blocks for Region {
     fn element(&self) -> Element {
-        self.buffer.element
+        self.buffer.packing.element()
     }
 
     fn count(&self) -> usize {
-        self.count
+        self.blocks.count()
     }
 
     #[inline(always)]
     fn bytes(&self, block: usize) -> usize {
-        (self.table.get(2 * block + 1)).map_or(self.buffer.bytes, |bytes| *bytes as usize)
+        self.blocks.bytes(block)
     }
 
     fn read(&self, block: usize, at: usize, into: &mut [u8]) {
@@ -88,7 +81,7 @@ impl Blocks for Region {
 
     fn view(&self, block: usize, at: usize, len: usize, access: impl FnOnce(&[u8])) {
         (self.buffer).in_place(self.start(block, at + len), at, len, |it| {
-            // SAFETY: `start` has checked the piece, and `access` cannot reach this region to write.
+            // SAFETY: `start` has checked the piece, and `access` cannot write this region.
             access(unsafe { &*it })
         });
     }
@@ -110,14 +103,13 @@ pub struct StagedRegion {
 }
 
 impl StagedRegion {
-    /// `shape` holds the element in bits 0-3, the blocks in 4-15, and a block's bytes from 16 on.
     #[inline(always)]
     pub fn new(memory: Staged, shape: jint) -> StagedRegion {
         StagedRegion {
             memory,
-            element: Element::from_code(shape as u8 & 15).unwrap_or_default(),
-            count: usize::from(shape as u16 >> 4),
-            block_bytes: (shape >> 16) as usize,
+            element: Element::from_code(code_in(shape)).unwrap_or_default(),
+            count: ((shape & ((1 << SHAPE_BYTES_SHIFT) - 1)) >> SHAPE_BLOCKS_SHIFT) as usize,
+            block_bytes: (shape >> SHAPE_BYTES_SHIFT) as usize,
         }
     }
 }
@@ -158,4 +150,32 @@ impl Blocks for StagedRegion {
     fn edit(&mut self, block: usize, at: usize, len: usize, access: impl FnOnce(&mut [u8])) {
         access(self.memory.part_mut(block * self.block_bytes + at, len));
     }
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_engine_Region_copy(
+    env: *mut JNIEnv,
+    _: jclass,
+    from: jobject,
+    from_start: jlong,
+    from_form: jint,
+    from_plan: jlongArray,
+    to: jobject,
+    to_start: jlong,
+    to_form: jint,
+    to_plan: jlongArray,
+    bytes: jlong,
+) {
+    let from = Description::new(from, from_start, bytes, from_form, from_plan);
+    let to = Description::new(to, to_start, bytes, to_form, to_plan);
+    guard(env, || {
+        // SAFETY: `Region` has made the descriptions, and both hold `bytes`.
+        let (from, mut to) = unsafe { (Buffer::new(env, from)?, Buffer::new(env, to)?) };
+        relay(
+            from.bytes,
+            |at, part| from.read(at, part),
+            |at, part| to.write(at, part),
+        );
+        Ok(())
+    })
 }

@@ -2,55 +2,58 @@
 
 use std::ptr;
 
-use jni::sys::{JNIEnv, jbyteArray, jlong};
+use jni::sys::{JNIEnv, jbyteArray, jclass, jlong, jobject};
 
-use super::arrays::new_bytes;
-use super::boundary::Throw;
+use super::boundary::{Throw, guard};
+use super::buffer::direct_address;
 use super::jvm::{GlobalRef, aside};
-use super::upcalls::upcall;
+use super::upcalls::Upcalls;
+use super::values::new_bytes;
 use crate::datatype::copy::copy;
 use crate::endpoint::{
     Envelope, Outcome, RecvBuffer, RecvListener, SendBuffer, SharedRecvBuffer, Ticket,
 };
-
-/// These are as in `Staging`.
-const PAYLOAD_BYTES: usize = 4096;
-const FIRST_RESULT: usize = PAYLOAD_BYTES + 2304;
-const RESULT_PAYLOAD_BYTES: usize = 64;
-const TICKET: usize = 24;
-const INCOMING: usize = 64;
-pub const RESULT_BYTES: jlong = 128;
-
-/// The outcome of a wait after which a virtual thread must park.
-const WOULD_BLOCK: u64 = 3;
+use crate::protocol::{
+    BYTES_WORD, CANCELLED, DELIVERED, DIVERTED, FIRST_RESULT, IMMEDIATE_WORD, PAYLOAD_BYTES,
+    RESULT_PAYLOAD_BYTES, RESULT_PAYLOAD_OFFSET, SUMMARY_ELEMENT_SHIFT, SUMMARY_SOURCE_SHIFT,
+    SUMMARY_TAG_SHIFT, SUMMARY_WORD, TICKET_WORD, WOULD_BLOCK,
+};
 
 /// The summary, the bytes and the immediate of a `sysvdev.engine.Envelope`.
 #[inline(always)]
 fn words(envelope: &Envelope, outcome: &Outcome) -> [u64; 3] {
     let code = match outcome {
-        Outcome::Delivered => 0,
-        Outcome::Diverted(_) => 1,
-        Outcome::Cancelled => 2,
+        Outcome::Delivered => DELIVERED,
+        Outcome::Diverted(_) => DIVERTED,
+        Outcome::Cancelled => CANCELLED,
     };
-    let summary = code
-        | (envelope.element as u64) << 8
-        | (envelope.source as u64) << 16
-        | (envelope.tag as u64) << 32;
+    let summary = code as u64
+        | (envelope.element as u64) << SUMMARY_ELEMENT_SHIFT
+        | (envelope.source as u64) << SUMMARY_SOURCE_SHIFT
+        | (envelope.tag as u64) << SUMMARY_TAG_SHIFT;
     [summary, envelope.bytes as u64, envelope.immediate]
 }
 
 #[inline(always)]
-fn write_result(staging: jlong, words: [u64; 3]) {
-    // SAFETY: Java passes the address of a result of this thread's, which is aligned and this long.
-    unsafe { ptr::with_exposed_provenance_mut::<[u64; 3]>(staging as usize).write(words) };
+fn word_at(result: jlong, word: i32) -> *mut u64 {
+    ptr::with_exposed_provenance_mut::<u64>(result as usize).wrapping_add(word as usize)
 }
 
 #[inline(always)]
-fn held(env: *mut JNIEnv, outcome: &Outcome) -> Result<Held, Throw> {
+fn write_result(result: jlong, [summary, bytes, immediate]: [u64; 3]) {
+    // SAFETY: Java passes the address of a result of this thread's, which is aligned and this long.
+    unsafe {
+        word_at(result, SUMMARY_WORD).write(summary);
+        word_at(result, BYTES_WORD).write(bytes);
+        word_at(result, IMMEDIATE_WORD).write(immediate);
+    }
+}
+
+#[inline(always)]
+fn kept(outcome: &Outcome) -> Option<&[u8]> {
     match outcome {
-        // SAFETY: `env` is this thread's.
-        Outcome::Diverted(Some(payload)) => unsafe { new_bytes(env, payload) },
-        _ => Ok(ptr::null_mut()),
+        Outcome::Diverted(Some(payload)) => Some(payload),
+        _ => None,
     }
 }
 
@@ -63,27 +66,23 @@ pub fn report(
     outcome: Outcome,
 ) -> Result<Held, Throw> {
     write_result(staging, words(envelope, &outcome));
-    held(env, &outcome)
+    match kept(&outcome) {
+        // SAFETY: `env` is this thread's.
+        Some(payload) => unsafe { new_bytes(env, payload) },
+        None => Ok(ptr::null_mut()),
+    }
 }
 
 pub fn report_blocked(staging: jlong) -> Held {
-    write_result(staging, [WOULD_BLOCK, 0, 0]);
+    write_result(staging, [WOULD_BLOCK as u64, 0, 0]);
     ptr::null_mut()
 }
 
 /// Reports to a `sysvdev.engine.Envelope` instead, whenever the receive ends.
 pub fn listener(result: GlobalRef) -> RecvListener {
     Box::new(move |envelope, outcome| {
-        let [summary, bytes, immediate] = words(envelope, &outcome).map(|word| word as jlong);
-        let told = aside(|env| {
-            let payload = held(env, &outcome).ok()?;
-            // SAFETY: these are the method's arguments.
-            unsafe {
-                upcall!(env, CallStaticVoidMethodA, complete, l: result.get(), j: summary, j: bytes, j: immediate, l: payload)
-            };
-            Some(())
-        });
-        told.flatten().ok_or(outcome)
+        let words = words(envelope, &outcome);
+        aside(|env| Upcalls::get().complete(env, &result, words, kept(&outcome))).ok_or(outcome)
     })
 }
 
@@ -91,7 +90,7 @@ pub fn listener(result: GlobalRef) -> RecvListener {
 #[inline(always)]
 pub fn ticket_at(result: jlong) -> Ticket {
     // SAFETY: Java passes the address of a result, which is aligned and long enough.
-    Ticket(unsafe { ptr::with_exposed_provenance::<u64>(result as usize + TICKET).read() })
+    Ticket(unsafe { word_at(result, TICKET_WORD).read() })
 }
 
 /// The payload of a message that was kept, or null.
@@ -108,8 +107,8 @@ impl Staged {
     #[inline(always)]
     pub fn incoming(staging: jlong) -> Staged {
         Staged {
-            address: staging as usize + INCOMING,
-            len: PAYLOAD_BYTES,
+            address: staging as usize + RESULT_PAYLOAD_OFFSET as usize,
+            len: PAYLOAD_BYTES as usize,
         }
     }
 
@@ -117,7 +116,7 @@ impl Staged {
     #[inline(always)]
     pub fn of_result(result: jlong) -> Staged {
         Staged {
-            len: RESULT_PAYLOAD_BYTES,
+            len: RESULT_PAYLOAD_BYTES as usize,
             ..Staged::incoming(result)
         }
     }
@@ -125,8 +124,8 @@ impl Staged {
     #[inline(always)]
     pub fn outgoing(staging: jlong) -> Staged {
         Staged {
-            address: staging as usize - FIRST_RESULT,
-            len: PAYLOAD_BYTES,
+            address: staging as usize - FIRST_RESULT as usize,
+            len: PAYLOAD_BYTES as usize,
         }
     }
 
@@ -171,4 +170,14 @@ impl SharedRecvBuffer for Staged {
     fn share(&mut self) -> Box<dyn RecvBuffer + Send> {
         Box::new(*self)
     }
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_engine_Staging_addressOf(
+    env: *mut JNIEnv,
+    _: jclass,
+    direct: jobject,
+) -> jlong {
+    // SAFETY: Java passes a direct buffer.
+    guard(env, || Ok(unsafe { direct_address(env, direct) } as jlong))
 }

@@ -1,62 +1,68 @@
 //! The static methods of `sysvdev.engine.Upcalls`, through which the engine calls Java.
 
-use std::ffi::CStr;
-
-use jni::sys::{JNIEnv, jmethodID};
+use jni::ids::JStaticMethodID;
+use jni::objects::{JByteArray, JClass, JObject, JString};
+use jni::refs::Global;
+use jni::signature::{MethodSignature, Primitive, ReturnType};
+use jni::strings::JNIStr;
+use jni::sys::{jlong, jobject, jvalue};
+use jni::{Env, JValue, JValueOwned, jni_sig, jni_str};
 use once_cell::sync::OnceCell;
 
 use super::boundary::Throw;
 use super::jvm::GlobalRef;
+use super::values::{new_bytes, read_string};
+
+const OBJECT: ReturnType = ReturnType::Object;
+const VOID: ReturnType = ReturnType::Primitive(Primitive::Void);
 
 pub struct Upcalls {
-    pub class: GlobalRef,
-    pub describe_call: jmethodID,
-    pub current_thread: jmethodID,
-    pub thread_id: jmethodID,
-    pub is_interrupted: jmethodID,
-    pub park: jmethodID,
-    pub unpark: jmethodID,
-    pub complete: jmethodID,
-    pub combine: jmethodID,
-    pub finish_combining: jmethodID,
+    class: Global<JClass<'static>>,
+    describe_call: JStaticMethodID,
+    current_thread: JStaticMethodID,
+    thread_id: JStaticMethodID,
+    is_interrupted: JStaticMethodID,
+    park: JStaticMethodID,
+    unpark: JStaticMethodID,
+    complete: JStaticMethodID,
+    combine: JStaticMethodID,
+    finish_combining: JStaticMethodID,
 }
 
-// SAFETY: a method's id is valid on every thread for as long as its class is loaded.
-unsafe impl Send for Upcalls {}
-// SAFETY: as above.
-unsafe impl Sync for Upcalls {}
+/// A `java.lang.Thread`.
+pub struct JavaThread(GlobalRef);
 
 static UPCALLS: OnceCell<Upcalls> = OnceCell::new();
 
 impl Upcalls {
     /// Call this from a native method, before the first endpoint opens.
-    pub fn look_up(env: *mut JNIEnv) -> Result<(), Throw> {
-        // SAFETY: `env` is this thread's, and each result is checked before the next call.
-        let look_up = || unsafe {
-            let class = ((**env).v1_1.FindClass)(env, c"sysvdev/engine/Upcalls".as_ptr());
-            let method = |name: &CStr, signature: &CStr| {
-                let id = match class.is_null() {
-                    true => std::ptr::null_mut(),
-                    false => ((**env).v1_1.GetStaticMethodID)(
-                        env,
-                        class,
-                        name.as_ptr(),
-                        signature.as_ptr(),
-                    ),
-                };
-                (!id.is_null()).then_some(id).ok_or(Throw::Pending)
+    pub fn look_up(env: &mut Env) -> Result<(), Throw> {
+        let look_up = || {
+            let class = env.find_class(jni_str!("sysvdev/engine/Upcalls"))?;
+            let class = env.new_global_ref(class)?;
+            let mut method = |name: &JNIStr, signature: MethodSignature| {
+                env.get_static_method_id(&class, name, signature)
             };
             Ok(Upcalls {
-                describe_call: method(c"describeCall", c"(Ljava/lang/Object;)Ljava/lang/String;")?,
-                current_thread: method(c"currentThread", c"()Ljava/lang/Thread;")?,
-                thread_id: method(c"threadId", c"()J")?,
-                is_interrupted: method(c"isInterrupted", c"()Z")?,
-                park: method(c"park", c"(J)V")?,
-                unpark: method(c"unpark", c"(Ljava/lang/Thread;)V")?,
-                complete: method(c"complete", c"(Ljava/lang/Object;JJJ[B)V")?,
-                combine: method(c"combine", c"(Ljava/lang/Object;[B[B)[B")?,
-                finish_combining: method(c"finishCombining", c"(Ljava/lang/Object;[B)V")?,
-                class: GlobalRef::new(env, class),
+                describe_call: method(
+                    jni_str!("describeCall"),
+                    jni_sig!("(Ljava/lang/Object;)Ljava/lang/String;"),
+                )?,
+                current_thread: method(
+                    jni_str!("currentThread"),
+                    jni_sig!("()Ljava/lang/Thread;"),
+                )?,
+                thread_id: method(jni_str!("threadId"), jni_sig!("()J"))?,
+                is_interrupted: method(jni_str!("isInterrupted"), jni_sig!("()Z"))?,
+                park: method(jni_str!("park"), jni_sig!("(J)V"))?,
+                unpark: method(jni_str!("unpark"), jni_sig!("(Ljava/lang/Thread;)V"))?,
+                complete: method(jni_str!("complete"), jni_sig!("(Ljava/lang/Object;JJJ[B)V"))?,
+                combine: method(jni_str!("combine"), jni_sig!("(Ljava/lang/Object;[B[B)[B"))?,
+                finish_combining: method(
+                    jni_str!("finishCombining"),
+                    jni_sig!("(Ljava/lang/Object;[B)V"),
+                )?,
+                class,
             })
         };
         UPCALLS.get_or_try_init(look_up).map(drop)
@@ -65,16 +71,117 @@ impl Upcalls {
     pub fn get() -> &'static Upcalls {
         UPCALLS.get().expect("an endpoint has been opened")
     }
+
+    /// # Safety
+    /// `endpoint` is a live reference.
+    pub unsafe fn describe_call(&self, env: &mut Env, endpoint: jobject) -> Result<String, Throw> {
+        // SAFETY: the method takes any object, and gives a string.
+        let text = unsafe {
+            let text = self.call(env, self.describe_call, OBJECT, &[jvalue { l: endpoint }])?;
+            JString::from_raw(env, text.l()?.into_raw())
+        };
+        read_string(env, &text)
+    }
+
+    pub fn current_thread(&self, env: &mut Env) -> Result<JavaThread, Throw> {
+        // SAFETY: the method takes nothing, and gives a thread.
+        let thread = unsafe { self.call(env, self.current_thread, OBJECT, &[]) }?.l()?;
+        Ok(JavaThread(GlobalRef::of(env, &thread)))
+    }
+
+    pub fn thread_id(&self, env: &mut Env) -> Result<jlong, Throw> {
+        let long = ReturnType::Primitive(Primitive::Long);
+        // SAFETY: the method takes nothing, and gives a long.
+        Ok(unsafe { self.call(env, self.thread_id, long, &[]) }?.j()?)
+    }
+
+    pub fn is_interrupted(&self, env: &mut Env) -> Result<bool, Throw> {
+        let boolean = ReturnType::Primitive(Primitive::Boolean);
+        // SAFETY: the method takes nothing, and gives a boolean.
+        Ok(unsafe { self.call(env, self.is_interrupted, boolean, &[]) }?.z()?)
+    }
+
+    pub fn park(&self, env: &mut Env, nanos: jlong) -> Result<(), Throw> {
+        // SAFETY: the method takes a long.
+        unsafe { self.call(env, self.park, VOID, &[jvalue { j: nanos }]) }.map(drop)
+    }
+
+    pub fn unpark(&self, env: &mut Env, thread: &JavaThread) -> Result<(), Throw> {
+        // SAFETY: the method takes a thread.
+        unsafe { self.call(env, self.unpark, VOID, &[jvalue { l: thread.0.get() }]) }.map(drop)
+    }
+
+    /// Fills an `Envelope` in with its summary, bytes and immediate, and a payload that was kept.
+    pub fn complete(
+        &self,
+        env: &mut Env,
+        envelope: &GlobalRef,
+        words: [u64; 3],
+        payload: Option<&[u8]>,
+    ) -> Result<(), Throw> {
+        let [summary, bytes, immediate] = words.map(|word| jvalue { j: word as jlong });
+        let payload = match payload {
+            Some(payload) => byte_array(env, payload)?,
+            None => JValue::Object(&JObject::null()).as_jni(),
+        };
+        let arguments = [
+            jvalue { l: envelope.get() },
+            summary,
+            bytes,
+            immediate,
+            payload,
+        ];
+        // SAFETY: the method takes any object, three longs and a byte[].
+        unsafe { self.call(env, self.complete, VOID, &arguments) }.map(drop)
+    }
+
+    pub fn combine(
+        &self,
+        env: &mut Env,
+        combiner: &GlobalRef,
+        earlier: &[u8],
+        later: &[u8],
+    ) -> Result<Vec<u8>, Throw> {
+        let arguments = [
+            jvalue { l: combiner.get() },
+            byte_array(env, earlier)?,
+            byte_array(env, later)?,
+        ];
+        // SAFETY: the method takes any object and two byte[], and gives a byte[].
+        let result = unsafe {
+            let result = self.call(env, self.combine, OBJECT, &arguments)?;
+            JByteArray::from_raw(env, result.l()?.into_raw())
+        };
+        Ok(env.convert_byte_array(&result)?)
+    }
+
+    pub fn finish_combining(
+        &self,
+        env: &mut Env,
+        combiner: &GlobalRef,
+        result: &[u8],
+    ) -> Result<(), Throw> {
+        let arguments = [jvalue { l: combiner.get() }, byte_array(env, result)?];
+        // SAFETY: the method takes any object and a byte[].
+        unsafe { self.call(env, self.finish_combining, VOID, &arguments) }.map(drop)
+    }
+
+    /// # Safety
+    /// `method` is one of this class, and has this result and these arguments.
+    unsafe fn call<'local>(
+        &self,
+        env: &mut Env<'local>,
+        method: JStaticMethodID,
+        result: ReturnType,
+        arguments: &[jvalue],
+    ) -> Result<JValueOwned<'local>, Throw> {
+        // SAFETY: by this function's contract.
+        Ok(unsafe { env.call_static_method_unchecked(&self.class, method, result, arguments) }?)
+    }
 }
 
-/// Calls a method of [`Upcalls`] through the JNI function named. It must be used in an `unsafe`
-/// block, with the calling thread's `env` and the arguments of the method's signature.
-macro_rules! upcall {
-    ($env:expr, $function:ident, $method:ident $(, $field:ident: $value:expr)*) => {{
-        let (env, upcalls) = ($env, $crate::jni::upcalls::Upcalls::get());
-        let arguments: &[jni::sys::jvalue] = &[$(jni::sys::jvalue { $field: $value }),*];
-        ((**env).v1_1.$function)(env, upcalls.class.get(), upcalls.$method, arguments.as_ptr())
-    }};
+fn byte_array(env: &mut Env, bytes: &[u8]) -> Result<jvalue, Throw> {
+    // SAFETY: an `Env` is the calling thread's.
+    let array = unsafe { new_bytes(env.get_raw(), bytes) }?;
+    Ok(jvalue { l: array })
 }
-
-pub(super) use upcall;

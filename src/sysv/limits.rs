@@ -1,8 +1,15 @@
 //! The kernel's limits on segments, and which of them refused one.
 
-use libc::{c_int, c_ulong};
+use libc::c_int;
 
 use super::error::{Error, last_errno};
+use crate::os::page::page_bytes;
+
+// These are in limits.c.
+unsafe extern "C" {
+    safe fn sysvdev_ipc_info(shmmax: &mut u64, shmmni: &mut u64, shmall: &mut u64) -> c_int;
+    safe fn sysvdev_shm_info(shm_tot: &mut u64) -> c_int;
+}
 
 /// The kernel's default for `shmmax` and `shmall`, which means no limit.
 const UNLIMITED: u64 = u64::MAX - (1 << 24);
@@ -24,15 +31,19 @@ pub struct Limits {
 impl Limits {
     /// `shmctl(IPC_INFO)`.
     pub fn read() -> Result<Limits, Error> {
-        // `struct shminfo`: shmmax, shmmin, shmmni, shmseg, shmall and four reserved words.
-        let (highest_index, words) = report(libc::IPC_INFO)
-            .map_err(|errno| Error::new("shmctl(0, IPC_INFO)".into(), errno, ""))?;
-        Ok(Limits {
-            max_bytes: words[0],
-            max_segments: words[2],
-            max_pages: words[4],
-            highest_index,
-        })
+        let (mut max_bytes, mut max_segments, mut max_pages) = (0, 0, 0);
+        match sysvdev_ipc_info(&mut max_bytes, &mut max_segments, &mut max_pages) {
+            -1 => {
+                let errno = last_errno();
+                Err(Error::new("shmctl(0, IPC_INFO)".into(), errno, ""))
+            }
+            highest_index => Ok(Limits {
+                max_bytes,
+                max_segments,
+                max_pages,
+                highest_index,
+            }),
+        }
     }
 
     /// The most bytes that each of `count` new segments can have.
@@ -87,23 +98,7 @@ fn segments_are_scarce(limits: &Limits) -> bool {
         || limits.highest_index as u64 + 1 >= limits.max_segments
 }
 
-fn page_bytes() -> u64 {
-    // SAFETY: sysconf takes no pointers.
-    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as u64 }
-}
-
 fn pages_in_use() -> Option<u64> {
-    const SHM_INFO: c_int = 14;
-    // `struct shm_info`: used_ids (a padded int), shm_tot, and four more words.
-    Some(report(SHM_INFO).ok()?.1[1])
-}
-
-/// Runs a command whose structure `libc` does not define.
-fn report(command: c_int) -> Result<(c_int, [c_ulong; 9]), i32> {
-    let mut words = [0; 9];
-    // SAFETY: `shminfo` is nine words and `shm_info` is six.
-    match unsafe { libc::shmctl(0, command, words.as_mut_ptr().cast()) } {
-        -1 => Err(last_errno()),
-        highest_index => Ok((highest_index, words)),
-    }
+    let mut pages = 0;
+    (sysvdev_shm_info(&mut pages) != -1).then_some(pages)
 }

@@ -9,7 +9,7 @@
 //! ```
 
 pub const MAX_MESSAGE_BYTES: usize = (1 << LENGTH_BITS) - 1;
-const LENGTH_BITS: u32 = 36;
+const LENGTH_BITS: u32 = crate::protocol::LENGTH_BITS as u32;
 
 /// The first four carry payload. The rest are notices; in all but those on credit, the immediate
 /// is the ordinal of the message that they concern.

@@ -8,7 +8,7 @@
 use std::ffi::{CStr, c_char};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use libloading::os::unix::{Library, RTLD_LAZY};
+use crate::os::library::{self, Library};
 
 /// Finite, so that a heap that really is full still ends in an error while pins go on.
 const RETRIES: usize = 1000;
@@ -31,9 +31,7 @@ struct HotSpot(Library);
 
 impl HotSpot {
     fn running() -> Option<HotSpot> {
-        // SAFETY: this only finds a library that is loaded already, so no initialiser runs.
-        let library = unsafe { Library::open(Some("libjvm.so"), RTLD_LAZY | libc::RTLD_NOLOAD) };
-        library.ok().map(HotSpot)
+        library::loaded("libjvm.so").map(HotSpot)
     }
 
     /// The variable behind a `uintx` flag that is still at its default.
@@ -106,8 +104,7 @@ impl HotSpot {
 unsafe fn find(first: *const u8, stride: usize, names: &[(usize, &CStr)]) -> Option<*const u8> {
     // SAFETY: by this function's contract.
     unsafe {
-        let has =
-            |entry, (at, name): &(usize, &CStr)| libc::strcmp(read(entry, *at), name.as_ptr()) == 0;
+        let has = |entry, (at, name): &(usize, &CStr)| CStr::from_ptr(read(entry, *at)) == *name;
         (0..)
             .map(|index| first.add(index * stride))
             .take_while(|entry| !read::<*const c_char>(*entry, names[0].0).is_null())

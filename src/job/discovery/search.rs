@@ -22,10 +22,8 @@ use crate::job::ranks::name_ranks;
 use crate::job::watch::{Process, Watch};
 use crate::os::process::{command_line, pid_namespace};
 use crate::os::stderr::print;
+use crate::protocol::DEFAULT_JOB_PREFIX;
 use crate::sysv;
-
-/// How Java's `RankHandle` begins a name that the user has not chosen.
-const DEFAULT_PREFIX: &str = "default\0";
 
 /// How long a rank waits for its own rank 0 before it mentions another's.
 const HINT_TIME: Duration = Duration::from_secs(2);
@@ -39,7 +37,7 @@ pub fn discover(
 ) -> Result<Arc<Board>, Error> {
     let search = Search {
         name: Uuid::new_v5(&Uuid::nil(), name.as_bytes()).as_u64_pair().0,
-        is_default: name.starts_with(DEFAULT_PREFIX),
+        is_default: name.starts_with(DEFAULT_JOB_PREFIX),
         rank,
         size,
         board_bytes: Board::bytes_for(size)?,

@@ -1,6 +1,7 @@
 package sysvdev;
 
 import sysvdev.engine.NativeLibrary;
+import sysvdev.engine.Protocol;
 
 /**
  * Linux's System V shared-memory calls. Each throws {@link SysVException} where C returns -1, and
@@ -92,8 +93,13 @@ public final class SysV {
   /** Calls {@code shmctl(IPC_STAT)}. */
   public static Status shmctlStat(int id) {
     long[] f = shmctl(id, IPC_STAT, 0, 0, 0);
-    return new Status((int) f[0], (int) f[1], (int) f[2], (int) f[3], (int) f[4], (int) f[5],
-        f[6] != 0, f[7], f[8], f[9], f[10], (int) f[11], (int) f[12], f[13]);
+    return new Status((int) f[Protocol.STAT_KEY], (int) f[Protocol.STAT_UID],
+        (int) f[Protocol.STAT_GID], (int) f[Protocol.STAT_CREATOR_UID],
+        (int) f[Protocol.STAT_CREATOR_GID], (int) f[Protocol.STAT_MODE],
+        f[Protocol.STAT_REMOVED] != 0, f[Protocol.STAT_SIZE], f[Protocol.STAT_ATTACH_TIME],
+        f[Protocol.STAT_DETACH_TIME], f[Protocol.STAT_CHANGE_TIME],
+        (int) f[Protocol.STAT_CREATOR_PID], (int) f[Protocol.STAT_LAST_PID],
+        f[Protocol.STAT_ATTACHMENTS]);
   }
 
   /** Calls {@code shmctl(IPC_SET)}, which changes the owner and the permission bits. */
@@ -109,7 +115,8 @@ public final class SysV {
   /** Calls {@code shmctl(IPC_INFO)}. */
   public static Limits shmctlInfo() {
     long[] fields = shmctl(0, IPC_INFO, 0, 0, 0);
-    return new Limits(fields[0], fields[1], fields[2]);
+    return new Limits(
+        fields[Protocol.INFO_SHMMAX], fields[Protocol.INFO_SHMMNI], fields[Protocol.INFO_SHMALL]);
   }
 
   /**

@@ -1,5 +1,11 @@
 package sysvdev.engine;
 
+import static sysvdev.engine.Protocol.DIRECT;
+import static sysvdev.engine.Protocol.EMPTY;
+import static sysvdev.engine.Protocol.LENGTH_BITS;
+import static sysvdev.engine.Protocol.SWAPPED;
+import static sysvdev.engine.Protocol.WRAPPED;
+
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -11,19 +17,8 @@ import java.util.Locale;
  * That is a base, a start and a length in bytes, a form, and the layout's plan.
  */
 final class Buffers {
-  /** A form is the element's code plus these flags; with neither of the first two, an array. */
-  static final int DIRECT = 1 << 4;
-
-  /** There is no base, and no byte is touched. */
-  static final int EMPTY = 1 << 5;
-
-  static final int SWAPPED = 1 << 6;
-
-  /** The base is the byte array of a heap ByteBuffer. */
-  static final int WRAPPED = 1 << 7;
-
-  /** The longest message; the native library has the same limit. */
-  static final long MAX_BYTES = (1L << 36) - 1;
+  /** The longest message. */
+  private static final long MAX_BYTES = (1L << LENGTH_BITS) - 1;
 
   private Buffers() {}
 

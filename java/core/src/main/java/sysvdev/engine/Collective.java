@@ -1,6 +1,6 @@
 package sysvdev.engine;
 
-/** A collective on buffers, in the order of {@code Call} in the native library. */
+/** A collective on buffers. The ordinals are part of the {@link Protocol}. */
 public enum Collective {
   /** Copies the root's block to every other member. */
   BCAST,

@@ -2,7 +2,7 @@ package sysvdev.engine;
 
 import java.lang.reflect.Array;
 
-/** What a message is made of. The order is that of {@code Element} in the native library. */
+/** What a message is made of. The ordinals are part of the {@link Protocol}. */
 public enum Element {
   /** Elements of a {@code byte[]}. */
   BYTE(0, byte[].class),

@@ -1,5 +1,15 @@
 package sysvdev.engine;
 
+import static sysvdev.engine.Protocol.INTERRUPTIBLE;
+import static sysvdev.engine.Protocol.MAY_NOT_BLOCK;
+import static sysvdev.engine.Protocol.MAY_REFUSE;
+import static sysvdev.engine.Protocol.NON_BLOCKING;
+import static sysvdev.engine.Protocol.PAYLOAD_BYTES;
+import static sysvdev.engine.Protocol.RESULT_PAYLOAD_BYTES;
+import static sysvdev.engine.Protocol.SYNCHRONOUS;
+import static sysvdev.engine.Protocol.TICKET_BITS;
+import static sysvdev.engine.Protocol.UNFINISHED;
+
 import java.lang.ref.Cleaner;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
@@ -21,24 +31,13 @@ import java.util.function.BooleanSupplier;
  */
 public final class Endpoint {
   /** As a source or tag of a receive or probe, matches all. */
-  public static final int ANY = -2;
+  public static final int ANY = Protocol.ANY;
 
   /** The ticket of a send that was complete when it returned. No ticket is negative. */
-  public static final long DONE = 0;
+  public static final long DONE = Protocol.DONE;
 
   /** What {@link #tryIrecv} gives in place of a ticket. */
-  public static final long REFUSED = -1;
-
-  /**
-   * Flags in the low bits of the handle: the thread is virtual, and repeats a call it parked in.
-   */
-  static final int MAY_NOT_BLOCK = 1;
-
-  static final int RESUMED = 2;
-  static final int INTERRUPTIBLE = 4;
-
-  /** In place of a count: the virtual thread must park, and repeat the call. */
-  static final int BLOCKED = -1;
+  public static final long REFUSED = Protocol.REFUSED;
 
   /**
    * Up to here, a send or a blocking receive goes by {@link Staging}. They pin their array once,
@@ -46,17 +45,11 @@ public final class Endpoint {
    */
   private static final int STAGED_BYTES = 512;
 
-  private static final int SYNCHRONOUS = 1 << 8;
-  private static final int NON_BLOCKING = 1 << 9;
-  private static final int MAY_REFUSE = 1 << 10;
+  /** In the ticket of a receive: the engine keeps its payload until it is awaited. */
+  private static final long KEPT_TICKET = 1L << TICKET_BITS + 1;
 
-  /** In the ticket of a send: its virtual thread must park, and then finish it. */
-  private static final long UNFINISHED = 1L << 62;
-
-  /** Bits that the native library leaves free in the ticket of a receive. */
-  private static final long KEPT_TICKET = 1L << 62;
-
-  private static final long TINY_TICKET = 1L << 61;
+  /** In such a ticket: the payload fits one result of a batch. */
+  private static final long TINY_TICKET = 1L << TICKET_BITS;
 
   private static final Cleaner CLEANER = Cleaner.create();
 
@@ -82,7 +75,7 @@ public final class Endpoint {
   /**
    * Creates this rank's inbox, meets the other ranks and attaches theirs.
    *
-   * @param member the rank's seat in the job, which serves one endpoint
+   * @param member the rank's part in the job, which serves one endpoint
    * @param isInFinalize null, unless the front's Finalize sends ordinary messages before it calls
    *     {@link #close}; then it tells whether the calling thread is doing that
    * @return the open endpoint
@@ -113,7 +106,7 @@ public final class Endpoint {
    */
   public void close() {
     try {
-      finish(handle);
+      close(handle);
       progressThread.awaitEnd();
     } finally {
       inboxes.close();
@@ -184,7 +177,7 @@ public final class Endpoint {
       Object buffer, int offset, int count, Layout layout,
       int destination, int tag, int context, long immediate, boolean synchronous) {
     int mode = synchronous ? SYNCHRONOUS : 0;
-    dispatch(buffer, offset, count, layout, destination, tag, context, immediate, mode);
+    startSend(buffer, offset, count, layout, destination, tag, context, immediate, mode);
   }
 
   /**
@@ -205,10 +198,10 @@ public final class Endpoint {
       Object buffer, int offset, int count, Layout layout,
       int destination, int tag, int context, long immediate, boolean synchronous) {
     int mode = NON_BLOCKING | (synchronous ? SYNCHRONOUS : 0);
-    return dispatch(buffer, offset, count, layout, destination, tag, context, immediate, mode);
+    return startSend(buffer, offset, count, layout, destination, tag, context, immediate, mode);
   }
 
-  private long dispatch(
+  private long startSend(
       Object buffer, int offset, int count, Layout layout,
       int destination, int tag, int context, long immediate, int mode) {
     long bytes = Buffers.bytes(count, layout);
@@ -241,7 +234,7 @@ public final class Endpoint {
    * @param source the sender, or {@link #ANY}
    * @param tag the tag, or {@link #ANY}
    * @param context the context
-   * @param interruptible whether an interrupt withdraws the receive, unless a message has matched
+   * @param interruptible whether an interrupt cancels the receive, unless a message has matched
    * @return the thread's envelope
    */
   public Envelope recv(
@@ -282,7 +275,7 @@ public final class Endpoint {
    */
   public long irecv(
       Object buffer, int offset, int count, Layout layout, int source, int tag, int context) {
-    return start(0, buffer, offset, count, layout, source, tag, context);
+    return startRecv(0, buffer, offset, count, layout, source, tag, context);
   }
 
   /**
@@ -300,17 +293,17 @@ public final class Endpoint {
    */
   public long tryIrecv(
       Object buffer, int offset, int count, Layout layout, int source, int tag, int context) {
-    return start(MAY_REFUSE, buffer, offset, count, layout, source, tag, context);
+    return startRecv(MAY_REFUSE, buffer, offset, count, layout, source, tag, context);
   }
 
-  private long start(
+  private long startRecv(
       int mode, Object buffer, int offset, int count, Layout layout,
       int source, int tag, int context) {
     long bytes = Buffers.bytes(count, layout);
-    if (Staging.fits(buffer, offset, count, layout, Staging.PAYLOAD_BYTES)) {
+    if (Staging.fits(buffer, offset, count, layout, PAYLOAD_BYTES)) {
       // REFUSED has all bits set already.
       long ticket = postStaged(handle, bytes, layout.code | mode, source, tag, context);
-      return ticket | KEPT_TICKET | (bytes <= Staging.RESULT_PAYLOAD_BYTES ? TINY_TICKET : 0);
+      return ticket | KEPT_TICKET | (bytes <= RESULT_PAYLOAD_BYTES ? TINY_TICKET : 0);
     }
     return post(mode, null, buffer, offset, count, layout, source, tag, context);
   }
@@ -415,7 +408,7 @@ public final class Endpoint {
   }
 
   /**
-   * Withdraws a receive or a synchronous send that has not been matched, or any send that has not
+   * Cancels a receive or a synchronous send that has not been matched, or any send that has not
    * left. Whether it did so to a send, {@link #await} tells, without waiting for the receiver's
    * program.
    *
@@ -504,7 +497,7 @@ public final class Endpoint {
 
   private native void progress(long handle);
 
-  private native void finish(long handle);
+  private native void close(long handle);
 
   private native long send(
       long handle, Object base, long start, long bytes, int form, long[] plan,

@@ -1,18 +1,21 @@
 package sysvdev.engine;
 
+import static sysvdev.engine.Protocol.BYTES_WORD;
+import static sysvdev.engine.Protocol.CANCELLED;
+import static sysvdev.engine.Protocol.DELIVERED;
+import static sysvdev.engine.Protocol.IMMEDIATE_WORD;
+import static sysvdev.engine.Protocol.SUMMARY_ELEMENT_SHIFT;
+import static sysvdev.engine.Protocol.SUMMARY_SOURCE_SHIFT;
+import static sysvdev.engine.Protocol.SUMMARY_TAG_SHIFT;
+import static sysvdev.engine.Protocol.SUMMARY_WORD;
+import static sysvdev.engine.Protocol.WOULD_BLOCK;
+
 /**
  * What a receive, probe or wait found. Each thread has one, which its next call on an endpoint
  * overwrites, so that no call allocates.
  */
 public final class Envelope {
-  /** The outcomes, as the native library numbers them. */
-  private static final int DELIVERED = 0;
-
-  private static final int CANCELLED = 2;
-
-  private static final int WOULD_BLOCK = 3;
-
-  /** Bits 0-7 the outcome, 8-15 the element, 16-31 the source, 32-63 the tag. */
+  /** The outcome, the element, the source and the tag, as {@link Protocol} lays them out. */
   private long summary = CANCELLED;
 
   private long bytes;
@@ -31,9 +34,9 @@ public final class Envelope {
 
   Envelope read(Staging staging, int result) {
     return fill(
-        staging.word(result, Staging.SUMMARY),
-        staging.word(result, Staging.BYTES),
-        staging.word(result, Staging.IMMEDIATE));
+        staging.word(result, SUMMARY_WORD),
+        staging.word(result, BYTES_WORD),
+        staging.word(result, IMMEDIATE_WORD));
   }
 
   /** Passes a payload that was delivered to the staging area on to its array. */
@@ -93,7 +96,7 @@ public final class Envelope {
    * @return a rank of the whole job
    */
   public int source() {
-    return (char) (summary >> 16);
+    return (char) (summary >> SUMMARY_SOURCE_SHIFT);
   }
 
   /**
@@ -102,7 +105,7 @@ public final class Envelope {
    * @return the tag
    */
   public int tag() {
-    return (int) (summary >> 32);
+    return (int) (summary >> SUMMARY_TAG_SHIFT);
   }
 
   /**
@@ -111,7 +114,7 @@ public final class Envelope {
    * @return the sender's element
    */
   public Element element() {
-    return Element.BY_CODE[(byte) (summary >> 8)];
+    return Element.BY_CODE[(byte) (summary >> SUMMARY_ELEMENT_SHIFT)];
   }
 
   /**

@@ -1,5 +1,11 @@
 package sysvdev.engine;
 
+import static sysvdev.engine.Protocol.PEER_INBOX;
+import static sysvdev.engine.Protocol.PEER_UUID_HIGH;
+import static sysvdev.engine.Protocol.PEER_UUID_LOW;
+import static sysvdev.engine.Protocol.PEER_WORDS;
+import static sysvdev.engine.Protocol.REMOTE_INBOX;
+
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -9,11 +15,8 @@ import sysvdev.SysVException;
 
 /** The segments of one Init to Finalize cycle, and the table from UUID to rank. */
 final class Inboxes {
-  /** In place of the inbox of a rank on another host. */
-  private static final int REMOTE = -1;
-
   /** What {@link Member#exchange} gave. */
-  private long[] cards = {};
+  private long[] peers = {};
   /** Each is made at its first use. */
   private UUID[] ids = {};
   private Segment[] segments = {};
@@ -29,10 +32,10 @@ final class Inboxes {
       Segment own = create(member.handle());
       segments[member.rank()] = own;
       format(addressOf(own), member.handle());
-      cards = member.exchange(own.id());
+      peers = member.exchange(own.id());
       for (int rank = 0; rank < size; rank++) {
-        int inbox = (int) cards[3 * rank + 2];
-        if (segments[rank] == null && inbox != REMOTE) {
+        int inbox = (int) peers[PEER_WORDS * rank + PEER_INBOX];
+        if (segments[rank] == null && inbox != REMOTE_INBOX) {
           segments[rank] = attach(rank, inbox);
         }
       }
@@ -80,13 +83,14 @@ final class Inboxes {
   }
 
   int size() {
-    return cards.length / 3;
+    return peers.length / PEER_WORDS;
   }
 
   UUID id(int rank) {
     UUID id = ids[rank];
     if (id == null) {
-      id = new UUID(cards[3 * rank], cards[3 * rank + 1]);
+      int at = PEER_WORDS * rank;
+      id = new UUID(peers[at + PEER_UUID_HIGH], peers[at + PEER_UUID_LOW]);
       ids[rank] = id;
     }
     return id;

@@ -13,17 +13,17 @@ import java.util.concurrent.CompletableFuture;
  */
 final class JvmExit implements Runnable {
   /** More than one only if the program starts ranks by hand on threads of its own. */
-  private static final List<RankHandle> SEATS = new ArrayList<>();
+  private static final List<RankHandle> WATCHED = new ArrayList<>();
 
   private JvmExit() {}
 
   /** Does nothing the second time. */
-  static synchronized void watch(RankHandle seat) {
-    if (SEATS.isEmpty()) {
+  static synchronized void watch(RankHandle rankHandle) {
+    if (WATCHED.isEmpty()) {
       runLast(new JvmExit());
     }
-    if (!SEATS.contains(seat)) {
-      SEATS.add(seat);
+    if (!WATCHED.contains(rankHandle)) {
+      WATCHED.add(rankHandle);
     }
   }
 
@@ -40,9 +40,9 @@ final class JvmExit implements Runnable {
     System.setOut(nowhere);
     System.setErr(nowhere);
     List<CompletableFuture<Boolean>> outcomes = new ArrayList<>();
-    for (RankHandle seat : owing) {
+    for (RankHandle rankHandle : owing) {
       outcomes.add(CompletableFuture.supplyAsync(
-          seat::finalizeForProgram, task -> new Thread(task, "sysvdev-finalize").start()));
+          rankHandle::finalizeForProgram, task -> new Thread(task, "sysvdev-finalize").start()));
     }
     for (CompletableFuture<Boolean> outcome : outcomes) {
       if (!outcome.join()) {
@@ -53,9 +53,9 @@ final class JvmExit implements Runnable {
 
   private static synchronized List<RankHandle> owingFinalize() {
     List<RankHandle> owing = new ArrayList<>();
-    for (RankHandle seat : SEATS) {
-      if (seat.owesFinalize()) {
-        owing.add(seat);
+    for (RankHandle rankHandle : WATCHED) {
+      if (rankHandle.owesFinalize()) {
+        owing.add(rankHandle);
       }
     }
     return owing;

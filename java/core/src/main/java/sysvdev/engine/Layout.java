@@ -1,5 +1,14 @@
 package sysvdev.engine;
 
+import static sysvdev.engine.Protocol.PAYLOAD_BYTES;
+import static sysvdev.engine.Protocol.PLAN_EXTENT;
+import static sysvdev.engine.Protocol.PLAN_FIRST_SERIES;
+import static sysvdev.engine.Protocol.SERIES_LENGTH;
+import static sysvdev.engine.Protocol.SERIES_REPEAT;
+import static sysvdev.engine.Protocol.SERIES_START;
+import static sysvdev.engine.Protocol.SERIES_STRIDE;
+import static sysvdev.engine.Protocol.SERIES_WORDS;
+
 import java.util.Arrays;
 
 /**
@@ -7,19 +16,15 @@ import java.util.Arrays;
  * map of an MPI datatype. All distances count elements. A layout is immutable.
  */
 public final class Layout {
-  /** A run is {@code REPEAT} blocks of {@code LENGTH} elements, {@code STRIDE} apart. */
-  private static final int START = 0;
-
-  private static final int LENGTH = 1;
-  private static final int REPEAT = 2;
-  private static final int STRIDE = 3;
-  private static final int RUN = 4;
-  private static final int MAX_RUNS = 1 << 24;
+  private static final int MAX_SERIES = 1 << 24;
   private static final Layout[] SINGLE = new Layout[Element.BY_CODE.length];
 
   static {
+    long[] oneElement = new long[SERIES_WORDS];
+    oneElement[SERIES_LENGTH] = 1;
+    oneElement[SERIES_REPEAT] = 1;
     for (Element element : Element.BY_CODE) {
-      SINGLE[element.ordinal()] = new Layout(element, new long[] {0, 1, 1, 0}, 1);
+      SINGLE[element.ordinal()] = new Layout(element, oneElement, 1);
     }
   }
 
@@ -32,7 +37,7 @@ public final class Layout {
 
   final long high;
 
-  /** The extent and the runs in bytes, or null if consecutive items form one block from low. */
+  /** The extent and the series in bytes, or null if consecutive items form one block from low. */
   final long[] plan;
 
   /** The class of arrays whose items may go by {@link Staging}, or null; and an item's bytes. */
@@ -45,38 +50,42 @@ public final class Layout {
 
   final int shift;
 
-  private final long[] runs;
+  /** Each series is a number of equal blocks, a stride apart. */
+  private final long[] series;
 
-  private Layout(Element element, long[] runs, long extent) {
+  private Layout(Element element, long[] series, long extent) {
     this.element = element;
-    this.runs = runs;
+    this.series = series;
     this.extent = extent;
     long elements = 0;
-    long first = runs.length == 0 ? 0 : Long.MAX_VALUE;
-    long last = runs.length == 0 ? 0 : Long.MIN_VALUE;
-    for (int i = 0; i < runs.length; i += RUN) {
-      long reach = (runs[i + REPEAT] - 1) * runs[i + STRIDE];
-      elements = bounded(elements + runs[i + LENGTH] * runs[i + REPEAT]);
-      first = Math.min(first, runs[i + START] + Math.min(0, reach));
-      last = Math.max(last, runs[i + START] + Math.max(0, reach) + runs[i + LENGTH]);
+    long first = series.length == 0 ? 0 : Long.MAX_VALUE;
+    long last = series.length == 0 ? 0 : Long.MIN_VALUE;
+    for (int i = 0; i < series.length; i += SERIES_WORDS) {
+      long reach = (series[i + SERIES_REPEAT] - 1) * series[i + SERIES_STRIDE];
+      elements = bounded(elements + series[i + SERIES_LENGTH] * series[i + SERIES_REPEAT]);
+      first = Math.min(first, series[i + SERIES_START] + Math.min(0, reach));
+      last =
+          Math.max(last, series[i + SERIES_START] + Math.max(0, reach) + series[i + SERIES_LENGTH]);
     }
     size = elements;
     low = bounded(first);
     high = bounded(last);
-    boolean dense = runs.length == RUN && runs[REPEAT] == 1 && runs[LENGTH] == extent;
+    boolean dense = series.length == SERIES_WORDS && series[SERIES_REPEAT] == 1
+        && series[SERIES_LENGTH] == extent;
     plan = dense || size == 0 ? null : planInBytes();
     code = element.ordinal();
     shift = element.shift;
     itemBytes = size << shift;
-    boolean isStaged = dense && low == 0 && itemBytes <= Staging.PAYLOAD_BYTES;
+    boolean isStaged = dense && low == 0 && itemBytes <= PAYLOAD_BYTES;
     stagedArray = isStaged ? element.arrayClass : null;
   }
 
   private long[] planInBytes() {
-    long[] words = new long[1 + runs.length];
-    words[0] = extent << element.shift;
-    for (int i = 0; i < runs.length; i++) {
-      words[1 + i] = i % RUN == REPEAT ? runs[i] : runs[i] << element.shift;
+    long[] words = new long[PLAN_FIRST_SERIES + series.length];
+    words[PLAN_EXTENT] = extent << element.shift;
+    for (int i = 0; i < series.length; i++) {
+      words[PLAN_FIRST_SERIES + i] =
+          i % SERIES_WORDS == SERIES_REPEAT ? series[i] : series[i] << element.shift;
     }
     return words;
   }
@@ -132,10 +141,10 @@ public final class Layout {
     int[] indices = new int[(int) bounded(size * count)];
     int next = 0;
     for (long origin = offset; next < indices.length; origin += extent) {
-      for (int i = 0; i < runs.length; i += RUN) {
-        for (long block = 0; block < runs[i + REPEAT]; block++) {
-          long start = origin + runs[i + START] + block * runs[i + STRIDE];
-          for (long k = 0; k < runs[i + LENGTH]; k++) {
+      for (int i = 0; i < series.length; i += SERIES_WORDS) {
+        for (long block = 0; block < series[i + SERIES_REPEAT]; block++) {
+          long start = origin + series[i + SERIES_START] + block * series[i + SERIES_STRIDE];
+          for (long k = 0; k < series[i + SERIES_LENGTH]; k++) {
             indices[next++] = (int) (start + k);
           }
         }
@@ -171,7 +180,7 @@ public final class Layout {
   /** Puts a layout together from others, keeping regular patterns compact. */
   public static final class Builder {
     private final Element element;
-    private long[] runs = new long[RUN];
+    private long[] series = new long[SERIES_WORDS];
     private int used;
 
     /**
@@ -203,15 +212,16 @@ public final class Layout {
       }
       bounded(part.size * copies);
       bounded(bounded(displacement) + (copies == 1 ? 0 : bounded(stride) * (copies - 1)));
-      long[] from = part.runs;
-      if (from.length == RUN && from[REPEAT] == 1) {
-        append(displacement + from[START], from[LENGTH], copies, stride);
+      long[] from = part.series;
+      if (from.length == SERIES_WORDS && from[SERIES_REPEAT] == 1) {
+        append(displacement + from[SERIES_START], from[SERIES_LENGTH], copies, stride);
         return this;
       }
       for (long copy = 0; copy < copies; copy++) {
-        for (int i = 0; i < from.length; i += RUN) {
-          long start = displacement + copy * stride + from[i + START];
-          append(start, from[i + LENGTH], from[i + REPEAT], from[i + STRIDE]);
+        for (int i = 0; i < from.length; i += SERIES_WORDS) {
+          long start = displacement + copy * stride + from[i + SERIES_START];
+          append(
+              start, from[i + SERIES_LENGTH], from[i + SERIES_REPEAT], from[i + SERIES_STRIDE]);
         }
       }
       return this;
@@ -222,27 +232,27 @@ public final class Layout {
         append(start, length * repeat, 1, 0);
         return;
       }
-      int last = used - RUN;
+      int last = used - SERIES_WORDS;
       if (used > 0
           && repeat == 1
-          && runs[last + REPEAT] == 1
-          && runs[last + START] + runs[last + LENGTH] == start) {
-        runs[last + LENGTH] = bounded(runs[last + LENGTH] + length);
+          && series[last + SERIES_REPEAT] == 1
+          && series[last + SERIES_START] + series[last + SERIES_LENGTH] == start) {
+        series[last + SERIES_LENGTH] = bounded(series[last + SERIES_LENGTH] + length);
         return;
       }
-      if (used == MAX_RUNS * RUN) {
+      if (used == MAX_SERIES * SERIES_WORDS) {
         throw new MessagingException(
-            "the datatype has more than " + MAX_RUNS + " irregular blocks;"
+            "the datatype has more than " + MAX_SERIES + " irregular blocks;"
                 + " describe a smaller part and send several of them");
       }
-      if (used == runs.length) {
-        runs = Arrays.copyOf(runs, 2 * used);
+      if (used == series.length) {
+        series = Arrays.copyOf(series, 2 * used);
       }
-      runs[used + START] = start;
-      runs[used + LENGTH] = length;
-      runs[used + REPEAT] = repeat;
-      runs[used + STRIDE] = repeat == 1 ? 0 : stride;
-      used += RUN;
+      series[used + SERIES_START] = start;
+      series[used + SERIES_LENGTH] = length;
+      series[used + SERIES_REPEAT] = repeat;
+      series[used + SERIES_STRIDE] = repeat == 1 ? 0 : stride;
+      used += SERIES_WORDS;
     }
 
     /**
@@ -252,7 +262,7 @@ public final class Layout {
      * @return the layout
      */
     public Layout build(long extent) {
-      return new Layout(element, Arrays.copyOf(runs, used), bounded(extent));
+      return new Layout(element, Arrays.copyOf(series, used), bounded(extent));
     }
   }
 }

@@ -14,15 +14,15 @@ final class MainThread implements Runnable, Thread.UncaughtExceptionHandler {
   /** How many threads were last found, at least one. */
   private static volatile int lastCount = 32;
 
-  private final RankHandle seat;
+  private final RankHandle rankHandle;
   private volatile Thread thread;
   /** The rank's own group, where ranks are threads. */
   private volatile ThreadGroup group;
   private Thread.UncaughtExceptionHandler earlierHandler;
   private boolean watching;
 
-  MainThread(RankHandle seat) {
-    this.seat = seat;
+  MainThread(RankHandle rankHandle) {
+    this.rankHandle = rankHandle;
   }
 
   void adopt(Thread rankThread) {
@@ -57,7 +57,7 @@ final class MainThread implements Runnable, Thread.UncaughtExceptionHandler {
   @Override
   public void uncaughtException(Thread failed, Throwable failure) {
     try {
-      seat.threw(failure);
+      rankHandle.threw(failure);
       earlierHandler.uncaughtException(failed, failure);
     } finally {
       System.exit(1);
@@ -66,15 +66,15 @@ final class MainThread implements Runnable, Thread.UncaughtExceptionHandler {
 
   @Override
   public void run() {
-    while (!seat.hasEnded()) {
+    while (!rankHandle.hasEnded()) {
       try {
         thread.join();
         Thread.sleep(HEARTBEAT_MILLIS);
       } catch (InterruptedException byTheProgram) {
         continue;
       }
-      if (seat.owesFinalize() && isOnlyKeptAlive()) {
-        seat.idle();
+      if (rankHandle.owesFinalize() && isOnlyKeptAlive()) {
+        rankHandle.idle();
       }
     }
   }

@@ -1,5 +1,7 @@
 package sysvdev.engine;
 
+import static sysvdev.engine.Protocol.PEER_WORDS;
+
 import java.util.Arrays;
 import java.util.List;
 
@@ -12,11 +14,11 @@ public final class Member {
   private static final List<String> DEVICES =
       List.of(RankHandle.DEVICE, "multicore", "smpdev", "niodev", "hybdev", "mxdev", "native");
 
-  private final RankHandle seat;
+  private final RankHandle rankHandle;
   private final String[] userArguments;
 
-  private Member(RankHandle seat, String[] userArguments) {
-    this.seat = seat;
+  private Member(RankHandle rankHandle, String[] userArguments) {
+    this.rankHandle = rankHandle;
     this.userArguments = userArguments;
   }
 
@@ -31,35 +33,35 @@ public final class Member {
     String[] words = args == null ? new String[0] : args;
     boolean hasLeading = words.length >= LEADING && words[2] != null && DEVICES.contains(words[2]);
     String[] own = Arrays.copyOfRange(words, hasLeading ? LEADING : 0, words.length);
-    RankHandle seat = RankHandle.assigned(mayStartRanks);
-    if (seat == null && hasLeading && words[2].equals(RankHandle.DEVICE)) {
-      seat = RankHandle.byHand(words[0], words[1], own);
+    RankHandle rankHandle = RankHandle.assigned(mayStartRanks);
+    if (rankHandle == null && hasLeading && words[2].equals(RankHandle.DEVICE)) {
+      rankHandle = RankHandle.byHand(words[0], words[1], own);
     }
-    if (seat == null) {
+    if (rankHandle == null) {
       throw new MessagingException("this program was not started as a rank of a job. Run it with"
           + " `sysvrun -np 4 Main`" + (mayStartRanks ? ", with `java -Dsysvdev.np=4 Main`" : "")
           + ", or once for each rank with `java Main RANK NP sysvdev`");
     }
     if (hasLeading) {
       // Under -Dsysvdev.np every rank has been given the same placeholders.
-      words[0] = Integer.toString(seat.rank());
-      words[1] = Integer.toString(seat.size());
+      words[0] = Integer.toString(rankHandle.rank());
+      words[1] = Integer.toString(rankHandle.size());
     }
-    RankStreams.install(seat);
+    RankStreams.install(rankHandle);
     Recorder.prepare();
-    beginCycle(seat.handle());
-    seat.watchMain();
-    return new Member(seat, own);
+    beginCycle(rankHandle.handle());
+    rankHandle.watchMain();
+    return new Member(rankHandle, own);
   }
 
   /** Returns this rank's number, from 0. */
   public int rank() {
-    return seat.rank();
+    return rankHandle.rank();
   }
 
   /** Returns the number of ranks in the job. */
   public int size() {
-    return seat.size();
+    return rankHandle.size();
   }
 
   /** Returns the arguments that follow the rank, the number of ranks and the device's name. */
@@ -69,31 +71,28 @@ public final class Member {
 
   /** Ends the whole job with this exit status, and never returns. */
   public void abort(int status) {
-    seat.abort(status);
+    rankHandle.abort(status);
   }
 
   /** Gives the front's Finalize, to be called if the program ends well and has not called it. */
   public void oweFinalize(Runnable finalizer) {
-    seat.finalizeWith(finalizer);
+    rankHandle.finalizeWith(finalizer);
   }
 
   /** Says that Finalize has been called. */
   public void beginFinalize() {
-    seat.finalizeWith(null);
+    rankHandle.finalizeWith(null);
   }
 
   /** Returns whether another thread of this rank's program could still send. */
   public boolean hasOtherThreads() {
-    return !seat.otherThreads().isEmpty();
+    return !rankHandle.otherThreads().isEmpty();
   }
 
-  /**
-   * Waits for every rank, and returns three longs for each: the most and least significant halves
-   * of its UUID, and the id of its inbox or -1.
-   */
+  /** Waits for every rank, and returns the UUID and inbox of each, as {@link Protocol} says. */
   long[] exchange(int inboxId) {
-    long[] table = new long[3 * size()];
-    exchangeCards(handle(), inboxId, table);
+    long[] table = new long[PEER_WORDS * size()];
+    exchange(handle(), inboxId, table);
     return table;
   }
 
@@ -104,16 +103,16 @@ public final class Member {
 
   /** Tells the other ranks not to wait for this one, whose start-up has failed. */
   void abandon(String why) {
-    seat.gaveUp(why);
+    rankHandle.gaveUp(why);
   }
 
   long handle() {
-    return seat.handle();
+    return rankHandle.handle();
   }
 
-  private static native void beginCycle(long seat);
+  private static native void beginCycle(long rankHandle);
 
-  private static native void exchangeCards(long seat, int inboxId, long[] table);
+  private static native void exchange(long rankHandle, int inboxId, long[] table);
 
-  private static native void confirmInboxes(long seat);
+  private static native void confirmInboxes(long rankHandle);
 }

@@ -30,12 +30,7 @@ public final class NativeLibrary {
     if (!loaded) {
       String origin = loadAnywhere();
       loaded = true;
-      String version = loadedVersion();
-      if (!version.equals(Version.NUMBER)) {
-        mismatch = "sysvdev: the jar is version " + Version.NUMBER + " but " + origin
-            + " is version " + version + ". Install both from one release, or take that library"
-            + " off java.library.path and LD_LIBRARY_PATH: the jar holds its own.";
-      }
+      mismatch = findMismatch(origin);
     }
     if (mismatch != null) {
       throw new UnsatisfiedLinkError(mismatch);
@@ -54,12 +49,28 @@ public final class NativeLibrary {
     }
   }
 
-  private static String loadedVersion() {
+  /** Returns null if the library suits this jar. */
+  private static String findMismatch(String origin) {
+    String version = "unknown";
+    String protocol = "unknown";
     try {
-      return version();
+      version = version();
+      protocol = protocol();
     } catch (UnsatisfiedLinkError notOurs) {
-      return "unknown";
+      // What it cannot tell stays unknown.
     }
+    String remedy = ", or take that library off java.library.path and LD_LIBRARY_PATH: the jar"
+        + " holds its own.";
+    if (!version.equals(Version.NUMBER)) {
+      return "sysvdev: the jar is version " + Version.NUMBER + " but " + origin + " is version "
+          + version + ". Install both from one release" + remedy;
+    }
+    if (!protocol.equals(Version.PROTOCOL)) {
+      return "sysvdev: the jar uses protocol " + Version.PROTOCOL + " but " + origin
+          + " uses protocol " + protocol + ", so they were built from different sources. Install"
+          + " both from one build" + remedy;
+    }
+    return null;
   }
 
   private static void loadFromJar() {
@@ -128,4 +139,6 @@ public final class NativeLibrary {
   }
 
   private static native String version();
+
+  private static native String protocol();
 }

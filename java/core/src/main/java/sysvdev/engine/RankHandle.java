@@ -1,5 +1,12 @@
 package sysvdev.engine;
 
+import static sysvdev.engine.Protocol.ABORTED;
+import static sysvdev.engine.Protocol.DEFAULT_JOB_PREFIX;
+import static sysvdev.engine.Protocol.EXITED;
+import static sysvdev.engine.Protocol.GAVE_UP;
+import static sysvdev.engine.Protocol.THREW;
+import static sysvdev.engine.Protocol.UNSTARTABLE;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -12,13 +19,8 @@ public final class RankHandle {
   /** The device's name, which {@code main} gets as its third argument. */
   public static final String DEVICE = "sysvdev";
 
-  private static final int EXITED = 0;
-  private static final int ABORTED = 1;
-  private static final int THREW = 2;
-  private static final int GAVE_UP = 3;
-  private static final int UNSTARTABLE = 4;
   private static final String DEFAULT_START_TIMEOUT = "30";
-  /** Set in every JVM that holds one rank. It assigns the seat only beside the board's id. */
+  /** Set in every JVM that holds one rank. It counts only if the board's id is set too. */
   private static final String RANK_PROPERTY = "sysvdev.rank";
 
   /** Set where ranks are threads. */
@@ -41,25 +43,25 @@ public final class RankHandle {
     this.size = size;
   }
 
-  /** Takes the seat of {@code rank} in the job that a launcher started this JVM for. */
+  /** Joins the job that a launcher started this JVM for, as {@code rank}. */
   public static RankHandle of(int rank) {
     NativeLibrary.load();
-    RankHandle seat =
+    RankHandle joined =
         new RankHandle(attach(property("sysvdev.board"), rank), rank, property("sysvdev.np"));
     String shim = System.getProperty("sysvdev.shim");
     if (shim != null) {
       try {
-        joinCluster(seat.handle, shim, Settings.hostTimeout());
+        joinCluster(joined.handle, shim, Settings.hostTimeout());
       } catch (MessagingException e) {
-        seat.unstartable(e.getMessage());
+        joined.unstartable(e.getMessage());
         Runtime.getRuntime().halt(1);
       }
     }
-    return seat;
+    return joined;
   }
 
   /**
-   * Returns the seat that a launcher gave the calling thread or this JVM, or null.
+   * Returns the rank that a launcher gave the calling thread or this JVM, or null.
    *
    * @param mayStartRanks whether {@code -Dsysvdev.np=N} alone makes this JVM rank 0 and launcher
    */
@@ -88,18 +90,19 @@ public final class RankHandle {
     int rank = number("RANK in the arguments RANK NP sysvdev", rankWord);
     int size = number("NP in the arguments RANK NP sysvdev", sizeWord);
     synchronized (BY_HAND) {
-      for (RankHandle seat : BY_HAND) {
-        if (seat.rank == rank && seat.size == size) {
-          return seat;
+      for (RankHandle found : BY_HAND) {
+        if (found.rank == rank && found.size == size) {
+          return found;
         }
       }
     }
     int seconds = number("-Dsysvdev.startTimeout",
         System.getProperty("sysvdev.startTimeout", DEFAULT_START_TIMEOUT));
     NativeLibrary.load();
-    RankHandle seat = new RankHandle(meet(jobName(userArguments), rank, size, seconds), rank, size);
+    RankHandle found =
+        new RankHandle(discover(jobName(userArguments), rank, size, seconds), rank, size);
     synchronized (BY_HAND) {
-      BY_HAND.add(seat);
+      BY_HAND.add(found);
       if (BY_HAND.size() == 1) {
         System.setProperty(RANK_PROPERTY, Integer.toString(rank));
       } else {
@@ -107,7 +110,7 @@ public final class RankHandle {
         System.clearProperty(RANK_PROPERTY);
       }
     }
-    return seat;
+    return found;
   }
 
   /** Returns this rank's number, from 0. */
@@ -246,8 +249,8 @@ public final class RankHandle {
     }
     String command = System.getProperty("sun.java.command", "").concat(" ");
     String program = command.substring(0, command.indexOf(' '));
-    return String.join("\0", "default", System.getProperty("user.dir"), program,
-        Arrays.toString(userArguments));
+    return DEFAULT_JOB_PREFIX.concat(
+        String.join("\0", System.getProperty("user.dir"), program, Arrays.toString(userArguments)));
   }
 
   private static int property(String name) {
@@ -268,17 +271,17 @@ public final class RankHandle {
 
   private static native long attach(int board, int rank);
 
-  private static native void joinCluster(long seat, String shim, int hostTimeout);
+  private static native void joinCluster(long handle, String shim, int hostTimeout);
 
-  private static native long meet(String name, int rank, int size, double seconds);
+  private static native long discover(String name, int rank, int size, double seconds);
 
   private static native long startRanks(int size);
 
-  private static native void end(long seat, int kind, int status, String reason);
+  private static native void end(long handle, int kind, int status, String reason);
 
-  private static native void linger(long seat);
+  private static native void linger(long handle);
 
-  private static native void skipFinalize(long seat);
+  private static native void skipFinalize(long handle);
 
   /** Writes a line to the process's standard error, whatever the program has made of its own. */
   private static native void print(String line);

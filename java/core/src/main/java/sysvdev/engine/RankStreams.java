@@ -18,12 +18,12 @@ public final class RankStreams {
   private RankStreams() {}
 
   /**
-   * Prepares the streams of the JVM that {@code seat} is in. It may be called again.
+   * Prepares the streams of the JVM that {@code rankHandle} is in. It may be called again.
    *
    * <p>Only the innermost stream of each is exchanged, so this also serves a program that has kept
    * {@code System.out} in a field, and leaves alone one that has redirected it to a file.
    */
-  public static synchronized void install(RankHandle seat) {
+  public static synchronized void install(RankHandle rankHandle) {
     if (Thread.getDefaultUncaughtExceptionHandler() == null) {
       Thread.setDefaultUncaughtExceptionHandler(new Uncaught());
     }
@@ -34,8 +34,8 @@ public final class RankStreams {
     try {
       stamp(System.out);
       stamp(System.err);
-      if (seat.rank() != 0) {
-        watch(System.in, seat);
+      if (rankHandle.rank() != 0) {
+        watch(System.in, rankHandle);
       }
     } catch (IOException withoutDescriptor) {
       // Then it is no standard stream.
@@ -43,13 +43,15 @@ public final class RankStreams {
   }
 
   /** Opens the standard input of a rank that is a thread. */
-  public static InputStream input(RankHandle seat) {
-    return seat.rank() == 0 ? System.in : new EmptyInput(InputStream.nullInputStream(), seat);
+  public static InputStream input(RankHandle rankHandle) {
+    return rankHandle.rank() == 0
+        ? System.in
+        : new EmptyInput(InputStream.nullInputStream(), rankHandle);
   }
 
   /** Opens the standard output or error of a rank that is a thread. */
-  public static PrintStream output(RankHandle seat, boolean isErr) throws IOException {
-    String pipe = System.getProperty(PIPES).split(",")[2 * seat.rank() + (isErr ? 1 : 0)];
+  public static PrintStream output(RankHandle rankHandle, boolean isErr) throws IOException {
+    String pipe = System.getProperty(PIPES).split(",")[2 * rankHandle.rank() + (isErr ? 1 : 0)];
     return printer(new StampedOutput(Integer.parseInt(pipe), null), isErr);
   }
 
@@ -75,13 +77,13 @@ public final class RankStreams {
     }
   }
 
-  private static void watch(InputStream stream, RankHandle seat) throws IOException {
+  private static void watch(InputStream stream, RankHandle rankHandle) throws IOException {
     if (stream instanceof FilterInputStream && !(stream instanceof EmptyInput)) {
       InputStream inner = (InputStream) inner(stream, true);
       if (inner instanceof FileInputStream file && file.getFD() == FileDescriptor.in) {
-        setInner(stream, true, new EmptyInput(file, seat));
+        setInner(stream, true, new EmptyInput(file, rankHandle));
       } else {
-        watch(inner, seat);
+        watch(inner, rankHandle);
       }
     }
   }
@@ -93,11 +95,11 @@ public final class RankStreams {
 
   /** Tells the launcher that the rank has read its input, in case it then fails. */
   private static final class EmptyInput extends FilterInputStream {
-    private final RankHandle seat;
+    private final RankHandle rankHandle;
 
-    EmptyInput(InputStream empty, RankHandle seat) {
+    EmptyInput(InputStream empty, RankHandle rankHandle) {
       super(empty);
-      this.seat = seat;
+      this.rankHandle = rankHandle;
     }
 
     @Override
@@ -112,7 +114,7 @@ public final class RankStreams {
 
     private int noted(int result) {
       if (result < 0) {
-        noteEmptyRead(seat.handle());
+        noteEmptyRead(rankHandle.handle());
       }
       return result;
     }
@@ -122,5 +124,5 @@ public final class RankStreams {
 
   private static native void setInner(Object filter, boolean isInput, Object stream);
 
-  private static native void noteEmptyRead(long seat);
+  private static native void noteEmptyRead(long rankHandle);
 }

@@ -1,5 +1,7 @@
 package sysvdev.engine;
 
+import static sysvdev.engine.Protocol.TICKET_WORD;
+
 /**
  * Ends several receives of a few words in one native call. Add them, call {@link #await}, and
  * {@link #deliver} each that it has ended, all on one thread and with no other call between.
@@ -29,7 +31,7 @@ public final class RecvBatch {
     if (staging == null || length == Staging.RESULTS || !Endpoint.isTiny(ticket)) {
       return false;
     }
-    staging.setWord(length++, Staging.TICKET, ticket);
+    staging.setWord(length++, TICKET_WORD, ticket);
     return true;
   }
 

@@ -1,7 +1,7 @@
 package sysvdev.engine;
 
 /**
- * The built-in reductions, in the order of {@code Reduction} in the native library. Each is applied
+ * The built-in reductions, whose ordinals are part of the {@link Protocol}. Each is applied
  * from the lowest rank to the highest. Integers wrap, and MAX and MIN of floating-point values
  * follow {@link Math#max} and {@link Math#min}.
  */

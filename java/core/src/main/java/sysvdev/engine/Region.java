@@ -1,5 +1,9 @@
 package sysvdev.engine;
 
+import static sysvdev.engine.Protocol.BLOCK_BYTES;
+import static sysvdev.engine.Protocol.BLOCK_START;
+import static sysvdev.engine.Protocol.BLOCK_WORDS;
+
 import java.nio.ByteBuffer;
 
 /**
@@ -81,7 +85,7 @@ public final class Region {
    * @return the region
    */
   public static Region uneven(Object buffer, long[] origins, int[] counts, Layout layout) {
-    long[] table = new long[2 * origins.length];
+    long[] table = new long[BLOCK_WORDS * origins.length];
     int form = Buffers.check(buffer, 0, 0, layout, false);
     for (int i = 0; i < origins.length; i++) {
       int count = counts[i];
@@ -90,8 +94,8 @@ public final class Region {
       if (Buffers.check(buffer, origin, count, layout, false) != form) {
         throw new MessagingException("the buffer's byte order changed during the call");
       }
-      table[2 * i] = Buffers.start(buffer, origin, layout);
-      table[2 * i + 1] = Buffers.bytes(count, layout);
+      table[BLOCK_WORDS * i + BLOCK_START] = Buffers.start(buffer, origin, layout);
+      table[BLOCK_WORDS * i + BLOCK_BYTES] = Buffers.bytes(count, layout);
     }
     return new Region(buffer, layout, form, 0, origins.length, 0, table);
   }

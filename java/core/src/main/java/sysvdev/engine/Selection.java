@@ -5,7 +5,7 @@ import java.util.Arrays;
 /** Waits for some of many requests. Each thread has one, so that a call allocates nothing. */
 public final class Selection {
   /** As a timeout. */
-  public static final long FOREVER = Long.MAX_VALUE;
+  public static final long FOREVER = Protocol.FOREVER;
 
   private static final ThreadLocal<Selection> OF_THREAD = new ThreadLocal<>();
 

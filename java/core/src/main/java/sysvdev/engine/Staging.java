@@ -1,5 +1,10 @@
 package sysvdev.engine;
 
+import static sysvdev.engine.Protocol.FIRST_RESULT;
+import static sysvdev.engine.Protocol.PAYLOAD_BYTES;
+import static sysvdev.engine.Protocol.RESULT_BYTES;
+import static sysvdev.engine.Protocol.RESULT_PAYLOAD_OFFSET;
+
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -15,32 +20,11 @@ import java.util.Deque;
 /**
  * A thread's native memory for the arguments and results of its calls. Short payloads cross JNI
  * here too, since copying them costs less than pinning their array.
- *
- * <pre>
- * payload to send
- * results of 128 bytes. Most calls use only the first, whose payload may then cover the others.
- *    0 summary, as in {@link Envelope}   8 bytes   16 immediate   24 ticket
- *   64 payload received
- * </pre>
+ * {@link Protocol} gives the layout.
  */
 final class Staging {
-  /** The longest payload in either direction. */
-  static final int PAYLOAD_BYTES = 4096;
-
-  /** The longest payload of a result that is one of several. */
-  static final int RESULT_PAYLOAD_BYTES = 64;
-
   static final int RESULTS = 32;
-  static final int SUMMARY = 0;
-  static final int BYTES = 1;
-  static final int IMMEDIATE = 2;
-  static final int TICKET = 3;
 
-  /** Not a whole number of pages, since a load waits for a store that agrees with it in a page. */
-  private static final int FIRST_RESULT = PAYLOAD_BYTES + 2304;
-
-  private static final int RESULT_BYTES = 128;
-  private static final int INCOMING = 64;
   private static final int LINE_BYTES = 64;
 
   /** Null in a virtual thread, which borrows one of the spares for each native call. */
@@ -56,7 +40,7 @@ final class Staging {
   private static final int VIRTUAL_THREADS_VERSION = 19;
 
   private final ByteBuffer bytes =
-      ByteBuffer.allocateDirect(FIRST_RESULT + INCOMING + PAYLOAD_BYTES + LINE_BYTES)
+      ByteBuffer.allocateDirect(FIRST_RESULT + RESULT_PAYLOAD_OFFSET + PAYLOAD_BYTES + LINE_BYTES)
           .alignedSlice(LINE_BYTES)
           .order(ByteOrder.nativeOrder());
   private final CharBuffer chars = bytes.asCharBuffer();
@@ -156,7 +140,7 @@ final class Staging {
 
   /** Copies a result's payload into an array. */
   void store(int result, Object array, int to, int count) {
-    int at = FIRST_RESULT + result * RESULT_BYTES + INCOMING;
+    int at = FIRST_RESULT + result * RESULT_BYTES + RESULT_PAYLOAD_OFFSET;
     if (count == 1 && array instanceof double[] values) {
       values[to] = doubles.get(at >> 3);
     } else if (count == 1 && array instanceof int[] values) {

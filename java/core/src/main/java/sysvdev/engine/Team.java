@@ -1,5 +1,14 @@
 package sysvdev.engine;
 
+import static sysvdev.engine.Protocol.CALL_NUMBER_SHIFT;
+import static sysvdev.engine.Protocol.FORM_BITS;
+import static sysvdev.engine.Protocol.MAY_NOT_BLOCK;
+import static sysvdev.engine.Protocol.PAYLOAD_BYTES;
+import static sysvdev.engine.Protocol.REDUCTION_SHIFT;
+import static sysvdev.engine.Protocol.SAME_BUFFER;
+import static sysvdev.engine.Protocol.SHAPE_BLOCKS_SHIFT;
+import static sysvdev.engine.Protocol.SHAPE_BYTES_SHIFT;
+
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;
@@ -16,10 +25,8 @@ import java.util.function.BinaryOperator;
  * each buffer has, and where it is ignored.
  */
 public final class Team {
-  private static final int SAME_BUFFER = 1 << 8;
-
   /** The shape of a buffer that is ignored: one empty block. */
-  private static final int NO_SHAPE = 1 << 4;
+  private static final int NO_SHAPE = 1 << SHAPE_BLOCKS_SHIFT;
 
   private final Endpoint endpoint;
   private final int context;
@@ -120,7 +127,7 @@ public final class Team {
 
   /** Numbers a call. It must come before anything that can fail, or later calls would not match. */
   public void begin() {
-    callId += 1L << Integer.SIZE;
+    callId += 1L << CALL_NUMBER_SHIFT;
   }
 
   /**
@@ -145,7 +152,7 @@ public final class Team {
   }
 
   private long handle() {
-    return endpoint.staging() == null ? endpoint.handle | Endpoint.MAY_NOT_BLOCK : endpoint.handle;
+    return endpoint.staging() == null ? endpoint.handle | MAY_NOT_BLOCK : endpoint.handle;
   }
 
   private void finish(long task) {
@@ -214,9 +221,9 @@ public final class Team {
     finish(collective(
         endpoint, handle(), callId,
         operation(call, reduction) | (shared ? SAME_BUFFER : 0), root,
-        from, send.start(), send.blockBytes, send.form | send.blocks << 8,
+        from, send.start(), send.blockBytes, send.form | send.blocks << FORM_BITS,
         send.layout.plan, send.table,
-        to, receive.start(), receive.blockBytes, receive.form | receive.blocks << 8,
+        to, receive.start(), receive.blockBytes, receive.form | receive.blocks << FORM_BITS,
         receive.layout.plan, receive.table));
   }
 
@@ -251,19 +258,19 @@ public final class Team {
 
   private static boolean isStaged(Object buffer, int offset, int count, Layout layout, int blocks) {
     long items = (long) count * blocks;
-    return blocks == 0 || Staging.fits(buffer, offset, items, layout, Staging.PAYLOAD_BYTES);
+    return blocks == 0 || Staging.fits(buffer, offset, items, layout, PAYLOAD_BYTES);
   }
 
-  /** Bits 0-3 the element, 4-15 the number of blocks, and from 16 on the bytes of each. */
   private static int shape(int count, Layout layout, int blocks) {
     if (blocks == 0) {
       return NO_SHAPE;
     }
-    return layout.code | blocks << 4 | count * (int) layout.itemBytes << 16;
+    return layout.code | blocks << SHAPE_BLOCKS_SHIFT
+        | count * (int) layout.itemBytes << SHAPE_BYTES_SHIFT;
   }
 
   private static int operation(Collective call, Reduction reduction) {
-    return call.ordinal() | (reduction == null ? 0 : reduction.ordinal() << 4);
+    return call.ordinal() | (reduction == null ? 0 : reduction.ordinal() << REDUCTION_SHIFT);
   }
 
   /** Gives the native library a callback whose result is certain to be an array. */

@@ -46,8 +46,8 @@ public final class Uncaught implements Thread.UncaughtExceptionHandler {
     String loss = peerLost(failure);
     String trace = loss == null ? StackTrace.of(failure) : null;
     String lines = loss == null ? heading + trace + advice(failure) : "sysvdev: " + loss + "\n";
-    RankHandle seat = callersSeat();
-    boolean isRepeat = seat != null && isRepeat(seat.handle(), trace, isFatal);
+    RankHandle rankHandle = callersRank();
+    boolean isRepeat = rankHandle != null && isRepeat(rankHandle.handle(), trace, isFatal);
     StampedOutput.printBlock(System.err, lines, isRepeat);
   }
 
@@ -57,7 +57,7 @@ public final class Uncaught implements Thread.UncaughtExceptionHandler {
   }
 
   /** Returns null for a rank that was started by hand, and for a thread of no rank. */
-  private static RankHandle callersSeat() {
+  private static RankHandle callersRank() {
     try {
       return RankHandle.assigned(false);
     } catch (MessagingException ofNoRank) {
@@ -66,5 +66,5 @@ public final class Uncaught implements Thread.UncaughtExceptionHandler {
   }
 
   /** The trace is null for the loss of another rank. */
-  private static native boolean isRepeat(long seat, String trace, boolean isFatal);
+  private static native boolean isRepeat(long rankHandle, String trace, boolean isFatal);
 }

@@ -1,5 +1,7 @@
 package sysvdev.engine;
 
+import static sysvdev.engine.Protocol.FOREVER;
+
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
@@ -10,14 +12,14 @@ final class Upcalls {
 
   private Upcalls() {}
 
-  /** Parks for some nanoseconds, or with {@code Long.MAX_VALUE} until a wake. */
+  /** Parks for some nanoseconds, or with {@link Protocol#FOREVER} until a wake. */
   static void park(long nanos) {
     if (Thread.interrupted()) {
       // The flag would end each park at once, and so would the permit that setting it has left.
       LockSupport.parkNanos(1);
       LockSupport.parkNanos(Math.min(nanos, INTERRUPTED_NANOS));
       Thread.currentThread().interrupt();
-    } else if (nanos == Long.MAX_VALUE) {
+    } else if (nanos == FOREVER) {
       LockSupport.park(Upcalls.class);
     } else {
       LockSupport.parkNanos(Upcalls.class, nanos);

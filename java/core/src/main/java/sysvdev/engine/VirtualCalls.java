@@ -1,5 +1,10 @@
 package sysvdev.engine;
 
+import static sysvdev.engine.Protocol.BLOCKED;
+import static sysvdev.engine.Protocol.FOREVER;
+import static sysvdev.engine.Protocol.MAY_NOT_BLOCK;
+import static sysvdev.engine.Protocol.RESUMED;
+
 import java.util.function.Function;
 import java.util.function.LongFunction;
 
@@ -43,7 +48,7 @@ final class VirtualCalls {
     int found = repeat(endpoint, 0, false, call -> staged(staging -> {
       int count = endpoint.probe(call, staging.address, source, tag, context, block);
       envelope.read(staging, 0);
-      return count == Endpoint.BLOCKED ? null : count;
+      return count == BLOCKED ? null : count;
     }));
     return found == 0 ? null : envelope;
   }
@@ -55,11 +60,11 @@ final class VirtualCalls {
       for (long left = nanos; ; hasParked = true) {
         long call = call(endpoint, 0, hasParked);
         int found = endpoint.select(call, tickets, count, least, most, left);
-        if (found != Endpoint.BLOCKED) {
+        if (found != BLOCKED) {
           return found;
         }
         Upcalls.park(left);
-        left = nanos == Long.MAX_VALUE ? nanos : Math.max(0, nanos - (System.nanoTime() - start));
+        left = nanos == FOREVER ? nanos : Math.max(0, nanos - (System.nanoTime() - start));
       }
     } finally {
       stopWaiting(endpoint, hasParked);
@@ -71,7 +76,7 @@ final class VirtualCalls {
     long task = started;
     try {
       while (task != 0) {
-        Upcalls.park(Long.MAX_VALUE);
+        Upcalls.park(FOREVER);
         long used = task;
         task = 0;
         task = resume(used, false);
@@ -92,7 +97,7 @@ final class VirtualCalls {
       T result = parksFirst ? null : attempt.apply(call(endpoint, flags, false));
       while (result == null) {
         hasParked = true;
-        Upcalls.park(Long.MAX_VALUE);
+        Upcalls.park(FOREVER);
         result = attempt.apply(call(endpoint, flags, true));
       }
       return result;
@@ -102,7 +107,7 @@ final class VirtualCalls {
   }
 
   private static long call(Endpoint endpoint, int flags, boolean isResumed) {
-    return endpoint.handle | Endpoint.MAY_NOT_BLOCK | flags | (isResumed ? Endpoint.RESUMED : 0);
+    return endpoint.handle | MAY_NOT_BLOCK | flags | (isResumed ? RESUMED : 0);
   }
 
   private static void stopWaiting(Endpoint endpoint, boolean hasParked) {

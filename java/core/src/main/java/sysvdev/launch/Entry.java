@@ -12,13 +12,13 @@ final class Entry {
   /** The words are the program and its arguments. When this returns, its threads live on. */
   public static void main(String[] words) {
     Thread.setDefaultUncaughtExceptionHandler(new Uncaught());
-    RankHandle seat = RankHandle.assigned(true);
-    RankStreams.install(seat);
+    RankHandle rankHandle = RankHandle.assigned(true);
+    RankStreams.install(rankHandle);
     String failureFile = System.getProperty(Ranks.FAILURE_FILE);
-    if (failureFile != null && seat.rank() == 0) {
+    if (failureFile != null && rankHandle.rank() == 0) {
       Ranks.endWithParent();
     }
-    Program program = new Program(words, seat);
+    Program program = new Program(words, rankHandle);
     try {
       if (program.run(ClassLoader.getSystemClassLoader())) {
         return;
@@ -26,7 +26,7 @@ final class Entry {
     } catch (InvocationTargetException e) {
       try {
         if (failureFile != null) {
-          Ranks.save(e.getCause(), seat.rank(), failureFile);
+          Ranks.save(e.getCause(), rankHandle.rank(), failureFile);
         }
         program.fail(e.getCause());
       } finally {

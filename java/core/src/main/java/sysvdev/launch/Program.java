@@ -25,15 +25,15 @@ final class Program {
   private static final String MODULE = "--module=";
 
   private final String[] words;
-  private final RankHandle seat;
+  private final RankHandle rankHandle;
 
   /**
    * The words are a class's name, a jar's absolute path or {@code --module=MODULE[/CLASS]}, and
    * then the user's arguments.
    */
-  Program(String[] words, RankHandle seat) {
+  Program(String[] words, RankHandle rankHandle) {
     this.words = words;
-    this.seat = seat;
+    this.rankHandle = rankHandle;
   }
 
   /**
@@ -57,21 +57,21 @@ final class Program {
       return true;
     } catch (ClassNotFoundException e) {
       String hint = name.endsWith(".class") ? "; leave out \".class\"" : "";
-      seat.unstartable("the class " + name + " is not on the class path" + hint
+      rankHandle.unstartable("the class " + name + " is not on the class path" + hint
           + "; give its full name, and its folder or jar with -cp");
     } catch (NoSuchMethodException e) {
-      seat.unstartable(name + " has no method public static void main(String[] args)");
+      rankHandle.unstartable(name + " has no method public static void main(String[] args)");
     } catch (IOException | IllegalAccessException | InstantiationException | LinkageError e) {
-      seat.unstartable(name + " cannot be run: " + e + Internals.advice(e));
+      rankHandle.unstartable(name + " cannot be run: " + e + Internals.advice(e));
     } catch (FindException | ResolutionException | LayerInstantiationException e) {
-      seat.unstartable(name + " cannot be run: " + e.getMessage());
+      rankHandle.unstartable(name + " cannot be run: " + e.getMessage());
     }
     return false;
   }
 
   /** Fails the rank, and prints the exception as the JVM would if nothing had caught it. */
   void fail(Throwable failure) {
-    seat.threw(failure);
+    rankHandle.threw(failure);
     Thread thread = Thread.currentThread();
     thread.getUncaughtExceptionHandler().uncaughtException(thread, failure);
   }
@@ -79,8 +79,8 @@ final class Program {
   private void call(Class<?> type, Method main) throws InvocationTargetException,
       IllegalAccessException, InstantiationException, NoSuchMethodException {
     String[] arguments = new String[words.length + 2];
-    arguments[0] = Integer.toString(seat.rank());
-    arguments[1] = Integer.toString(seat.size());
+    arguments[0] = Integer.toString(rankHandle.rank());
+    arguments[1] = Integer.toString(rankHandle.size());
     arguments[2] = RankHandle.DEVICE;
     System.arraycopy(words, 1, arguments, 3, words.length - 1);
     try {

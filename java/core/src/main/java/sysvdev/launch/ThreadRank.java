@@ -35,7 +35,7 @@ public final class ThreadRank implements Runnable {
   /** Threads that have called {@code exit}, and never go on. */
   private static final Set<Thread> EXITED = ConcurrentHashMap.newKeySet();
 
-  final RankHandle seat;
+  final RankHandle rankHandle;
   final Thread main;
   final ShutdownHooks hooks = new ShutdownHooks();
 
@@ -50,14 +50,14 @@ public final class ThreadRank implements Runnable {
   private volatile boolean ended;
 
   /** The calling thread is unparked whenever the rank has moved towards its end. */
-  ThreadRank(RankHandle seat, String[] words, ThreadGroup ranks) throws IOException {
-    this.seat = seat;
-    program = new Program(words, seat);
-    String name = "rank-" + seat.rank();
+  ThreadRank(RankHandle rankHandle, String[] words, ThreadGroup ranks) throws IOException {
+    this.rankHandle = rankHandle;
+    program = new Program(words, rankHandle);
+    String name = "rank-" + rankHandle.rank();
     main = new Thread(new ThreadGroup(ranks, name), this, name);
-    firstIn = RankStreams.input(seat);
-    firstOut = RankStreams.output(seat, false);
-    firstErr = RankStreams.output(seat, true);
+    firstIn = RankStreams.input(rankHandle);
+    firstOut = RankStreams.output(rankHandle, false);
+    firstErr = RankStreams.output(rankHandle, true);
   }
 
   /** Returns the rank that the calling thread works for, or null. */
@@ -77,7 +77,7 @@ public final class ThreadRank implements Runnable {
   @Override
   public void run() {
     try {
-      seat.adoptThread();
+      rankHandle.adoptThread();
       OF_THREAD.set(this);
       ClassLoader loader = RankLoader.create(this);
       main.setContextClassLoader(loader);
@@ -161,7 +161,7 @@ public final class ThreadRank implements Runnable {
   /** Ends the rank if a JVM of its own would end now. */
   void endUnlessKeptAlive(Iterable<Thread> nonDaemons) {
     for (Thread other : nonDaemons) {
-      if (other != main && !EXITED.contains(other) && seat.mayOwn(other)) {
+      if (other != main && !EXITED.contains(other) && rankHandle.mayOwn(other)) {
         return;
       }
     }
@@ -171,24 +171,24 @@ public final class ThreadRank implements Runnable {
   }
 
   private void shutDownAside(int status) {
-    new Thread(() -> shutDown(status), "sysvdev-exit-" + seat.rank()).start();
+    new Thread(() -> shutDown(status), "sysvdev-exit-" + rankHandle.rank()).start();
   }
 
   private void shutDown(int status) {
     OF_THREAD.set(this);
     hooks.start();
     hooks.await();
-    if (status == 0 && seat.owesFinalize()) {
+    if (status == 0 && rankHandle.owesFinalize()) {
       // The program has ended. Its remaining threads would only complain that their calls fail.
       PrintStream nowhere = new PrintStream(OutputStream.nullOutputStream());
       streams.set(in(), nowhere, nowhere);
-      seat.finalizeForProgram();
+      rankHandle.finalizeForProgram();
     }
     end(status);
   }
 
   private void end(int status) {
-    seat.exited(status);
+    rankHandle.exited(status);
     ended = true;
     LockSupport.unpark(coordinator);
   }

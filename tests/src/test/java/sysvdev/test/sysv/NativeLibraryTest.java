@@ -1,9 +1,11 @@
 package sysvdev.test.sysv;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import java.io.File;
+import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -63,6 +65,25 @@ class NativeLibraryTest {
         Installation.ROOT.resolve("tests/src/test/c/other_version.c")).run().assertSuccess();
     String out = load("-Djava.library.path=" + folder).run().assertFailure()
         .assertErr("the jar is version " + Installation.VERSION, folder + ") is version 0.0.1")
+        .out();
+    assertFalse(out.contains("shmmax"), out);
+  }
+
+  /** The library is the real one, and differs only in its hash. */
+  @Test
+  void refusesLibraryOfAnotherProtocol() throws Exception {
+    Field field = Class.forName("sysvdev.engine.Version").getDeclaredField("PROTOCOL");
+    field.setAccessible(true);
+    String ours = (String) field.get(null);
+    String other = "0".repeat(ours.length());
+    String library = Files.readString(Installation.LIB.resolve("libsysvdev.so"), ISO_8859_1);
+    Path copy = folder.resolve("libsysvdev.so");
+    Files.writeString(copy, library, ISO_8859_1);
+    load("-Djava.library.path=" + folder).run().assertSuccess().assertOut(copy.toString());
+    Files.writeString(copy, library.replace(ours, other), ISO_8859_1);
+    String out = load("-Djava.library.path=" + folder).run().assertFailure()
+        .assertErr("the jar uses protocol " + ours, folder + ") uses protocol " + other,
+            "Install both from one build")
         .out();
     assertFalse(out.contains("shmmax"), out);
   }

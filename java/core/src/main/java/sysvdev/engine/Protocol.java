@@ -1,0 +1,153 @@
+package sysvdev.engine;
+
+/**
+ * The numbers that Java and the native library must agree on. {@code build.rs} turns each into a
+ * Rust constant of the same name, and does likewise for the ordinals of {@link Element}, {@link
+ * Reduction} and {@link Collective}. So a value must be an expression that means the same in both
+ * languages. The compiler inlines them all, and this class is never loaded.
+ */
+public final class Protocol {
+  // An endpoint's handle is an address, with flags for one call in its low bits.
+
+  /** The thread is virtual. */
+  static final int MAY_NOT_BLOCK = 1;
+  /** The virtual thread has parked, and repeats its call. */
+  static final int RESUMED = 1 << 1;
+  static final int INTERRUPTIBLE = 1 << 2;
+
+  // A buffer's form is the code of its element plus flags. With no flag, the base is an array.
+
+  /** The width of the code of an element, a collective or a reduction. */
+  static final int CODE_BITS = 4;
+  static final int DIRECT = 1 << CODE_BITS;
+  /** There is no base, and no byte is touched. */
+  static final int EMPTY = DIRECT << 1;
+  /** The byte order is not the machine's. */
+  static final int SWAPPED = DIRECT << 2;
+  /** The base is the array of a heap ByteBuffer. */
+  static final int WRAPPED = DIRECT << 3;
+  /** Above those flags, a region has its number of blocks, and a send or receive has its mode. */
+  static final int FORM_BITS = CODE_BITS + 4;
+  static final int SYNCHRONOUS = 1 << FORM_BITS;
+  static final int NON_BLOCKING = SYNCHRONOUS << 1;
+  static final int MAY_REFUSE = SYNCHRONOUS << 2;
+
+  /** The width of a message's length in bytes. */
+  static final int LENGTH_BITS = 36;
+
+  // A layout's plan is its extent, and then four words for each series of equal blocks.
+
+  static final int PLAN_EXTENT = 0;
+  static final int PLAN_FIRST_SERIES = 1;
+  static final int SERIES_START = 0;
+  static final int SERIES_LENGTH = 1;
+  static final int SERIES_REPEAT = 2;
+  static final int SERIES_STRIDE = 3;
+  static final int SERIES_WORDS = 4;
+
+  // The table of a region of uneven blocks has two words for each block.
+
+  static final int BLOCK_START = 0;
+  static final int BLOCK_BYTES = 1;
+  static final int BLOCK_WORDS = 2;
+
+  // Arguments and results of sends and receives.
+
+  /** As a source or a tag. */
+  static final int ANY = -2;
+  /** As a timeout. */
+  static final long FOREVER = 0x7fff_ffff_ffff_ffffL;
+  /** In place of a count: the virtual thread must park, and repeat the call. */
+  static final int BLOCKED = -1;
+  /** The width of the engine's tickets. It ignores the bits above. */
+  static final int TICKET_BITS = 61;
+  /** The ticket of a send that is complete. */
+  static final long DONE = 0;
+  /** In place of the ticket of a receive that {@link #MAY_REFUSE}. */
+  static final long REFUSED = -1;
+  /** In the ticket of a send: its virtual thread must park, and then finish it. */
+  static final long UNFINISHED = 1L << (TICKET_BITS + 1);
+
+  // An envelope's summary has the outcome in its lowest byte, then the element, source and tag.
+
+  static final int DELIVERED = 0;
+  static final int CANCELLED = 2;
+  /** The virtual thread must park, and wait again. */
+  static final int WOULD_BLOCK = 3;
+  /** The message did not suit the receive's buffer. */
+  static final int DIVERTED = 1;
+  static final int SUMMARY_ELEMENT_SHIFT = 8;
+  static final int SUMMARY_SOURCE_SHIFT = 16;
+  static final int SUMMARY_TAG_SHIFT = 32;
+
+  // A thread's staging is the payload to send, and then results: a few words and a payload each.
+
+  /** The longest payload in either direction. */
+  static final int PAYLOAD_BYTES = 4096;
+  /** Not a whole number of pages, since a load waits for a store that agrees with it in a page. */
+  static final int FIRST_RESULT = PAYLOAD_BYTES + 2304;
+  static final int SUMMARY_WORD = 0;
+  static final int BYTES_WORD = 1;
+  static final int IMMEDIATE_WORD = 2;
+  static final int TICKET_WORD = 3;
+  static final int RESULT_PAYLOAD_OFFSET = 64;
+  /** The longest payload of a result that is one of several. A lone one's covers the others. */
+  static final int RESULT_PAYLOAD_BYTES = 64;
+  static final int RESULT_BYTES = RESULT_PAYLOAD_OFFSET + RESULT_PAYLOAD_BYTES;
+
+  // Arguments of collectives.
+
+  /** A call's id is the context, with the call's number above it. */
+  static final int CALL_NUMBER_SHIFT = 32;
+  /** An operation is the code of the collective, with that of the reduction above it. */
+  static final int REDUCTION_SHIFT = CODE_BITS;
+  /** In an operation: the send and receive buffers may have bytes in common. */
+  static final int SAME_BUFFER = 1 << (2 * CODE_BITS);
+  /** A staged region's shape is its element, its number of blocks, and the bytes of each. */
+  static final int SHAPE_BLOCKS_SHIFT = CODE_BITS;
+  static final int SHAPE_BYTES_SHIFT = 16;
+
+  // The table that ranks exchange at Init has three words for each rank.
+
+  static final int PEER_UUID_HIGH = 0;
+  static final int PEER_UUID_LOW = 1;
+  static final int PEER_INBOX = 2;
+  static final int PEER_WORDS = 3;
+  /** In place of the inbox of a rank on another host. */
+  static final int REMOTE_INBOX = -1;
+
+  /** How the name of a job begins if the user has not chosen it. */
+  static final String DEFAULT_JOB_PREFIX = "default\0";
+
+  // Why a rank has ended.
+
+  static final int EXITED = 0;
+  static final int ABORTED = 1;
+  static final int THREW = 2;
+  static final int GAVE_UP = 3;
+  static final int UNSTARTABLE = 4;
+
+  // The words that shmctl gives for IPC_STAT and for IPC_INFO.
+
+  public static final int STAT_KEY = 0;
+  public static final int STAT_UID = 1;
+  public static final int STAT_GID = 2;
+  public static final int STAT_CREATOR_UID = 3;
+  public static final int STAT_CREATOR_GID = 4;
+  public static final int STAT_MODE = 5;
+  public static final int STAT_REMOVED = 6;
+  public static final int STAT_SIZE = 7;
+  public static final int STAT_ATTACH_TIME = 8;
+  public static final int STAT_DETACH_TIME = 9;
+  public static final int STAT_CHANGE_TIME = 10;
+  public static final int STAT_CREATOR_PID = 11;
+  public static final int STAT_LAST_PID = 12;
+  public static final int STAT_ATTACHMENTS = 13;
+  static final int STAT_WORDS = 14;
+  public static final int INFO_SHMMAX = 0;
+  public static final int INFO_SHMMNI = 1;
+  public static final int INFO_SHMALL = 2;
+  static final int INFO_WORDS = 3;
+
+  private Protocol() {}
+}
