@@ -40,8 +40,8 @@ public final class Endpoint {
   public static final long REFUSED = Protocol.REFUSED;
 
   /**
-   * Up to here, a send or a blocking receive goes by {@link Staging}. They pin their array once,
-   * mostly while the message travels. Other calls pay more for a pin, and stage all that fits.
+   * The longest send or blocking receive that is copied through {@link Staging}. A longer one pins
+   * its array, which costs it little. Pins cost other calls more, so they stage all that fits.
    */
   private static final int STAGED_BYTES = 512;
 
@@ -101,7 +101,7 @@ public final class Endpoint {
   }
 
   /**
-   * Sends what is still buffered, waits until every rank has called this or died, mentions messages
+   * Sends what is still buffered, waits until every rank has called this or died, reports messages
    * that were never received, and frees the segments. It is closed afterwards even if this throws.
    */
   public void close() {
@@ -439,7 +439,7 @@ public final class Endpoint {
     }
   }
 
-  /** The calling thread's, or null if it is virtual. The one that most programs use is at hand. */
+  /** The calling thread's staging, or null if it is virtual. The opener's needs no look-up. */
   Staging staging() {
     Staging first = openersStaging;
     return first != null && first.owner == Thread.currentThread() ? first : Staging.get();

@@ -15,7 +15,7 @@ import sysvdev.SysVException;
 
 /** The segments of one Init to Finalize cycle, and the table from UUID to rank. */
 final class Inboxes {
-  /** What {@link Member#exchange} gave. */
+  /** Each rank's UUID and inbox id, from {@link Member#exchange}. */
   private long[] peers = {};
   /** Each is made at its first use. */
   private UUID[] ids = {};
@@ -70,7 +70,7 @@ final class Inboxes {
     }
   }
 
-  /** Those of this host's ranks, in order. */
+  /** The addresses of the inboxes of this host's ranks, in rank order. */
   long[] addresses() {
     long[] addresses = new long[segments.length];
     int count = 0;
@@ -118,7 +118,7 @@ final class Inboxes {
     segments = new Segment[0];
   }
 
-  /** The length of the roomiest inbox within {@code most} and the limits, or else the smallest. */
+  /** The length of the largest inbox within {@code most} and the limits, or else the smallest. */
   private static native long plan(long member, long most);
 
   /** Reads the private field, which is no part of the API of package {@code sysvdev}. */

@@ -17,7 +17,7 @@ final class JvmExit implements Runnable {
 
   private JvmExit() {}
 
-  /** Does nothing the second time. */
+  /** Adds a rank to those that are finalized at exit, unless it is one already. */
   static synchronized void watch(RankHandle rankHandle) {
     if (WATCHED.isEmpty()) {
       runLast(new JvmExit());

@@ -45,7 +45,7 @@ public final class Layout {
 
   final long itemBytes;
 
-  /** Copies of the element's own, which spare each call a load. */
+  /** The element's ordinal and shift, copied here to save each call a load. */
   final int code;
 
   final int shift;

@@ -30,7 +30,7 @@ final class MainThread implements Runnable, Thread.UncaughtExceptionHandler {
     group = rankThread.getThreadGroup();
   }
 
-  /** Does nothing the second time. */
+  /** Starts the thread that watches the main thread, unless it runs already. */
   synchronized void watch() {
     if (watching) {
       return;
@@ -113,7 +113,7 @@ final class MainThread implements Runnable, Thread.UncaughtExceptionHandler {
   }
 
   private static boolean isHousekeeper(Thread other, ThreadGroup its) {
-    // Nobody can list the virtual threads. Once their timer runs, one may be asleep.
+    // Virtual threads cannot be listed. If their timer thread exists, one may be sleeping.
     if (other.getName().startsWith("VirtualThread-")) {
       return false;
     }

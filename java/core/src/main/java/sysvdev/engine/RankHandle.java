@@ -12,8 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * A rank's place on its job's board, kept through all its cycles. It is public for package {@code
- * sysvdev.launch}; programs have no use for it.
+ * A rank's entry on its job's board. It outlasts Finalize, since a rank may call Init again.
  */
 public final class RankHandle {
   /** The device's name, which {@code main} gets as its third argument. */

@@ -12,7 +12,7 @@ public final class Selection {
   /** Where the thread's last search of a long array found a request, for its caller's use. */
   public int cursor;
 
-  /** After {@link #await}, the first tickets have made way for positions. */
+  /** After {@link #await}, the first entries are the positions of the requests found. */
   private long[] tickets = new long[4];
 
   private int[] labels = new int[4];

@@ -71,7 +71,7 @@ final class VirtualCalls {
     }
   }
 
-  /** Sees a collective to its end. Its task is native memory until then. */
+  /** Resumes a collective until it ends. Its task holds native memory until then. */
   static void finishTask(Endpoint endpoint, long started) {
     long task = started;
     try {

@@ -95,7 +95,7 @@ public final class ThreadRank implements Runnable {
     }
   }
 
-  /** Gives the rank's first streams to their keeper. */
+  /** Hands the rank's initial streams to the object that holds its current ones. */
   public void connect(Streams keeper) {
     keeper.set(firstIn, firstOut, firstErr);
     streams = keeper;
