@@ -9,18 +9,17 @@
 use std::cell::UnsafeCell;
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, compiler_fence};
 use std::time::Duration;
-use std::{hint, thread};
 
-use crate::os;
+use super::sched::atomic::{AtomicBool, AtomicU32, AtomicUsize, compiler_fence};
+use super::sched::{can_fence_all, current_thread, fence_all, hint, thread};
 
 const SPINS: u32 = 32;
 const YIELDS: u32 = 256;
 /// A holder that keeps the lock longer is in a long copy or stopped for a garbage collection.
 const NAP: Duration = Duration::from_micros(200);
 /// Enough turns to pay for the microseconds that ending the favour takes.
-const TURNS_BEFORE_FAVOUR: u32 = 4096;
+const TURNS_BEFORE_FAVOUR: u32 = if cfg!(loom) { 1 } else { 4096 };
 const REENTERED: &str = "a thread has entered the endpoint from inside it";
 
 pub(super) struct Lock<T> {
@@ -44,7 +43,7 @@ impl<T> Lock<T> {
         Lock {
             held: AtomicUsize::new(0),
             contenders: AtomicU32::new(0),
-            maker: os::thread::current(),
+            maker: current_thread(),
             favours_maker: AtomicBool::new(false),
             makers_turns: AtomicU32::new(0),
             maker_inside: AtomicUsize::new(0),
@@ -55,7 +54,7 @@ impl<T> Lock<T> {
     /// Panics if the calling thread holds the lock already.
     #[inline(always)]
     pub fn lock(&self) -> Guard<'_, T> {
-        let thread = os::thread::current();
+        let thread = current_thread();
         let is_maker = thread == self.maker;
         let guard = |flag| Guard {
             lock: self,
@@ -88,12 +87,11 @@ impl<T> Lock<T> {
         };
         self.makers_turns.store(turns, Relaxed);
         if turns >= TURNS_BEFORE_FAVOUR {
-            self.favours_maker
-                .store(os::thread::can_fence_all(), Relaxed);
+            self.favours_maker.store(can_fence_all(), Relaxed);
         } else if self.favours_maker.load(Relaxed) {
             self.favours_maker.store(false, SeqCst);
             // FAVOUR
-            while !os::thread::fence_all() {
+            while !fence_all() {
                 thread::sleep(NAP);
             }
             self.contend(|| self.maker_inside.load(Acquire) == 0);
@@ -160,7 +158,7 @@ impl<T> Drop for Guard<'_, T> {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(loom)))]
 mod tests {
     use std::time::Instant;
 
@@ -202,5 +200,62 @@ mod tests {
             }
         });
         assert_eq!(*lock.lock(), own_turns + interruptions);
+    }
+}
+
+#[cfg(all(test, loom))]
+mod loom_tests {
+    use std::rc::Rc;
+
+    use loom::cell::Cell;
+    use loom::thread;
+
+    use super::*;
+
+    /// The maker, which starts with the favour, takes `turns` while each other thread takes one.
+    /// Loom fails it if two holders' accesses race, or if a thread spins for ever.
+    fn check(turns: u32, others: u32, preemptions: usize) {
+        let mut model = loom::model::Builder::new();
+        model.preemption_bound = Some(preemptions);
+        model.check(move || {
+            let lock = Rc::new(Lock::new(Cell::new(0)));
+            let bump = |lock: &Lock<Cell<u32>>| {
+                let count = lock.lock();
+                count.set(count.get() + 1);
+            };
+            assert!(lock.lock().is_maker() && lock.favours_maker.load(Relaxed));
+            let spawn = |lock: Rc<_>| thread::spawn(move || bump(&lock));
+            let threads = Vec::from_iter((0..others).map(|_| spawn(lock.clone())));
+            (0..turns).for_each(|_| bump(&lock));
+            threads.into_iter().for_each(|it| it.join().unwrap());
+            let count = lock.lock();
+            assert_eq!(count.get(), turns + others);
+            assert!(!count.is_wanted());
+        });
+    }
+
+    #[test]
+    fn the_favour_ends_and_returns_with_one_holder_at_a_time() {
+        check(3, 1, 3);
+    }
+
+    #[test]
+    fn a_third_thread_waits_for_the_end_of_the_favour() {
+        check(1, 2, 2);
+    }
+
+    #[test]
+    fn a_favoured_holder_sees_that_the_lock_is_wanted() {
+        loom::model(|| {
+            let lock = Rc::new(Lock::new(()));
+            drop(lock.lock());
+            let (guard, same) = (lock.lock(), lock.clone());
+            let other = thread::spawn(move || drop(same.lock()));
+            while !guard.is_wanted() {
+                thread::yield_now();
+            }
+            drop(guard);
+            other.join().unwrap();
+        });
     }
 }

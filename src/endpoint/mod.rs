@@ -44,12 +44,18 @@ mod window;
 mod buffer;
 mod caller;
 mod error;
+#[cfg_attr(loom, path = "loom/lock.rs")]
 mod lock;
 mod message;
+#[cfg_attr(loom, path = "loom/sched.rs")]
+mod sched;
 mod settings;
 mod signature;
 mod ticket;
 mod wait_reason;
+
+#[cfg(all(test, loom))]
+mod loom;
 
 pub use buffer::{RecvBuffer, RecvListener, SendBuffer, SharedRecvBuffer, copy_out};
 pub use caller::{CallSite, Caller, NativeThread};

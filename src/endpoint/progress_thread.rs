@@ -1,8 +1,7 @@
 //! Background progress, for when no thread of the program polls. It sends what Isend copied, takes
 //! in short or expected messages when their sender asks, and polls for the threads that are parked.
 
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::arrival::BufferPolicy;
 use super::caller::NativeThread;
@@ -10,6 +9,7 @@ use super::error::{Error, Fault};
 use super::guard::{Endpoint, EndpointGuard};
 use super::published::REVIEW_INTERVAL;
 use super::review::wake_all_for_review;
+use super::sched::{Instant, thread};
 use super::state::State;
 use crate::transport::Sleeper;
 

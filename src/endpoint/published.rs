@@ -1,11 +1,12 @@
 //! What this rank shows of its waits on the job's board.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::caller::CallSite;
 use super::incoming::Incoming;
 use super::message::{Address, Envelope};
+use super::sched::Instant;
 use super::signature::Signature;
 use super::teams::Teams;
 use super::wait_reason::WaitReason;

@@ -1,12 +1,13 @@
 //! Five times a second, a blocked rank asks whether its waits can still end, and says on the job's
 //! board what it waits for.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::caller::CallSite;
 use super::error::Error;
 use super::guard::EndpointGuard;
 use super::liveness::WaitFailure;
+use super::sched::Instant;
 use super::state::State;
 use super::ticket::Event;
 use super::wait_reason::WaitReason;

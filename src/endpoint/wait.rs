@@ -1,8 +1,7 @@
 //! How a thread waits: it spins, then yields, then sleeps or parks, and moves other messages
 //! meanwhile.
 
-use std::time::{Duration, Instant};
-use std::{hint, thread};
+use std::time::Duration;
 
 use super::arrival::BufferPolicy;
 use super::caller::CallSite;
@@ -11,6 +10,7 @@ use super::guard::EndpointGuard;
 use super::liveness::WaitFailure;
 use super::published::REVIEW_INTERVAL;
 use super::review::{Reasons, review_poll};
+use super::sched::{Instant, hint, thread};
 use super::state::State;
 use super::wait_reason::WaitReason;
 use crate::os;

@@ -72,29 +72,8 @@ impl Activity<'_> {
     }
 }
 
-/// The kernel's futex as loom can model it. A sleep never times out.
 #[cfg(loom)]
-mod futex {
-    use loom::sync::{Condvar, Mutex};
-
-    use super::{AtomicU32, Duration, Relaxed};
-
-    loom::lazy_static! {
-        static ref KERNEL: (Mutex<()>, Condvar) = Default::default();
-    }
-
-    pub fn wait(word: &AtomicU32, expected: u32, _timeout: Duration) {
-        let held = KERNEL.0.lock().unwrap();
-        if word.load(Relaxed) == expected {
-            drop(KERNEL.1.wait(held).unwrap());
-        }
-    }
-
-    pub fn wake_all(_word: &AtomicU32) {
-        let _held = KERNEL.0.lock().unwrap();
-        KERNEL.1.notify_all();
-    }
-}
+mod futex;
 
 #[cfg(all(test, loom))]
 mod loom_tests {

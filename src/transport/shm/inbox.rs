@@ -270,3 +270,6 @@ impl Memory for RingMemory {
         unsafe { self.area.start.cast().as_ref() }
     }
 }
+
+#[cfg(all(test, loom))]
+mod for_loom;

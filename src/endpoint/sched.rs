@@ -1,0 +1,8 @@
+//! What a waiting thread needs of the scheduler and the clock. Under loom, `loom/sched.rs` takes
+//! the place of this file.
+
+pub(super) use std::sync::atomic;
+pub(super) use std::time::Instant;
+pub(super) use std::{hint, thread};
+
+pub(super) use crate::os::thread::{can_fence_all, current as current_thread, fence_all};
