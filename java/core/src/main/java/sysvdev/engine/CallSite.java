@@ -2,8 +2,9 @@ package sysvdev.engine;
 
 /** Finds, for a blocked thread, the MPI call that it is in and the program's line that made it. */
 final class CallSite {
-  private static final String[] LIBRARY =
-      {"sysvdev.comm.", "sysvdev.engine.", "sysvdev.", "mpi.", "mpjdev.", "xdev."};
+  private static final String[] LIBRARY = {
+    "sysvdev.comm.", "sysvdev.engine.", "sysvdev.", "mpi.", "mpjdev.", "xdev."
+  };
 
   private CallSite() {}
 
