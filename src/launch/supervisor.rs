@@ -147,7 +147,7 @@ impl Supervisor {
         let (mut interruption, mut failed_at) = (None, None);
         while self.is_own_rank_running || self.processes.iter().any(Option::is_some) {
             match self.events.recv_timeout(BOARD_INTERVAL) {
-                // After a signal, exits stay off the board, or ranks would report each other's loss.
+                // After a signal no exit is recorded, or ranks would report each other's loss.
                 Ok(Event::ChildExited(index)) => self.reap(index, interruption.is_none()),
                 Ok(Event::Exiting(status)) => {
                     self.is_own_rank_running = false;

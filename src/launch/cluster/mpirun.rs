@@ -101,7 +101,7 @@ fn supervise(mut mpirun: Command, unreported_hosts: &[&str]) -> io::Result<i32> 
     let is_hydra = !unreported_hosts.is_empty();
     let closer = signals.handle();
     let forwarder = thread::spawn(move || {
-        // A terminal's signal has reached `mpirun` too, and a second would make it skip its cleanup.
+        // A terminal's signal has reached `mpirun` too, and after a second it skips its cleanup.
         for signal in signals.forever().filter(|it| it.sender.is_some()) {
             if is_hydra && signal.number == SIGUSR2 {
                 print("sysvrun: SIGUSR2 was ignored, since MPICH's mpirun dies of it; use SIGUSR1");

@@ -98,7 +98,7 @@ fn may_be_local(signal: &Caught, launcher: u32) -> bool {
 /// serve, since Open MPI starts ranks from threads that end early.
 fn end_with_launcher(launcher: u32, events: Sender<Event>) {
     if let Ok(Some(pidfd)) = PidFd::open(launcher) {
-        // Hydra's `mpiexec` reads this until the ranks, which inherit their proxy's socket, are gone.
+        // Hydra's `mpiexec` reads this for as long as a rank holds its proxy's socket.
         let report = hydra::is_first_on_host().then(|| stderr_writer(launcher));
         thread::spawn(move || {
             pidfd.await_exit();
