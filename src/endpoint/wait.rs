@@ -303,12 +303,11 @@ impl EndpointGuard<'_> {
         waiter.yields = waiter.yields.saturating_add(1);
         // It is enough that one thread stays awake, and a virtual one holds up others.
         let is_in_the_way = !may_block || state.waiters.awake() > 1 || waiter.is_displaced;
-        let is_tired = idle
-            >= if is_in_the_way {
-                BRIEF_TIME
-            } else {
-                YIELD_TIME
-            };
+        let is_tired = match is_in_the_way {
+            // On a busy host a yield costs a time slice, and many threads may need this carrier.
+            true => idle >= BRIEF_TIME || !may_block && state.waiters.parked() > 0,
+            false => idle >= YIELD_TIME,
+        };
         if waiter.policy != BufferPolicy::All
             && (is_tired || waiter.yields > YIELDS_BEFORE_BUFFERING)
         {
