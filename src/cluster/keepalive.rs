@@ -18,7 +18,8 @@ pub(super) struct Keepalive {
     /// The rank to ping.
     next: Option<usize>,
     host_timeout: Option<Duration>,
-    /// True from [`Self::await_all`] to the end of the cycle, when arriving packets are the endpoint's.
+    /// True from [`Self::await_all`] to the end of the cycle, when arriving packets are the
+    /// endpoint's.
     is_suspended: bool,
     /// Some while an answer is owed.
     silence: Option<Silence>,

@@ -78,7 +78,7 @@ pub(super) struct RankEntry {
     pub waits_for: BlockedWord,
     /// In a cluster job, the name of the rank's host.
     pub host: SeqLock<9>,
-    /// One entry of the job's list of different failures, or 0. Any rank may fill it.
+    /// One item of the job's list of different failures, or 0. Any rank may fill it.
     pub claim: AtomicU64,
     /// One more than the first rank that failed as this one did, or 0.
     pub failed_like: AtomicU32,

@@ -150,8 +150,8 @@ impl Library {
     /// Call it when all ranks are exiting, and this one with `status`.
     ///
     /// MPICH 4.0 over UCX can hang here, in a C program too: a rank that has flushed its own
-    /// connections stops answering the others' flushes. The pause makes that rare, since a rank then
-    /// asks before it answers. Should it still happen, the process exits without the library,
+    /// connections stops answering the others' flushes. The pause makes that rare, since a rank
+    /// then asks before it answers. Should it still happen, the process exits without the library,
     /// and `sysvrun` tells the launcher that all is well.
     pub fn finalize(self, status: i32) {
         // MPICH talks to its launcher, Hydra or srun, through this descriptor.
