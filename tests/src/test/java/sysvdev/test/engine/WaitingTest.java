@@ -8,6 +8,8 @@ import static sysvdev.test.engine.Jobs.quick;
 import java.time.Duration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import programs.engine.Checks;
 import programs.engine.Deadlocks;
 import programs.engine.Interrupts;
@@ -34,13 +36,16 @@ class WaitingTest {
 
   @Test
   void thousandsOfVirtualThreadsWaitAtOnce() {
-    pass(inEveryCall(2000, "96m"));
+    pass(waiters(2000, "96m").args("recv", "probe", "waitOne", "waitany", "waitsome", "waitall",
+        "ssend", "sendrecv", "longSend", "collective"));
   }
 
+  /** Each call gets new JVMs, where no memory that an earlier one has freed hides its growth. */
   @Tag("soak")
-  @Test
-  void hundredThousandVirtualThreadsWaitAtOnce() {
-    pass(inEveryCall(100_000, "1g").deadline(Duration.ofMinutes(10)));
+  @ParameterizedTest
+  @ValueSource(strings = {"recv", "probe", "waitOne", "waitany", "ssend", "collective"})
+  void hundredThousandVirtualThreadsWaitAtOnce(String call) {
+    pass(waiters(100_000, "700m").args(call).deadline(Duration.ofMinutes(10)));
   }
 
   /** A report takes five seconds, so the jobs run side by side. */
@@ -61,11 +66,6 @@ class WaitingTest {
   private static Job interrupts() {
     return quick(Interrupts.class,
         "recvIsWithdrawn", "receiveStaysActive", "sendStaysActive", "noMessageIsLost");
-  }
-
-  private static Job inEveryCall(int threads, String heap) {
-    return waiters(threads, heap).args("recv", "probe", "waitOne", "waitany", "waitsome", "waitall",
-        "ssend", "sendrecv", "longSend", "collective");
   }
 
   private static Job waiters(int threads, String heap) {
