@@ -21,8 +21,8 @@ public final class VirtualWaiters extends Checks {
   /** A property that gives the number of threads. */
   public static final String THREADS = "waiters";
   private static final int MOST_BYTES_EACH = 2048;
-  /** For the compiler and the collector. */
-  private static final int SLACK_BYTES = 24 * MIB;
+  /** What the compiler and the collector may take, which hides the cost of a small crowd. */
+  private static final int NOISE_BYTES = 24 * MIB;
 
   private final int count = Integer.getInteger(THREADS);
   private final ThreadFactory virtual = Threads.virtual();
@@ -138,7 +138,7 @@ public final class VirtualWaiters extends Checks {
     long grown = Usage.now().privateKib() - beforeKib << 10;
     String found = name + ": " + grown / threads + " native bytes for each of " + threads;
     System.out.println(found);
-    expect(grown <= (long) threads * MOST_BYTES_EACH + SLACK_BYTES, found);
+    expect(grown <= Math.max((long) threads * MOST_BYTES_EACH, NOISE_BYTES), found);
     sendInt(0, 1, threads);
     for (Thread waiter : waiters) {
       waiter.join();
