@@ -289,7 +289,9 @@ public class Comm {
     long start = Recorder.enter();
     try {
       Communicator on = Communicator.usable(communicator);
-      return new Request(on, on.isend(mode, buf, offset, count, type, dest, tag));
+      // The ticket comes first, since stores right after an allocation need no GC barrier.
+      long ticket = on.isend(mode, buf, offset, count, type, dest, tag);
+      return new Request(on, ticket);
     } catch (MessagingException e) {
       throw failure(call, e);
     } finally {

@@ -32,8 +32,9 @@ public class Request extends AbstractRequest<Status> {
 
   static Request ofReceive(
       Communicator on, Object buffer, int offset, int count, Datatype type, int source, int tag) {
+    long ticket = on.tryIrecv(buffer, offset, count, type, source, tag);
     Request request = new Request(on, buffer, offset, count, type);
-    request.startReceive(source, tag);
+    request.startReceive(ticket, source, tag);
     return request;
   }
 

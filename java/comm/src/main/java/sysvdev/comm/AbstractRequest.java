@@ -66,16 +66,12 @@ public abstract class AbstractRequest<S> {
     return failure(call, cause, comm);
   }
 
-  /** Starts the receive. It throws {@link MessagingException}, like the calls of a channel. */
-  protected final void startReceive(int source, int tag) {
-    AbstractDatatype.check(type);
-    int sender = comm.sender(source, tag);
-    long started = sender == Channel.PROC_NULL ? Endpoint.DONE : Endpoint.REFUSED;
-    if (sender != Channel.PROC_NULL && type.primitive) {
-      started =
-          comm.endpoint.tryIrecv(buffer, offset, count, type.layout, sender, tag, comm.context);
-    }
-    ticket = started == Endpoint.REFUSED ? startIntoEnvelope(sender, tag) : started;
+  /**
+   * Takes the result of {@link Channel#tryIrecv}, and starts the receive if that was refused. It
+   * throws {@link MessagingException}, like the calls of a channel.
+   */
+  protected final void startReceive(long tried, int source, int tag) {
+    ticket = tried == Endpoint.REFUSED ? startIntoEnvelope(comm.sender(source, tag), tag) : tried;
   }
 
   private long startIntoEnvelope(int sender, int tag) {
@@ -105,7 +101,7 @@ public abstract class AbstractRequest<S> {
     count = items.count();
     type = items.type();
     isCancelAsked = false;
-    startReceive(source, tag);
+    startReceive(comm.tryIrecv(buffer, offset, count, type, source, tag), source, tag);
   }
 
   /** Tells whether the endpoint has filled in the envelope. */

@@ -216,6 +216,22 @@ public class Channel {
   }
 
   /**
+   * Starts a receive before its request is allocated, and returns the ticket to pass to {@link
+   * AbstractRequest#startReceive}. That is DONE if the source is PROC_NULL, and may be REFUSED.
+   */
+  public final long tryIrecv(
+      Object buf, int offset, int count, AbstractDatatype type, int source, int tag) {
+    AbstractDatatype.check(type);
+    int sender = sender(source, tag);
+    if (sender == PROC_NULL) {
+      return Endpoint.DONE;
+    }
+    return type.primitive
+        ? endpoint.tryIrecv(buf, offset, count, type.layout, sender, tag, context)
+        : Endpoint.REFUSED;
+  }
+
+  /**
    * Makes the status of a receive with these arguments, and delivers what the endpoint could not.
    */
   final <S> S finish(
