@@ -14,7 +14,7 @@
     <dependency>
       <groupId>sysvdev</groupId>
       <artifactId>sysvdev</artifactId>
-      <version>0.2.1</version>
+      <version>0.3.0</version>
     </dependency>
   </dependencies>
 </project>
