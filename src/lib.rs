@@ -1,5 +1,5 @@
 //! Message passing over System V shared memory. Each module imports only those listed after it:
-//! `jni`, `launch`, `collective`, `endpoint`, `cluster`, `transport`, `datatype`, `observe`, `job`,
+//! `jni`, `launch`, `collective`, `endpoint`, `cluster`, `transport`, `datatype`, `job`, `observe`,
 //! `sysv`, `os`, `protocol`.
 
 mod cluster;
