@@ -6,8 +6,8 @@ use super::failure::{blame, disagreement, stray, tell_failure, unexpected};
 use super::piece::{PIECE_BYTES, Piece};
 use crate::datatype::Element;
 use crate::endpoint::{
-    Address, Context, EndpointGuard, Envelope, Error, Fault, Pattern, SendBuffer, Signature, Team,
-    Ticket, Until,
+    Address, Context, EndpointGuard, Envelope, Error, Fault, Message, Pattern, SendBuffer,
+    Signature, Team, Ticket, Until,
 };
 use crate::job::Collective;
 use crate::transport::LONGEST_PIECE_BYTES;
@@ -132,32 +132,65 @@ impl<'a, 'b> CollectiveCall<'a, 'b> {
     #[inline(always)]
     pub fn send(
         &mut self,
-        members: impl Iterator<Item = usize> + Clone,
+        mut members: impl Iterator<Item = usize> + Clone,
         piece: &Piece,
         buffer: &(impl SendBuffer + ?Sized),
     ) -> impl Future<Output = Result<(), Error>> {
         #[inline(always)]
         async move {
-            let (signature, addresses) = (self.signature_of(piece), members.map(self.addresses()));
-            let to = |address| message(address, self.id.sequence, signature, piece.len);
-            if (self.guard).share(
-                addresses.clone(),
-                &to(Address {
-                    rank: 0,
-                    context: 0,
-                }),
-                buffer,
-            )? {
-                return Ok(());
-            }
-            for address in addresses {
-                let ticket = self.guard.start_piece(&to(address), buffer)?;
-                if ticket != Ticket::DONE {
+            if !self.share(members.clone(), piece, buffer)? {
+                while let Some(ticket) = self.send_until_queued(&mut members, piece, buffer)? {
                     finish_send(self.guard, ticket).await?;
                 }
             }
             Ok(())
         }
+    }
+
+    #[inline(always)]
+    fn message(&self, address: Address, piece: &Piece) -> Message {
+        message(
+            address,
+            self.id.sequence,
+            self.signature_of(piece),
+            piece.len,
+        )
+    }
+
+    #[inline(always)]
+    fn share(
+        &mut self,
+        members: impl Iterator<Item = usize> + Clone,
+        piece: &Piece,
+        buffer: &(impl SendBuffer + ?Sized),
+    ) -> Result<bool, Error> {
+        let message = self.message(
+            Address {
+                rank: 0,
+                context: 0,
+            },
+            piece,
+        );
+        (self.guard).share(members.map(self.addresses()), &message, buffer)
+    }
+
+    /// Stops at the first send that must be awaited, and gives its ticket.
+    #[inline(always)]
+    fn send_until_queued(
+        &mut self,
+        members: &mut impl Iterator<Item = usize>,
+        piece: &Piece,
+        buffer: &(impl SendBuffer + ?Sized),
+    ) -> Result<Option<Ticket>, Error> {
+        for address in members.map(self.addresses()) {
+            let ticket = self
+                .guard
+                .start_piece(&self.message(address, piece), buffer)?;
+            if ticket != Ticket::DONE {
+                return Ok(Some(ticket));
+            }
+        }
+        Ok(None)
     }
 
     /// Receives a piece and lets `read` see it.

@@ -4,7 +4,7 @@ use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
 use super::barrier::barrier_flat;
-use super::blocks::{Blocks, Snapshot};
+use super::blocks::Blocks;
 use super::broadcast::broadcast_linear;
 use super::call::CollectiveCall;
 use super::call_id::CallId;
@@ -54,55 +54,48 @@ pub fn barrier(
 }
 
 /// Runs any collective but a barrier. The buffers must not overlap.
-pub async fn run(
+#[inline(always)]
+pub fn run(
     guard: &mut EndpointGuard<'_>,
     id: CallId,
     operation: Operation,
     send: &impl Blocks,
     receive: &mut impl Blocks,
-) -> Result<(), Error> {
-    let Operation {
-        call: kind,
-        root,
-        reduction,
-    } = operation;
-    let mut signature = Signature::of(kind, root, kind.reduces().then_some(reduction));
-    // These choose their algorithm by the length, so members must be seen to agree on it.
-    if matches!(kind, Call::Reduce | Call::Allreduce) {
-        signature = signature.carrying(send.element(), send.bytes(0));
-    }
-    let team = guard.borrow_team(id.context)?;
-    let mut call = CollectiveCall::begin(guard, &team, id, signature)?;
-    let (sent, received) = kind.blocks(call.rank() == root, call.size());
-    let hierarchy = match kind {
-        Call::Bcast | Call::Reduce | Call::Allreduce => Hierarchy::of(&call, root),
-        _ => None,
-    };
-    let outcome = match (kind, hierarchy) {
-        _ if send.count() < sent || receive.count() < received => {
-            Err(Fault::Collective("a buffer lacks a block for some rank".into()).into())
+) -> impl Future<Output = Result<(), Error>> {
+    async move {
+        let Operation {
+            call: kind,
+            root,
+            reduction,
+        } = operation;
+        let mut signature = Signature::of(kind, root, kind.reduces().then_some(reduction));
+        // These choose their algorithm by the length, so members must be seen to agree on it.
+        if matches!(kind, Call::Reduce | Call::Allreduce) {
+            signature = signature.carrying(send.element(), send.bytes(0));
         }
-        (Call::Bcast, Some(it)) => Box::pin(it.broadcast(&mut call, send, receive)).await,
-        (_, Some(it)) => Box::pin(it.reduce(&mut call, kind, reduction, send, receive)).await,
-        (Call::Bcast, None) => broadcast_linear(&mut call, root, send, receive).await,
-        _ if kind.reduces() => reduce::run(&mut call, kind, root, reduction, send, receive).await,
-        _ => exchange_direct(&mut call, kind, root, send, receive).await,
-    };
-    call.end(outcome)?;
-    guard.return_team(team);
-    Ok(())
-}
-
-/// As [`run`], for buffers that may overlap: it sends from a copy.
-pub async fn run_overlapping(
-    guard: &mut EndpointGuard<'_>,
-    id: CallId,
-    operation: Operation,
-    send: &impl Blocks,
-    receive: &mut impl Blocks,
-) -> Result<(), Error> {
-    let copy = guard.unlocked(|| Snapshot::of(send))?;
-    run(guard, id, operation, &copy, receive).await
+        let team = guard.borrow_team(id.context)?;
+        let mut call = CollectiveCall::begin(guard, &team, id, signature)?;
+        let (sent, received) = kind.blocks(call.rank() == root, call.size());
+        let hierarchy = match kind {
+            Call::Bcast | Call::Reduce | Call::Allreduce => Hierarchy::of(&call, root),
+            _ => None,
+        };
+        let outcome = match (kind, hierarchy) {
+            _ if send.count() < sent || receive.count() < received => {
+                Err(Fault::Collective("a buffer lacks a block for some rank".into()).into())
+            }
+            (Call::Bcast, Some(it)) => Box::pin(it.broadcast(&mut call, send, receive)).await,
+            (_, Some(it)) => Box::pin(it.reduce(&mut call, kind, reduction, send, receive)).await,
+            (Call::Bcast, None) => broadcast_linear(&mut call, root, send, receive).await,
+            _ if kind.reduces() => {
+                reduce::run(&mut call, kind, root, reduction, send, receive).await
+            }
+            _ => exchange_direct(&mut call, kind, root, send, receive).await,
+        };
+        call.end(outcome)?;
+        guard.return_team(team);
+        Ok(())
+    }
 }
 
 /// Runs a Reduce, an Allreduce or else a Scan by the caller's function. The operands stay in rank

@@ -1,19 +1,24 @@
 //! Collectives whose send and receive buffers may be the same memory.
 
-use super::blocks::Blocks;
+use super::blocks::{Blocks, Snapshot};
 use super::call_id::CallId;
-use super::dispatch::{Operation, run, run_overlapping};
+use super::dispatch::{Operation, run};
 use crate::endpoint::{EndpointGuard, Error};
 
 /// Where the buffers may overlap, the send buffer is copied first.
-pub async fn run_in_place(
+#[inline(always)]
+pub fn run_in_place(
     guard: &mut EndpointGuard<'_>,
     (id, operation, may_overlap): (CallId, Operation, bool),
     send: &impl Blocks,
     receive: &mut impl Blocks,
-) -> Result<(), Error> {
-    match may_overlap {
-        true => run_overlapping(guard, id, operation, send, receive).await,
-        false => run(guard, id, operation, send, receive).await,
+) -> impl Future<Output = Result<(), Error>> {
+    #[inline(always)]
+    async move {
+        if !may_overlap {
+            return run(guard, id, operation, send, receive).await;
+        }
+        let copy = guard.unlocked(|| Snapshot::of(send))?;
+        run(guard, id, operation, &copy, receive).await
     }
 }

@@ -7,7 +7,7 @@
 //! Each algorithm is an `async fn`. It is suspended only for a caller that may not block; for any
 //! other, [`complete`] runs it to its end in one poll.
 
-// An `async fn` does not pass `inline` on to its body, which short calls need.
+// An `async fn` does not pass `inline` on to its body, and keeps its arguments twice.
 #![allow(clippy::manual_async_fn)]
 
 mod barrier;
@@ -30,6 +30,6 @@ mod user_op;
 
 pub use blocks::{Blocks, Snapshot};
 pub use call_id::CallId;
-pub use dispatch::{Operation, barrier, combine, complete, finalize, run, run_overlapping};
+pub use dispatch::{Operation, barrier, combine, complete, finalize, run};
 pub use failure::give_up;
 pub use in_place::run_in_place;

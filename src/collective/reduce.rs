@@ -19,34 +19,36 @@ use crate::endpoint::{Call, Error};
 const SHORT_BYTES: usize = 1024;
 
 /// Checks the arguments of any built-in reduction, and chooses its algorithm.
-#[inline]
-pub(super) async fn run(
+#[inline(always)]
+pub(super) fn run(
     call: &mut CollectiveCall<'_, '_>,
     kind: Call,
     root: usize,
     reduction: Reduction,
     send: &impl Blocks,
     receive: &mut impl Blocks,
-) -> Result<(), Error> {
-    let (rank, size) = (call.rank(), call.size());
-    let own_block = if kind == Call::ReduceScatter { rank } else { 0 };
-    let kernel = Kernel::select(reduction, send.element(), send.bytes(own_block))?;
-    if let Some(piece) = Piece::of(send, own_block, 0, 0)
-        && (kind != Call::Reduce || rank == root)
-    {
-        check_own_block(call, &piece, receive, 0)?;
-    }
-    let short = size <= FEW_MEMBERS && send.bytes(0) <= SHORT_BYTES;
-    let reducer = &mut Reducer::new(call, kernel, send, receive);
-    match kind {
-        Call::Allreduce if size == 2 || short => allreduce_direct(reducer).await,
-        Call::Allreduce => reduce_scatter_gather(reducer, None).await,
-        Call::Reduce if size == 2 || send.bytes(0) <= PIECE_BYTES => {
-            reduce_linear(reducer, root).await
+) -> impl Future<Output = Result<(), Error>> {
+    async move {
+        let (rank, size) = (call.rank(), call.size());
+        let own_block = if kind == Call::ReduceScatter { rank } else { 0 };
+        let kernel = Kernel::select(reduction, send.element(), send.bytes(own_block))?;
+        if let Some(piece) = Piece::of(send, own_block, 0, 0)
+            && (kind != Call::Reduce || rank == root)
+        {
+            check_own_block(call, &piece, receive, 0)?;
         }
-        Call::Reduce => reduce_scatter_gather(reducer, Some(root)).await,
-        Call::ReduceScatter => reduce_scatter_direct(reducer).await,
-        _ => scan_chain(reducer).await,
+        let short = size <= FEW_MEMBERS && send.bytes(0) <= SHORT_BYTES;
+        let reducer = &mut Reducer::new(call, kernel, send, receive);
+        match kind {
+            Call::Allreduce if size == 2 || short => allreduce_direct(reducer).await,
+            Call::Allreduce => reduce_scatter_gather(reducer, None).await,
+            Call::Reduce if size == 2 || send.bytes(0) <= PIECE_BYTES => {
+                reduce_linear(reducer, root).await
+            }
+            Call::Reduce => reduce_scatter_gather(reducer, Some(root)).await,
+            Call::ReduceScatter => reduce_scatter_direct(reducer).await,
+            _ => scan_chain(reducer).await,
+        }
     }
 }
 
@@ -90,42 +92,32 @@ async fn reduce_scatter_gather(
     reducer: &mut Reducer<'_, '_, '_, impl Blocks, impl Blocks>,
     root: Option<usize>,
 ) -> Result<(), Error> {
-    let (rank, size, bytes) = (
-        reducer.call.rank(),
-        reducer.call.size(),
-        reducer.send.bytes(0),
-    );
-    let (owners, share) = if bytes <= PIECE_BYTES {
-        (0..1, PIECE_BYTES)
-    } else {
-        (
-            0..size,
+    let (rank, send) = (reducer.call.rank(), reducer.send);
+    let (size, bytes) = (reducer.call.size(), send.bytes(0));
+    let (owners, share) = match bytes <= PIECE_BYTES {
+        true => (1, PIECE_BYTES),
+        false => (
+            size,
             bytes.div_ceil(size).next_multiple_of(4096).min(PIECE_BYTES),
-        )
+        ),
     };
-    let send = reducer.send;
-    let receives = root.is_none_or(|root| root == rank);
-    for start in (0..bytes.max(1)).step_by(share * owners.len()) {
-        let shares = (owners.clone().zip(0..)).map_while(|(owner, nth)| {
-            Some((owner, Piece::of(send, 0, start + nth * share, share)?))
-        });
-        let foreign = shares.clone().filter(|(owner, _)| *owner != rank);
-        for (owner, piece) in foreign.clone() {
-            reducer.contribute(once(owner), 0, &piece).await?;
+    let is_receiver = move |member| root.is_none_or(|root| root == member);
+    for start in (0..bytes.max(1)).step_by(share * owners) {
+        let share_of = move |owner| Piece::of(send, 0, start + owner * share, share);
+        for owner in 0..owners {
+            if let Some(piece) = share_of(owner).filter(|_| owner != rank) {
+                reducer.contribute(once(owner), 0, &piece).await?;
+            }
         }
-        if let Some((_, piece)) = shares.clone().find(|(owner, _)| *owner == rank) {
-            let others = reducer
-                .call
-                .others()
-                .filter(|it| root.is_none_or(|root| root == *it));
-            reducer.fold(0..size, (0, &piece), others, receives).await?;
+        if let Some(piece) = share_of(rank).filter(|_| rank < owners) {
+            let others = reducer.call.others().filter(move |it| is_receiver(*it));
+            (reducer.fold(0..size, (0, &piece), others, is_receiver(rank))).await?;
         }
-        for (owner, piece) in foreign.filter(|_| receives) {
-            (reducer.call)
-                .receive(owner, &piece, |bytes| {
-                    reducer.receive.write(0, piece.at, bytes)
-                })
-                .await?;
+        for owner in 0..owners {
+            if let Some(piece) = share_of(owner).filter(|_| owner != rank && is_receiver(rank)) {
+                let write = |bytes: &[u8]| reducer.receive.write(0, piece.at, bytes);
+                reducer.call.receive(owner, &piece, write).await?;
+            }
         }
     }
     Ok(())

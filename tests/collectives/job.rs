@@ -225,7 +225,9 @@ impl Shared {
         let wanted = target.clone();
         Buffer::like(blocks, &wanted, true).fill(expected.as_deref().unwrap_or_default());
         match case.is_in_place {
-            true => collective::run_overlapping(guard, id, operation, &send, &mut receive).await?,
+            true => {
+                collective::run_in_place(guard, (id, operation, true), &send, &mut receive).await?
+            }
             false => collective::run(guard, id, operation, &send, &mut receive).await?,
         }
         assert!(*target == wanted, "{case}");
