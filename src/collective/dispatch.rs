@@ -62,6 +62,7 @@ pub fn run(
     send: &impl Blocks,
     receive: &mut impl Blocks,
 ) -> impl Future<Output = Result<(), Error>> {
+    #[inline(always)]
     async move {
         let Operation {
             call: kind,

@@ -13,7 +13,6 @@ pub fn run_in_place(
     send: &impl Blocks,
     receive: &mut impl Blocks,
 ) -> impl Future<Output = Result<(), Error>> {
-    #[inline(always)]
     async move {
         if !may_overlap {
             return run(guard, id, operation, send, receive).await;

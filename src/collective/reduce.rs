@@ -28,6 +28,7 @@ pub(super) fn run(
     send: &impl Blocks,
     receive: &mut impl Blocks,
 ) -> impl Future<Output = Result<(), Error>> {
+    #[inline(always)]
     async move {
         let (rank, size) = (call.rank(), call.size());
         let own_block = if kind == Call::ReduceScatter { rank } else { 0 };
