@@ -6,9 +6,12 @@ use std::ops::{BitAnd, BitOr, BitXor};
 use crate::datatype::{Element, Reduction};
 use crate::endpoint::{Error, Fault, constant};
 
-/// Combines later elements into earlier ones.
+/// The earlier elements, unless they are in the result already, and the later ones.
+type Operands<'a> = (Option<&'a [u8]>, &'a [u8]);
+
+/// Combines earlier elements with later ones.
 #[derive(Clone, Copy)]
-pub(super) struct Kernel(fn(&mut [u8], &[u8]));
+pub(super) struct Kernel(fn(&mut [u8], Operands));
 
 impl Kernel {
     /// Fails if the operation is not defined on a block of this element and length.
@@ -40,7 +43,13 @@ impl Kernel {
 
     #[inline(always)]
     pub fn apply(self, earlier: &mut [u8], later: &[u8]) {
-        (self.0)(earlier, later);
+        (self.0)(earlier, (None, later));
+    }
+
+    /// Saves the pass that would copy the earlier elements into the result.
+    #[inline(always)]
+    pub fn combine(self, result: &mut [u8], earlier: &[u8], later: &[u8]) {
+        (self.0)(result, (Some(earlier), later));
     }
 }
 
@@ -165,26 +174,36 @@ fn locate<T: Number>(earlier: [T; 2], later: [T; 2], later_is_better: bool) -> [
 }
 
 #[inline(always)]
-fn zip<T: Plain>(earlier: &mut [u8], later: &[u8], operation: impl Fn(T, T) -> T) {
+fn zip<T: Plain>(result: &mut [u8], operands: Operands, operation: impl Fn(T, T) -> T) {
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx2") {
         // SAFETY: the processor has just been seen to have AVX2.
-        return unsafe { zip_avx2(earlier, later, operation) };
+        return unsafe { zip_avx2(result, operands, operation) };
     }
-    zip_portable(earlier, later, operation);
+    zip_portable(result, operands, operation);
 }
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2")]
-fn zip_avx2<T: Plain>(earlier: &mut [u8], later: &[u8], operation: impl Fn(T, T) -> T) {
-    zip_portable(earlier, later, operation);
+fn zip_avx2<T: Plain>(result: &mut [u8], operands: Operands, operation: impl Fn(T, T) -> T) {
+    zip_portable(result, operands, operation);
 }
 
 #[inline(always)]
-fn zip_portable<T: Plain>(earlier: &mut [u8], later: &[u8], operation: impl Fn(T, T) -> T) {
-    let size = size_of::<T>();
-    for (a, b) in earlier.chunks_exact_mut(size).zip(later.chunks_exact(size)) {
-        operation(T::load(a), T::load(b)).store(a);
+fn zip_portable<T: Plain>(result: &mut [u8], operands: Operands, operation: impl Fn(T, T) -> T) {
+    let (size, (earlier, later)) = (size_of::<T>(), operands);
+    let pairs = result.chunks_exact_mut(size).zip(later.chunks_exact(size));
+    match earlier {
+        None => {
+            for (a, b) in pairs {
+                operation(T::load(a), T::load(b)).store(a);
+            }
+        }
+        Some(earlier) => {
+            for ((result, b), a) in pairs.zip(earlier.chunks_exact(size)) {
+                operation(T::load(a), T::load(b)).store(result);
+            }
+        }
     }
 }
 
@@ -197,6 +216,9 @@ mod tests {
         let mut result = bytes(earlier);
         let kernel = Kernel::select(reduction, Element::Double, result.len()).unwrap();
         kernel.apply(&mut result, &bytes(later));
+        let mut combined = vec![0; result.len()];
+        kernel.combine(&mut combined, &bytes(earlier), &bytes(later));
+        assert_eq!(combined, result);
         result.chunks(8).map(|it| f64::load(it).to_bits()).collect()
     }
 
@@ -227,8 +249,8 @@ mod tests {
         let later: Vec<u8> = (0..1000).map(|n| (n * 7) as u8).collect();
         let mut selected: Vec<u8> = (0..1000).map(|n| (n * 13) as u8).collect();
         let mut portable = selected.clone();
-        zip(&mut selected, &later, <i32 as Number>::product);
-        zip_portable(&mut portable, &later, <i32 as Number>::product);
+        zip(&mut selected, (None, &later), <i32 as Number>::product);
+        zip_portable(&mut portable, (None, &later), <i32 as Number>::product);
         assert_eq!(selected, portable);
     }
 }

@@ -71,23 +71,34 @@ impl<'r, 'a, 'b, S: Blocks, R: Blocks> Reducer<'r, 'a, 'b, S, R> {
                 receive,
                 scratch,
             } = self;
+            let send = *send;
             let in_place = keeps && receive.is_plain();
             if !in_place {
                 scratch.resize(piece.len, 0);
             }
-            for member in members.clone() {
-                let apply = |result: &mut [u8], bytes: &[u8]| match member == members.start {
-                    true => copy(result, bytes),
-                    false => kernel.apply(result, bytes),
+            // Among the first two, this member's operand is combined with the other's in one pass.
+            let (rank, first) = (call.rank(), members.start);
+            let is_paired = members.len() > 1 && (first..first + 2).contains(&rank);
+            for member in members {
+                let apply = |result: &mut [u8], bytes: &[u8], own: Option<&[u8]>| match own {
+                    Some(own) if member == first => kernel.combine(result, bytes, own),
+                    Some(own) => kernel.combine(result, own, bytes),
+                    None if member == first => copy(result, bytes),
+                    None => kernel.apply(result, bytes),
                 };
-                let add = |bytes: &[u8]| match in_place {
-                    true => receive.edit(0, piece.at, piece.len, |result| apply(result, bytes)),
-                    false => apply(scratch, bytes),
+                let mut add = |bytes: &[u8], own: Option<&[u8]>| match in_place {
+                    true => receive.edit(0, piece.at, piece.len, |it| apply(it, bytes, own)),
+                    false => apply(scratch, bytes, own),
                 };
-                if member == call.rank() {
-                    send.inspect(block, piece.at, piece.len, add);
-                } else {
-                    call.receive(member, piece, add).await?;
+                if member != rank {
+                    let takes_own = is_paired && member < first + 2;
+                    let read = move |bytes: &[u8]| match takes_own {
+                        true => send.inspect(block, piece.at, piece.len, |it| add(bytes, Some(it))),
+                        false => add(bytes, None),
+                    };
+                    call.receive(member, piece, read).await?;
+                } else if !is_paired {
+                    send.inspect(block, piece.at, piece.len, |it| add(it, None));
                 }
             }
             if keeps && !in_place {

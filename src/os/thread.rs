@@ -9,9 +9,22 @@ use rustix::thread::{MembarrierCommand, gettid, membarrier};
 
 /// Never 0, and no other live thread's.
 #[inline(always)]
+#[cfg(not(target_arch = "x86_64"))]
 pub fn current() -> usize {
     // SAFETY: it takes nothing and cannot fail.
     unsafe { libc::pthread_self() as usize }
+}
+
+/// The same without a call, since every MPI call asks.
+#[inline(always)]
+#[cfg(target_arch = "x86_64")]
+pub fn current() -> usize {
+    let pointer;
+    // SAFETY: the ELF ABI keeps the thread pointer at this address in every thread.
+    unsafe {
+        std::arch::asm!("mov {}, fs:0", out(reg) pointer, options(nostack, readonly, preserves_flags))
+    };
+    pointer
 }
 
 /// The number by which the kernel and profilers know the calling thread.
