@@ -1,7 +1,19 @@
 //! The shared libraries of this process.
 
+use std::path::Path;
+
+pub use libloading::Error;
 pub use libloading::os::unix::Library;
-use libloading::os::unix::RTLD_LAZY;
+use libloading::os::unix::{RTLD_GLOBAL, RTLD_LAZY, RTLD_NOW};
+
+/// Loads a library whose symbols those loaded later can use.
+///
+/// # Safety
+/// Its initialisers run, and must be sound.
+pub unsafe fn load_global(path: &Path) -> Result<Library, Error> {
+    // SAFETY: by this function's contract.
+    unsafe { Library::open(Some(path), RTLD_NOW | RTLD_GLOBAL) }
+}
 
 /// Finds a library that is loaded already, and never loads one.
 pub fn loaded(name: &str) -> Option<Library> {

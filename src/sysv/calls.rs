@@ -7,6 +7,7 @@ use libc::{IPC_CREAT, IPC_EXCL, IPC_RMID, IPC_SET, IPC_STAT, c_int, shmid_ds};
 
 use super::error::{Error, last_errno};
 use super::limits::{self, Limits};
+use crate::os::host::user_id;
 
 /// Like `IPC_STAT`, but takes an index into the kernel's table and returns the id.
 const SHM_STAT: c_int = 13;
@@ -48,8 +49,7 @@ pub struct Status {
 impl Status {
     /// Whether this user made the segment, still owns it, and alone may use it.
     pub fn is_private(&self) -> bool {
-        // SAFETY: geteuid takes nothing and cannot fail.
-        let user = unsafe { libc::geteuid() };
+        let user = user_id();
         self.uid == user && self.creator_uid == user && self.mode == OWNER_ONLY
     }
 }

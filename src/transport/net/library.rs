@@ -10,12 +10,11 @@ use std::thread;
 use std::time::{Duration, Instant};
 use std::{env, ptr};
 
-use libloading::os::unix::{self as loader, RTLD_GLOBAL, RTLD_NOW};
-
 use super::backoff::poll_interval;
 use super::packet::Packet;
 use crate::os::exit::exit_now;
 use crate::os::fault_handlers::FaultHandlers;
+use crate::os::library::{self, load_global};
 use crate::transport::error::Error;
 
 const SHIM_VERSION: c_int = 1;
@@ -38,14 +37,13 @@ struct Shim {
 impl Shim {
     /// The library is global, since its plug-ins need its symbols, and is never closed.
     fn open(path: &Path) -> Result<Shim, Error> {
-        let unusable = |error: libloading::Error| {
+        let unusable = |error: library::Error| {
             let cause = std::error::Error::source(&error).unwrap_or(&error);
             Error::Cluster(format!("cannot load the MPI shim: {cause}; build it again"))
         };
         // SAFETY: the file is our shim, and once its version is right these are its signatures.
         unsafe {
-            let file = loader::Library::open(Some(path), RTLD_NOW | RTLD_GLOBAL);
-            let file = ManuallyDrop::new(file.map_err(unusable)?);
+            let file = ManuallyDrop::new(load_global(path).map_err(unusable)?);
             let version = file.get::<extern "C" fn() -> c_int>("sysvdev_shim_version");
             if version.map_err(unusable)?() != SHIM_VERSION {
                 let path = path.display();
