@@ -11,13 +11,13 @@ use crate::protocol::{
 /// if a load has not fetched their lines.
 const CONFLICTING_STRIDE: isize = 256;
 
-/// `repeat` blocks of `len` bytes, `stride` apart.
-struct Block {
+/// One series of a plan: `repeat` blocks of `len` bytes, `stride` apart.
+struct Entry {
     start: isize,
     len: usize,
     repeat: usize,
     stride: isize,
-    /// Where the run ends in an item's part of the message.
+    /// Where the series ends in an item's part of the message.
     end: usize,
 }
 
@@ -25,19 +25,19 @@ struct Block {
 pub struct Layout {
     extent: isize,
     item_bytes: usize,
-    runs: Vec<Block>,
+    entries: Vec<Entry>,
 }
 
 impl Layout {
     /// Takes a plan, as the protocol lays it out.
     pub fn new(words: &[i64]) -> Layout {
         let mut end = 0;
-        let run = |series: &[i64; SERIES_WORDS as usize]| {
+        let entry = |series: &[i64; SERIES_WORDS as usize]| {
             let [start, len, repeat, stride] =
                 [SERIES_START, SERIES_LENGTH, SERIES_REPEAT, SERIES_STRIDE]
                     .map(|at| series[at as usize]);
             end += (len * repeat) as usize;
-            Block {
+            Entry {
                 start: start as isize,
                 len: len as usize,
                 repeat: repeat as usize,
@@ -45,16 +45,16 @@ impl Layout {
                 end,
             }
         };
-        let runs = words[PLAN_FIRST_SERIES as usize..]
+        let entries = words[PLAN_FIRST_SERIES as usize..]
             .as_chunks()
             .0
             .iter()
-            .map(run)
+            .map(entry)
             .collect();
         Layout {
             extent: words[PLAN_EXTENT as usize] as isize,
             item_bytes: end,
-            runs,
+            entries,
         }
     }
 
@@ -66,34 +66,34 @@ impl Layout {
     pub fn walk(&self, at: usize, total: usize, mut visit: impl FnMut(Series)) {
         let mut origin = self.distance(at);
         let within = at % self.item_bytes;
-        let mut index = self.runs.partition_point(|run| run.end <= within);
-        let first = &self.runs[index];
-        let into_run = within - (first.end - first.len * first.repeat);
-        let (mut block, mut skip) = (into_run / first.len, into_run % first.len);
+        let mut index = self.entries.partition_point(|entry| entry.end <= within);
+        let first = &self.entries[index];
+        let into_entry = within - (first.end - first.len * first.repeat);
+        let (mut block, mut skip) = (into_entry / first.len, into_entry % first.len);
         let mut done = 0;
         while done < total {
-            let run = &self.runs[index];
-            let offset = origin + run.start + block as isize * run.stride;
+            let entry = &self.entries[index];
+            let offset = origin + entry.start + block as isize * entry.stride;
             let left = total - done;
-            let (len, count) = if skip > 0 || left < run.len {
-                ((run.len - skip).min(left), 1)
-            } else if left >= (run.repeat - block) * run.len {
-                (run.len, run.repeat - block)
+            let (len, count) = if skip > 0 || left < entry.len {
+                ((entry.len - skip).min(left), 1)
+            } else if left >= (entry.repeat - block) * entry.len {
+                (entry.len, entry.repeat - block)
             } else {
-                (run.len, left / run.len)
+                (entry.len, left / entry.len)
             };
             visit(Series {
                 offset: offset + skip as isize,
-                stride: run.stride,
+                stride: entry.stride,
                 done,
                 len,
                 count,
             });
             done += len * count;
             (block, skip) = (block + count, 0);
-            if block == run.repeat {
+            if block == entry.repeat {
                 (index, block) = (index + 1, 0);
-                if index == self.runs.len() {
+                if index == self.entries.len() {
                     (index, origin) = (0, origin + self.extent);
                 }
             }
@@ -185,13 +185,13 @@ mod tests {
         #[test]
         fn any_part_of_a_message_is_gathered_from_the_right_bytes(
             extent in -40..40i64,
-            runs in prop::collection::vec([-30..30i64, 1..18, 1..5, -20..20], 1..4),
+            entries in prop::collection::vec([-30..30i64, 1..18, 1..5, -20..20], 1..4),
             cuts in any::<[prop::sample::Index; 2]>(),
         ) {
             let mut buffer: Vec<u8> = (0..1000).map(|n| (n % 251) as u8).collect();
             let mut message = vec![];
             for origin in [500, 500 + extent, 500 + 2 * extent] {
-                for [start, len, repeat, stride] in &runs {
+                for [start, len, repeat, stride] in &entries {
                     for first in (0..*repeat).map(|block| origin + start + block * stride) {
                         message.extend_from_slice(&buffer[first as usize..(first + len) as usize]);
                     }
@@ -199,7 +199,7 @@ mod tests {
             }
             let at = cuts[0].index(message.len());
             let mut part = vec![0; cuts[1].index(message.len() - at + 1)];
-            let layout = Layout::new(&[&[extent], runs.as_flattened()].concat());
+            let layout = Layout::new(&[&[extent], entries.as_flattened()].concat());
             let (origin, into) = (buffer.as_mut_ptr().wrapping_add(500), part.as_mut_ptr());
             // SAFETY: the model has just read every one of these bytes.
             layout.walk(at, part.len(), |it| unsafe { it.copy(origin, into, Direction::FromArray) });

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// EventKind a rank recorded since its last batch. Times are nanoseconds on the monotonic clock.
+/// What a rank recorded since its last batch. Times are nanoseconds on the monotonic clock.
 #[derive(Debug, Default, Deserialize, Serialize)]
 pub struct Batch {
     pub(super) rank: usize,

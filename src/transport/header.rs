@@ -67,6 +67,15 @@ const KINDS: [Kind; 16] = {
     ]
 };
 
+// A kind is encoded as its discriminant, so the table must follow the enum.
+const _: () = {
+    let mut code = 0;
+    while code <= Kind::Invalid as usize {
+        assert!(KINDS[code] as usize == code);
+        code += 1;
+    }
+};
+
 impl Kind {
     #[inline(always)]
     pub fn starts_message(self) -> bool {

@@ -33,7 +33,7 @@ pub(super) struct Sender {
     /// With the positions of their slots.
     loans: VecDeque<(u64, Loan)>,
     pub chunks_held: usize,
-    written_at_last_receipt: u64,
+    written_at_last_receive: u64,
 }
 
 impl Sender {
@@ -47,7 +47,7 @@ impl Sender {
             lane_tail: 0,
             loans: VecDeque::new(),
             chunks_held: 0,
-            written_at_last_receipt: 0,
+            written_at_last_receive: 0,
         }
     }
 
@@ -136,7 +136,7 @@ impl Sender {
     /// early overlaps that with other work. Call this before reading a fragment from the peer.
     #[inline(always)]
     pub fn expect_reply(&self, to: &Fragment) {
-        if to.bytes() > QUICK_BYTES && self.ring.written() != self.written_at_last_receipt {
+        if to.bytes() > QUICK_BYTES && self.ring.written() != self.written_at_last_receive {
             self.prepare_lane(to.bytes());
         }
     }
@@ -145,7 +145,7 @@ impl Sender {
     #[inline(always)]
     pub fn prepare_reply(&mut self, to: &Fragment) {
         let written = self.ring.written();
-        if replace(&mut self.written_at_last_receipt, written) != written
+        if replace(&mut self.written_at_last_receive, written) != written
             && to.bytes() <= QUICK_BYTES
         {
             if to.place() == Place::Lane {
