@@ -12,7 +12,8 @@ const DOUBLING_TIME: Duration = Duration::from_millis(200);
 /// What an unlikely stall earns, while the awaited ranks idle and while they compute.
 const IDLE_BYTES_PER_SECOND: f64 = (2 << 20) as f64;
 const BUSY_BYTES_PER_SECOND: f64 = IDLE_BYTES_PER_SECOND / 100.0;
-/// A longer gap between two looks means that this rank was at work.
+/// A longer gap between two looks means that this rank was at work. If it has received nothing
+/// meanwhile it may only poll seldom, and this much of the gap counts.
 const LONGEST_STEP: Duration = Duration::from_millis(1500);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,9 +64,11 @@ impl Allowance {
     }
 
     pub fn admits(&mut self, look: Look) -> bool {
-        let last = (self.last.replace(look))
-            .filter(|it| it.headway == look.headway && look.now - it.now <= LONGEST_STEP);
-        let step = last.map_or(Duration::ZERO, |it| look.now - it.now);
+        let last = (self.last.replace(look)).filter(|it| {
+            it.headway == look.headway
+                && (look.now - it.now <= LONGEST_STEP || it.matches == look.matches)
+        });
+        let step = last.map_or(Duration::ZERO, |it| LONGEST_STEP.min(look.now - it.now));
         if last.is_none() || matches!(look.stall, Stall::Unlikely { .. }) {
             self.doubt = Duration::ZERO;
         }
@@ -135,6 +138,23 @@ mod tests {
         for stall in [Stall::Possible, IDLE] {
             let mut allowance = Allowance::new(16 * MIB);
             assert_eq!(admitted_at(&mut allowance, stall, 24 * MIB, 2000), None);
+        }
+    }
+
+    #[test]
+    fn a_rank_that_seldom_polls_earns_memory_unless_it_receives() {
+        for (matches_per_look, admitted) in [(0, Some(2)), (1, None)] {
+            let mut allowance = Allowance::new(16 * MIB);
+            let first = (0..100).find(|nth| {
+                allowance.admits(Look {
+                    now: Duration::from_secs(60 * nth),
+                    stall: Stall::Possible,
+                    needed: 24 * MIB,
+                    headway: 0,
+                    matches: matches_per_look * nth,
+                })
+            });
+            assert_eq!(first, admitted);
         }
     }
 
