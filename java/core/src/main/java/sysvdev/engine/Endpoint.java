@@ -87,7 +87,11 @@ public final class Endpoint {
     try {
       long bufferCap = Settings.bufferCap();
       long eagerLimit = Settings.eagerLimit();
-      inboxes.connect(member);
+      if (Staging.get() == null) {
+        VirtualCalls.onPlatformThread(() -> inboxes.connect(member));
+      } else {
+        inboxes.connect(member);
+      }
       long handle = create(member.handle(), inboxes.addresses(), bufferCap, eagerLimit);
       endpoint = new Endpoint(member, inboxes, handle, isInFinalize);
     } catch (RuntimeException e) {
@@ -106,7 +110,11 @@ public final class Endpoint {
    */
   public void close() {
     try {
-      close(handle);
+      if (staging() == null) {
+        VirtualCalls.onPlatformThread(() -> close(handle));
+      } else {
+        close(handle);
+      }
       progressThread.awaitEnd();
     } finally {
       inboxes.close();

@@ -5,6 +5,8 @@ import static sysvdev.engine.Protocol.FOREVER;
 import static sysvdev.engine.Protocol.MAY_NOT_BLOCK;
 import static sysvdev.engine.Protocol.RESUMED;
 
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 
@@ -86,6 +88,21 @@ final class VirtualCalls {
         resume(task, true);
       }
       stopWaiting(endpoint, true);
+    }
+  }
+
+  /**
+   * Runs a call that cannot be repeated. On its carrier it would keep out other virtual threads,
+   * such as those of the ranks in this JVM that it waits for.
+   */
+  static void onPlatformThread(Runnable call) {
+    try {
+      CompletableFuture.runAsync(call, task -> new Thread(task, "sysvdev-call").start()).join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw (RuntimeException) e.getCause();
     }
   }
 

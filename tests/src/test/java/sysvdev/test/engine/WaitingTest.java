@@ -14,6 +14,7 @@ import programs.engine.Checks;
 import programs.engine.Deadlocks;
 import programs.engine.Interrupts;
 import programs.engine.ManyRequests;
+import programs.engine.VirtualMain;
 import reliability.VirtualWaiters;
 import sysvdev.test.Front;
 import sysvdev.test.Job;
@@ -38,6 +39,12 @@ class WaitingTest {
   void thousandsOfVirtualThreadsWaitAtOnce() {
     pass(waiters(2000, "96m").args("recv", "probe", "waitOne", "waitany", "waitsome", "waitall",
         "ssend", "sendrecv", "longSend", "collective"));
+  }
+
+  @Test
+  void initAndFinalizeHoldNoCarrier() {
+    pass(onNewJdk(quick(VirtualMain.class)).ranks(3).on(Front.MULTICORE)
+        .flags("-Djdk.virtualThreadScheduler.parallelism=1"));
   }
 
   /** Each call gets new JVMs, where no memory that an earlier one has freed hides its growth. */
