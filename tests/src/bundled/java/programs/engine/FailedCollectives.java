@@ -86,6 +86,17 @@ public final class FailedCollectives extends Checks {
     construct("Create", isBad -> world.Create(isBad ? null : world.Group()));
   }
 
+  /** Rank 0 makes two calls that the other ranks skip, and the second fails. */
+  public void createOutOfStep() {
+    if (rank == 0) {
+      world.Create(world.Group().Incl(new int[] {0}));
+      expect(throwsIn(() -> world.Create(null)), "Create took a null group");
+    }
+    expect(throwsIn(() -> world.Create(world.Group())), "Create paired with another call");
+    Intracomm made = ((Intracomm) world.clone()).Create(world.Group());
+    call(made, Call.ALLGATHER, Fault.NONE, MPI.INT, null);
+  }
+
   /** The two groups are rank 0 and the rest. */
   public void intercomm() {
     Intracomm local = world.Split(Math.min(rank, 1), 0);

@@ -14,7 +14,8 @@ import sysvdev.engine.Team;
  * <p>A rank without a valid group does not know the members, so it tells all ranks of its failure
  * and reads nothing. Each message holds the number of its sender's call, by which later calls skip
  * what is left over. The numbers agree if all ranks make each call, as the standard asks; where
- * no call has failed, they have no effect.
+ * no call has failed, they have no effect. If they differ after a failure, nothing tells which
+ * calls belong together, so the call throws.
  */
 final class SubsetCalls {
   /** A message: an entry of a {@link ContextExchange}, the call's number, and 1 for a failure. */
@@ -28,6 +29,9 @@ final class SubsetCalls {
 
   /** The numbers of the calls in which this rank has read nothing. */
   private final BitSet abandoned = new BitSet();
+
+  /** The ranks with which no call has been paired since one failed, here or there. */
+  private final BitSet unsettled = new BitSet();
 
   private int number;
 
@@ -49,12 +53,28 @@ final class SubsetCalls {
         aside.send(message.array(), 0, MESSAGE_BYTES, BYTE, rank, 0, false);
       }
       int failed = -1;
+      int outOfStep = -1;
       for (int rank : members) {
         do {
           aside.recv(message.array(), 0, MESSAGE_BYTES, BYTE, rank, 0, false, ElementCount.FACTORY);
+          if (message.get(FAILED) != 0) {
+            unsettled.set(rank);
+          }
         } while (isLeftOver(message));
         message.get(0, entries, rank * entry.length, entry.length);
-        failed = message.get(FAILED) == 0 ? failed : rank;
+        if (unsettled.get(rank) && message.getInt(NUMBER) != number) {
+          outOfStep = rank;
+        } else if (message.get(FAILED) != 0) {
+          failed = rank;
+        } else {
+          unsettled.clear(rank);
+        }
+      }
+      if (outOfStep >= 0) {
+        throw new MessagingException(
+            "an earlier call on " + parent.name + " had a null or freed group, and rank "
+                + outOfStep + " has made another number of these calls;"
+                + " make each call on every rank, or use a clone of the communicator");
       }
       if (failed >= 0) {
         throw new MessagingException(
@@ -74,6 +94,7 @@ final class SubsetCalls {
   /** Fails the current call on the members, whoever they are. */
   void abandon() {
     abandoned.set(number);
+    unsettled.set(0, parent.team.size());
     ByteBuffer message = ByteBuffer.allocate(MESSAGE_BYTES);
     message.putInt(NUMBER, number).put(FAILED, (byte) 1);
     Channel aside = openAside();

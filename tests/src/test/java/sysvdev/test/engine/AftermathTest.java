@@ -27,6 +27,11 @@ class AftermathTest {
   }
 
   @Test
+  void createThatCannotBePairedThrowsOnEveryMember() {
+    pass(quick(FailedCollectives.class, "createOutOfStep").ranks(3));
+  }
+
+  @Test
   void failedCreateIntercommShiftsNoLaterOne() {
     pass(quick(FailedCollectives.class, "intercomm").ranks(3));
   }
