@@ -47,8 +47,8 @@ impl Player {
             element: Element::Byte,
             bytes,
         };
-        let mut session = self.endpoint.enter(&NativeThread).unwrap();
-        session
+        let mut guard = self.endpoint.enter(&NativeThread).unwrap();
+        guard
             .receive(&pattern, capacity, buffer, false, |_, _| ())
             .unwrap();
     }

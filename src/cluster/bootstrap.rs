@@ -7,7 +7,6 @@ use std::sync::Arc;
 use uuid::Uuid;
 
 use crate::job::Board;
-use crate::os::cpu::Cpus;
 use crate::os::host::{NAME_BYTES, host_name, ipc_domain};
 use crate::sysv::SegmentId;
 use crate::transport::{Error, Library};
@@ -17,8 +16,6 @@ pub(super) struct Placement {
     pub board: Arc<Board>,
     /// Each rank's host, named by its lowest rank.
     pub hosts: Vec<usize>,
-    /// How many more CPUs this host's ranks have together than this one, which may be bound.
-    pub further_cpus: usize,
 }
 
 /// Starts the MPI library, finds the ranks that can share segments with this one, and moves this
@@ -47,10 +44,6 @@ pub(super) fn bootstrap(
     let hosts: Vec<usize> = keys.iter().map(first_of).collect();
     let boards = library.allgather(own.id().0.to_le_bytes())?;
     let board = Board::attach(SegmentId(i32::from_le_bytes(boards[hosts[rank]])))?;
-    let own_cpus = Cpus::own();
-    let all_cpus = library.allgather(own_cpus.0)?.into_iter().zip(&hosts);
-    let local_cpus = all_cpus.filter_map(|(it, host)| (*host == hosts[rank]).then_some(Cpus(it)));
-    let further_cpus = local_cpus.fold(own_cpus, Cpus::union).count() - own_cpus.count();
     let mut own_name = [0; NAME_BYTES];
     iter::zip(&mut own_name, host_name().bytes()).for_each(|(to, byte)| *to = byte);
     let names = library.allgather(own_name)?;
@@ -60,12 +53,5 @@ pub(super) fn bootstrap(
     }
     board.place(hosts.clone());
     own.move_to(&board);
-    Ok((
-        library,
-        Placement {
-            board,
-            hosts,
-            further_cpus,
-        },
-    ))
+    Ok((library, Placement { board, hosts }))
 }

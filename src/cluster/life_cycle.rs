@@ -77,11 +77,6 @@ pub fn connect(links: &mut Links, member: &Arc<Member>) -> Result<(), Error> {
     Ok(())
 }
 
-/// How many more CPUs this host's ranks have together than this one, which may be bound.
-pub fn further_cpus() -> usize {
-    CLUSTER.get().map_or(0, |it| it.placement.further_cpus)
-}
-
 /// It runs after Java's shutdown hooks, which may still call `MPI.Finalize`.
 fn leave(status: i32) {
     if let Some(cluster) = CLUSTER.get()

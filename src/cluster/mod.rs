@@ -7,4 +7,4 @@ mod bootstrap;
 mod keepalive;
 mod life_cycle;
 
-pub use life_cycle::{connect, exchange, further_cpus, join};
+pub use life_cycle::{connect, exchange, join};

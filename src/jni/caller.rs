@@ -11,7 +11,10 @@ use super::boundary::Throw;
 use super::jvm::{GlobalRef, aside};
 use super::upcalls::{JavaThread, Upcalls};
 use crate::endpoint::{CallSite, Caller, Endpoint, EndpointGuard, Error};
-use crate::protocol::{FOREVER, INTERRUPTIBLE, MAY_NOT_BLOCK, RESUMED};
+use crate::protocol::{
+    FOREVER, INTERRUPTIBLE, MAY_NOT_BLOCK, RESUMED, SITE_CALL, SITE_IN_FINALIZE, SITE_LINE,
+    SITE_OTHER_THREADS,
+};
 
 const FLAGS: jlong = (MAY_NOT_BLOCK | RESUMED | INTERRUPTIBLE) as jlong;
 const _: () = assert!(align_of::<Endpoint>() > FLAGS as usize);
@@ -90,12 +93,12 @@ impl Caller for JavaCaller {
         let text = aside(|env| unsafe { Upcalls::get().describe_call(env, self.object) });
         // A full heap or stack only costs the report a line.
         let text = text.unwrap_or_default();
-        let mut lines = text.lines().map(String::from);
+        let line = |index: i32| text.lines().nth(index as usize).unwrap_or_default();
         CallSite {
-            call: lines.next().unwrap_or_default(),
-            line: lines.next().unwrap_or_default(),
-            other_threads: lines.next().is_none_or(|it| it == "true"),
-            in_finalize: lines.next().is_some_and(|it| it == "true"),
+            call: line(SITE_CALL).into(),
+            line: line(SITE_LINE).into(),
+            other_threads: line(SITE_OTHER_THREADS) != "false",
+            in_finalize: line(SITE_IN_FINALIZE) == "true",
         }
     }
 

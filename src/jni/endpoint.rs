@@ -1,7 +1,6 @@
 //! The native methods that create, run and end a `sysvdev.engine.Endpoint`.
 
 use std::ptr;
-use std::thread::available_parallelism;
 
 use jni::EnvUnowned;
 use jni::objects::{JClass, JLongArray, JObject};
@@ -34,15 +33,13 @@ extern "system" fn Java_sysvdev_engine_Endpoint_create(
             addresses.into_iter().enumerate().map(open).collect();
         let inboxes = inboxes?;
         Upcalls::look_up(env)?;
-        // A cluster's launcher may have bound the ranks to different CPUs.
-        let cpus = available_parallelism().map_or(1, usize::from) + cluster::further_cpus();
+        let member = member_of(member)?;
         let settings = Settings::new(
             buffer_cap.try_into().ok(),
             eager_limit as usize,
             ranks,
-            cpus,
+            member.local_cpus(),
         );
-        let member = member_of(member)?;
         let mut links = Links::new(member.local_place().0, &inboxes);
         cluster::connect(&mut links, &member)?;
         let endpoint = Endpoint::new(member, links, settings);

@@ -19,8 +19,7 @@ extern "system" fn Java_sysvdev_engine_Inboxes_plan(
 ) -> jlong {
     with_env(env, |_| {
         let (_, ranks) = member_of(member)?.local_place();
-        let share = Limits::read()?.fair_share(ranks as u64).min(most as u64);
-        Ok(Geometry::within(ranks, share as usize).bytes() as jlong)
+        Ok(Geometry::fair(ranks, most as u64, &Limits::read()?).bytes() as jlong)
     })
 }
 

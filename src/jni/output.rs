@@ -8,7 +8,7 @@ use jni::{Env, EnvUnowned, JValue, jni_sig, jni_str};
 
 use super::boundary::{Throw, with_env};
 use super::job::board_and_rank;
-use crate::job::{ExitReason, write_stamped};
+use crate::job::write_stamped;
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_sysvdev_engine_StampedOutput_write(
@@ -29,7 +29,7 @@ extern "system" fn Java_sysvdev_engine_StampedOutput_write(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_engine_RankStreams_noteEmptyRead(
+extern "system" fn Java_sysvdev_engine_RankStreams_recordEmptyRead(
     env: EnvUnowned,
     _: JClass,
     handle: jlong,
@@ -49,12 +49,10 @@ extern "system" fn Java_sysvdev_engine_Uncaught_isRepeat(
 ) -> jboolean {
     with_env(env, |env| {
         let (board, rank) = board_and_rank(handle)?;
-        // The launcher speaks only of ranks that fail, and another thread's exception fails none.
-        let fails = is_fatal || matches!(board.exit_reason(rank), Some(ExitReason::Threw(_)));
         let trace = (!trace.is_null())
             .then(|| trace.try_to_string(env))
             .transpose()?;
-        Ok(fails && board.is_repeat(rank, trace.as_deref()))
+        Ok(board.is_repeat(rank, is_fatal, trace.as_deref()))
     })
 }
 

@@ -4,6 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::atomic::Ordering::SeqCst;
 
 use super::board::Board;
+use super::exit::ExitReason;
 
 /// A claim is a fingerprint, and in these low bits one more than the rank.
 const RANK_MASK: u64 = 0xffff;
@@ -22,11 +23,13 @@ pub struct Alike {
 impl Board {
     /// Whether another rank has printed the like of `trace`, so that the launcher names this one
     /// instead. `None` stands for the loss of another rank.
-    pub fn is_repeat(&self, rank: usize, trace: Option<&str>) -> bool {
+    pub fn is_repeat(&self, rank: usize, is_fatal: bool, trace: Option<&str>) -> bool {
         let Ok(entry) = self.entry(rank) else {
             return false;
         };
-        if !self.is_supervised() || entry.failed_like.load(SeqCst) != 0 {
+        // The launcher speaks only of ranks that fail, and another thread's exception fails none.
+        let fails = is_fatal || matches!(self.exit_reason(rank), Some(ExitReason::Threw(_)));
+        if !fails || !self.is_supervised() || entry.failed_like.load(SeqCst) != 0 {
             return false;
         }
         let own = trace.map_or(PEER_LOST, fingerprint) & !RANK_MASK | (rank as u64 + 1);
@@ -99,7 +102,7 @@ mod tests {
             None,
             None,
         ];
-        let repeats = (0..6).filter(|rank| board.is_repeat(*rank, traces[*rank]));
+        let repeats = (0..6).filter(|rank| board.is_repeat(*rank, true, traces[*rank]));
         assert_eq!(Vec::from_iter(repeats), [1, 5]);
         let groups = board.failures_alike().into_iter();
         assert_eq!(

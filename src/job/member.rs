@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex};
+use std::thread::available_parallelism;
 use std::time::Duration;
 
 use uuid::Uuid;
@@ -16,6 +17,7 @@ use super::heartbeat::Beat;
 use super::remote::{Answer, REPORTER, RemoteRank};
 use super::watch::{Process, Watch};
 use crate::os::clock::{cpu_time_of, monotonic_nanos};
+use crate::os::cpu::Cpus;
 use crate::os::mutex::lock;
 use crate::sysv::SegmentId;
 
@@ -165,9 +167,24 @@ impl Member {
     pub fn cpu_time(&self, rank: usize) -> Duration {
         let time = match self.is_remote(rank) {
             true => lock(&self.remote).get(&rank).map(RemoteRank::cpu_time),
-            false => cpu_time_of(Process(self.board.entries()[rank].process.load(SeqCst)).pid()),
+            false => cpu_time_of(self.pid(rank)),
         };
         time.unwrap_or_default()
+    }
+
+    fn pid(&self, rank: usize) -> u32 {
+        Process(self.board.entries()[rank].process.load(SeqCst)).pid()
+    }
+
+    /// How many CPUs this host's ranks may use together. Each may be bound to others.
+    pub fn local_cpus(&self) -> usize {
+        let ranks = (0..self.size()).filter(|rank| !self.is_remote(*rank));
+        let mut pids = Vec::from_iter(ranks.map(|rank| self.pid(rank)));
+        pids.dedup();
+        let own = Cpus::own();
+        let all = pids.into_iter().map(Cpus::of).fold(own, Cpus::union);
+        // This count of its own also heeds a cgroup's quota.
+        available_parallelism().map_or(1, usize::from) + all.count() - own.count()
     }
 
     /// No thread is blocked any more.

@@ -9,7 +9,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::board::Board;
-use super::deadlock::{BlockedState, Wait};
+use super::deadlock::tests::{blocked_in, receive};
+use super::deadlock::BlockedState;
 use super::discovery::discover;
 use super::exit::ExitReason;
 use super::heartbeat::Beat;
@@ -25,24 +26,6 @@ fn members<const N: usize>() -> (Arc<Board>, [Member; N]) {
     let board = Board::create(N).unwrap();
     let members = std::array::from_fn(|rank| Member::join(board.clone(), rank).unwrap());
     (board, members)
-}
-
-fn receive(peer: usize, tag: i32) -> Wait {
-    Wait {
-        call: "Recv".into(),
-        site: "Main.java:7".into(),
-        communicator: "COMM_WORLD".into(),
-        peer: Some(peer),
-        tag: Some(tag),
-        ..Wait::default()
-    }
-}
-
-fn blocked_in(wait: Wait) -> BlockedState {
-    BlockedState {
-        waits: vec![wait],
-        ..BlockedState::default()
-    }
 }
 
 fn unique_name() -> String {

@@ -6,7 +6,7 @@ use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
 use super::process::to_pid;
 
-/// A bit for each CPU, in plain bytes that can be sent to another process.
+/// A bit for each CPU.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cpus(pub [u8; CpuSet::MAX_CPU / 8]);
 

@@ -5,7 +5,7 @@ mod detection;
 mod diagnosis;
 mod report;
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
 
 pub use blocked_state::{BlockedState, Collective, Unmatched, Wait};
 pub(super) use detection::Meter;

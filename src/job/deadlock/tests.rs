@@ -5,7 +5,7 @@ use crate::job::heartbeat::Beat;
 
 const SECOND: u64 = 1_000_000_000;
 
-fn receive(peer: usize, tag: i32) -> Wait {
+pub fn receive(peer: usize, tag: i32) -> Wait {
     Wait {
         call: "Recv".into(),
         site: "Main.java:7".into(),
@@ -16,7 +16,7 @@ fn receive(peer: usize, tag: i32) -> Wait {
     }
 }
 
-fn blocked_in(wait: Wait) -> BlockedState {
+pub fn blocked_in(wait: Wait) -> BlockedState {
     BlockedState {
         waits: vec![wait],
         ..BlockedState::default()

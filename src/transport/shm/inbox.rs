@@ -20,7 +20,7 @@ use super::atomic::{AtomicU32, AtomicU64};
 use super::doorbell::{Activity, Doorbell};
 use super::ring::{Memory, Slot};
 use crate::job::MAX_RANKS;
-use crate::sysv::Segment;
+use crate::sysv::{Limits, Segment};
 use crate::transport::error::Error;
 
 const MAGIC: u64 = u64::from_le_bytes(*b"sysvINBX");
@@ -72,6 +72,11 @@ impl Geometry {
             lane_bytes: (share(512 << 10, 4 << 10, 128 << 10) >> times).max(1024),
             chunks: 64 >> times,
         }
+    }
+
+    /// The roomiest layout of at most `bytes` that leaves the other ranks their share.
+    pub fn fair(ranks: usize, bytes: u64, limits: &Limits) -> Geometry {
+        Geometry::within(ranks, limits.fair_share(ranks as u64).min(bytes) as usize)
     }
 
     /// The roomiest layout of at most `bytes`, or else the smallest.

@@ -61,9 +61,8 @@ record Suite(
     collectives.addAll(sized(names, 8, KIB, 32 * KIB, MIB));
     suites.add(beside("collectives", "Collectives on two ranks, µs", 2, collectives, C));
     for (int ranks : new int[] {4, 8, 32}) {
-      List<String> crowded = List.of("allreduce/8", "halo/" + KIB);
-      suites.add(
-          beside("crowded-" + ranks, ranks + " ranks, µs", ranks, crowded, List.of(OPEN_MPI)));
+      List<String> rows = List.of("allreduce/8", "halo/" + KIB);
+      suites.add(beside("ranks-" + ranks, ranks + " ranks, µs", ranks, rows, List.of(OPEN_MPI)));
     }
     List<String> objects = List.of("object/8", "rows/" + 64 * KIB, "rows/" + MIB);
     suites.add(beside("objects", "MPI.OBJECT, µs one way", 2, objects, List.of(STOCK)));

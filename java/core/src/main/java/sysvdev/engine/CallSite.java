@@ -8,8 +8,8 @@ final class CallSite {
 
   private CallSite() {}
 
-  /** Returns two lines: the call and the source line. */
-  static String describe() {
+  /** Fills in the call and the source line. */
+  static void describe(String[] lines) {
     String call = "";
     String line = "";
     for (StackTraceElement frame : new Throwable().getStackTrace()) {
@@ -21,7 +21,8 @@ final class CallSite {
       }
       call = frame.getMethodName();
     }
-    return call + "\n" + line;
+    lines[Protocol.SITE_CALL] = call;
+    lines[Protocol.SITE_LINE] = line;
   }
 
   /** Programs do live in subpackages such as mpi.examples, so only the devices' count. */

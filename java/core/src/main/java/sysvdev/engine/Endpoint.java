@@ -453,10 +453,14 @@ public final class Endpoint {
     return first != null && first.owner == Thread.currentThread() ? first : Staging.get();
   }
 
-  /** Four lines on a thread that has been blocked for a while, for the native library. */
+  /** Describes a thread that has been blocked for a while, for the native library. */
   String describeCall() {
-    return CallSite.describe() + "\n" + member.hasOtherThreads() + "\n"
-        + (isInFinalize != null && isInFinalize.getAsBoolean());
+    String[] lines = new String[Protocol.SITE_IN_FINALIZE + 1];
+    CallSite.describe(lines);
+    lines[Protocol.SITE_OTHER_THREADS] = String.valueOf(member.hasOtherThreads());
+    lines[Protocol.SITE_IN_FINALIZE] =
+        String.valueOf(isInFinalize != null && isInFinalize.getAsBoolean());
+    return String.join("\n", lines);
   }
 
   /** Moves messages while the program's own threads are busy elsewhere. */

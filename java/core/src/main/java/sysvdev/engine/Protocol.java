@@ -127,6 +127,13 @@ public final class Protocol {
   static final int GAVE_UP = 3;
   static final int UNSTARTABLE = 4;
 
+  // The lines that describe a blocked thread. The last two are true or false.
+
+  static final int SITE_CALL = 0;
+  static final int SITE_LINE = 1;
+  static final int SITE_OTHER_THREADS = 2;
+  static final int SITE_IN_FINALIZE = 3;
+
   // The words that shmctl gives for IPC_STAT and for IPC_INFO.
 
   public static final int STAT_KEY = 0;

@@ -114,7 +114,7 @@ public final class RankStreams {
 
     private int noted(int result) {
       if (result < 0) {
-        noteEmptyRead(rankHandle.handle());
+        recordEmptyRead(rankHandle.handle());
       }
       return result;
     }
@@ -124,5 +124,5 @@ public final class RankStreams {
 
   private static native void setInner(Object filter, boolean isInput, Object stream);
 
-  private static native void noteEmptyRead(long rankHandle);
+  private static native void recordEmptyRead(long rankHandle);
 }

@@ -1,6 +1,8 @@
 package xdev.sysvdev;
 
+import java.util.List;
 import java.util.function.BooleanSupplier;
+import mpi.Intracomm;
 import mpi.MPI;
 import mpjbuf.Buffer;
 import mpjdev.Request;
@@ -227,14 +229,16 @@ public final class SysVDevice implements Device {
 
   /**
    * MPJ Express's Finalize begins with a barrier of ordinary messages, and tells the device nothing
-   * until that is over. Only its frame on the stack shows that a rank will send no more.
+   * until that is over. After Init, it is the only collective that class MPI itself calls.
    */
   private static final class InFinalize implements BooleanSupplier {
     @Override
     public boolean getAsBoolean() {
-      return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
-          .walk(frames -> frames.anyMatch(frame ->
-              frame.getDeclaringClass() == MPI.class && frame.getMethodName().equals("Finalize")));
+      List<?> classes =
+          StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+              .walk(frames -> frames.map(StackWalker.StackFrame::getDeclaringClass).toList());
+      int caller = classes.indexOf(MPI.class);
+      return caller > 0 && classes.get(caller - 1) == Intracomm.class && MPI.Initialized();
     }
   }
 }
