@@ -15,6 +15,9 @@ const BUSY_BYTES_PER_SECOND: f64 = IDLE_BYTES_PER_SECOND / 100.0;
 /// A longer gap between two looks means that this rank was at work. If it has received nothing
 /// meanwhile it may only poll seldom, and this much of the gap counts.
 const LONGEST_STEP: Duration = Duration::from_millis(1500);
+/// A rank that receives messages of this length is busy with data. Shorter ones may be the
+/// heartbeats of a stalled job.
+const DATA_BYTES: u64 = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Stall {
@@ -36,6 +39,14 @@ pub(super) struct Look {
     /// Counts that change when buffered data is used up, and when anything is received.
     pub headway: u64,
     pub matches: u64,
+    pub matched_bytes: u64,
+}
+
+impl Look {
+    fn has_received_data_since(&self, earlier: &Look) -> bool {
+        let messages = self.matches - earlier.matches;
+        messages > 0 && self.matched_bytes - earlier.matched_bytes >= messages * DATA_BYTES
+    }
 }
 
 pub(super) struct Allowance {
@@ -66,6 +77,7 @@ impl Allowance {
     pub fn admits(&mut self, look: Look) -> bool {
         let last = (self.last.replace(look)).filter(|it| {
             it.headway == look.headway
+                && !look.has_received_data_since(it)
                 && (look.now - it.now <= LONGEST_STEP || it.matches == look.matches)
         });
         let step = last.map_or(Duration::ZERO, |it| LONGEST_STEP.min(look.now - it.now));
@@ -119,6 +131,7 @@ mod tests {
                 needed,
                 headway: millis / period,
                 matches: millis / period,
+                matched_bytes: 0,
             })
         })
     }
@@ -152,6 +165,25 @@ mod tests {
                     needed: 24 * MIB,
                     headway: 0,
                     matches: matches_per_look * nth,
+                    matched_bytes: 0,
+                })
+            });
+            assert_eq!(first, admitted);
+        }
+    }
+
+    #[test]
+    fn heartbeats_do_not_delay_relief_but_data_does() {
+        for (message_bytes, admitted) in [(8, Some(29)), (4000, None)] {
+            let mut allowance = Allowance::new(16 * MIB);
+            let first = (0..1000).find(|nth| {
+                allowance.admits(Look {
+                    now: Duration::from_millis(100 * nth),
+                    stall: Stall::Possible,
+                    needed: 60 * MIB,
+                    headway: 0,
+                    matches: nth / 10,
+                    matched_bytes: nth / 10 * message_bytes,
                 })
             });
             assert_eq!(first, admitted);

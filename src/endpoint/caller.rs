@@ -5,6 +5,7 @@ use std::task::{Wake, Waker};
 use std::thread::{self, Thread};
 use std::time::Duration;
 
+use super::error::Error;
 use crate::os;
 
 /// Where a blocked thread is in the user's program.
@@ -24,10 +25,10 @@ pub trait Caller {
     fn site(&self) -> CallSite;
 
     /// No other live thread's.
-    fn id(&self) -> u64;
+    fn id(&self) -> Result<u64, Error>;
 
     /// Ends this thread's [`Self::park`], or its next one. Any thread in the endpoint may use it.
-    fn waker(&self) -> Waker;
+    fn waker(&self) -> Result<Waker, Error>;
 
     /// Sleeps until a wake, an interrupt or the timeout, and perhaps less. The endpoint is unlocked.
     fn park(&self, timeout: Option<Duration>);
@@ -59,12 +60,12 @@ impl Caller for NativeThread {
         CallSite::default()
     }
 
-    fn id(&self) -> u64 {
-        os::thread::current() as u64
+    fn id(&self) -> Result<u64, Error> {
+        Ok(os::thread::current() as u64)
     }
 
-    fn waker(&self) -> Waker {
-        Arc::new(Unpark(thread::current())).into()
+    fn waker(&self) -> Result<Waker, Error> {
+        Ok(Arc::new(Unpark(thread::current())).into())
     }
 
     fn park(&self, timeout: Option<Duration>) {

@@ -39,6 +39,8 @@ pub enum Fault {
     Aborted { rank: usize },
     #[error("the thread was interrupted; no message is lost, so the call may be repeated")]
     Interrupted,
+    #[error("the thread's stack is too full to wait; recurse less deeply, or raise -Xss")]
+    StackFull,
     /// A caller that may not block must park, and repeat the call after its wake.
     #[error("the call would block")]
     WouldBlock,

@@ -133,8 +133,7 @@ impl<'a> EndpointGuard<'a> {
 
     /// A caller that may not block calls this when it gives up repeating a call.
     pub fn stop_waiting(&mut self) {
-        let thread = self.caller.id();
-        if let Ok(state) = self.state() {
+        if let (Ok(thread), Ok(state)) = (self.caller.id(), self.state()) {
             state.forget(thread);
             if state.waiters.polling() + state.waiters.parked() == 0 {
                 state.published.show_running();

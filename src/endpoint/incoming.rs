@@ -50,6 +50,7 @@ pub(super) struct Incoming {
     /// Present from the start of Finalize, when messages are no longer buffered.
     leftovers: Option<Leftovers>,
     matches: u64,
+    matched_bytes: u64,
     events: Events,
     recorder: Option<Arc<Recorder>>,
 }
@@ -72,6 +73,7 @@ impl Incoming {
             cursor: 0,
             leftovers: None,
             matches: 0,
+            matched_bytes: 0,
             events: Events::default(),
             recorder,
         }
@@ -99,6 +101,10 @@ impl Incoming {
     #[inline(always)]
     pub fn matches(&self) -> u64 {
         self.matches
+    }
+
+    pub fn matched_bytes(&self) -> u64 {
+        self.matched_bytes
     }
 
     pub fn has_posted(&self) -> bool {
@@ -182,7 +188,7 @@ impl Incoming {
             },
         )?;
         let ordinal = self.count_message(source);
-        self.note_match(source, ordinal);
+        self.note_match(source, ordinal, envelope.bytes);
         self.account(wire, source, envelope.bytes);
         Some(envelope)
     }
@@ -257,7 +263,7 @@ impl Incoming {
             Found::InRing(Arrival { envelope, fragment }) => {
                 wire.links.take(envelope.source, &fragment, read);
                 let ordinal = self.count_message(envelope.source);
-                self.note_match(envelope.source, ordinal);
+                self.note_match(envelope.source, ordinal, envelope.bytes);
                 self.account(wire, envelope.source, envelope.bytes);
                 if fragment.header().kind == Kind::Synchronous {
                     wire.notify(envelope.source, Header::notice(Kind::Matched, ordinal))?;
@@ -435,8 +441,9 @@ impl Incoming {
     }
 
     #[inline(always)]
-    fn note_match(&mut self, source: usize, ordinal: u64) {
+    fn note_match(&mut self, source: usize, ordinal: u64, bytes: usize) {
         self.matches += 1;
+        self.matched_bytes += bytes as u64;
         if let Some(recorder) = &self.recorder {
             recorder.received(source, ordinal);
         }
@@ -501,7 +508,7 @@ impl Incoming {
             (true, _) => Some(Kind::Matched),
             (false, needs_grant) => needs_grant.then_some(Kind::Grant),
         };
-        self.note_match(source, ordinal);
+        self.note_match(source, ordinal, self.requests[id].envelope.bytes);
         kind.map_or(Ok(()), |it| {
             wire.notify(source, Header::notice(it, ordinal))
         })

@@ -120,7 +120,7 @@ impl Relief {
             let _ = wire.links.ask(rank);
         }
         let is_computing = self.are_computing(member, &awaited.running, now);
-        let matches = incoming.matches();
+        let (matches, matched_bytes) = (incoming.matches(), incoming.matched_bytes());
         let look = |sender: usize, needed, headway| Look {
             now,
             stall: match awaited.running.is_empty() {
@@ -131,6 +131,7 @@ impl Relief {
             needed,
             headway,
             matches,
+            matched_bytes,
         };
         if let Some(bytes) = wire
             .outgoing

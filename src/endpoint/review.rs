@@ -35,7 +35,7 @@ impl EndpointGuard<'_> {
             member.check_processes();
             &*site.get_or_insert_with(|| caller.site())
         });
-        let (thread, state) = (caller.id(), self.state()?);
+        let (thread, state) = (caller.id()?, self.state()?);
         let reasons = reasons(state);
         if let Some(first) = reasons.first()
             && (state.published.room() > 0 || state.published.describes(thread))

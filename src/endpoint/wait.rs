@@ -371,11 +371,11 @@ impl EndpointGuard<'_> {
         self.check_interrupt(waiter)?;
         let (caller, state) = (self.caller(), self.state()?);
         (state.waiters).park(
-            caller.id(),
+            caller.id()?,
             || caller.waker(),
             reasons,
             state.incoming.watches(),
-        );
+        )?;
         state.wake_parked();
         state.escalate(reasons, true);
         state.call_progress_threads(reasons);
@@ -397,7 +397,7 @@ impl EndpointGuard<'_> {
 
     /// A thread that has parked may have been woken to review its wait.
     fn resume_wait(&mut self, waiter: &mut Waiter) -> Result<(), Error> {
-        let thread = self.caller().id();
+        let thread = self.caller().id()?;
         if self.state()?.waiters.take_review(thread) {
             waiter.spins = SPINS;
             self.review_wait(waiter)?;

@@ -9,6 +9,7 @@ use std::task::Waker;
 
 use smallvec::SmallVec;
 
+use super::error::Error;
 use super::matching::{Watch, Watches};
 use super::ticket::{Event, Request};
 use super::wait_reason::WaitReason;
@@ -139,11 +140,11 @@ impl Waiters {
     pub fn park(
         &mut self,
         thread: u64,
-        waker: impl FnOnce() -> Waker,
+        waker: impl FnOnce() -> Result<Waker, Error>,
         reasons: &[WaitReason],
         watches: &mut Watches,
-    ) {
-        let waker = self.remove(thread, watches).unwrap_or_else(waker);
+    ) -> Result<(), Error> {
+        let waker = self.remove(thread, watches).map_or_else(waker, Ok)?;
         let mut watch = None;
         let event = |reason: &WaitReason| match *reason {
             WaitReason::Receive(_, Some(ticket)) => Event::Request(ticket),
@@ -170,6 +171,7 @@ impl Waiters {
         };
         self.parked.insert(thread, Box::new(parked));
         self.parkings += 1;
+        Ok(())
     }
 
     /// Forgets a thread, if it has parked, and gives its waker.

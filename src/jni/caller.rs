@@ -10,7 +10,7 @@ use jni::sys::{JNIEnv, jlong, jobject};
 use super::boundary::Throw;
 use super::jvm::{GlobalRef, aside};
 use super::upcalls::{JavaThread, Upcalls};
-use crate::endpoint::{CallSite, Caller, Endpoint, EndpointGuard, Error};
+use crate::endpoint::{CallSite, Caller, Endpoint, EndpointGuard, Error, Fault};
 use crate::protocol::{
     FOREVER, INTERRUPTIBLE, MAY_NOT_BLOCK, RESUMED, SITE_CALL, SITE_IN_FINALIZE, SITE_LINE,
     SITE_OTHER_THREADS,
@@ -102,15 +102,14 @@ impl Caller for JavaCaller {
         }
     }
 
-    fn id(&self) -> u64 {
+    fn id(&self) -> Result<u64, Error> {
         let id = aside(|env| Upcalls::get().thread_id(env));
-        id.expect("the thread's stack is too full to call Java") as u64
+        Ok(id.ok_or(Fault::StackFull)? as u64)
     }
 
-    fn waker(&self) -> Waker {
-        let thread = aside(|env| Upcalls::get().current_thread(env))
-            .expect("the thread's stack is too full to call Java");
-        Arc::new(Unpark(thread)).into()
+    fn waker(&self) -> Result<Waker, Error> {
+        let thread = aside(|env| Upcalls::get().current_thread(env));
+        Ok(Arc::new(Unpark(thread.ok_or(Fault::StackFull)?)).into())
     }
 
     fn park(&self, timeout: Option<Duration>) {

@@ -256,11 +256,11 @@ impl Caller for VirtualThread {
         NativeThread.site()
     }
 
-    fn id(&self) -> u64 {
+    fn id(&self) -> Result<u64, Error> {
         NativeThread.id()
     }
 
-    fn waker(&self) -> Waker {
+    fn waker(&self) -> Result<Waker, Error> {
         NativeThread.waker()
     }
 

@@ -104,12 +104,12 @@ impl Caller for Thread {
         unreachable!("no model lasts until a review")
     }
 
-    fn id(&self) -> u64 {
-        self.id
+    fn id(&self) -> Result<u64, Error> {
+        Ok(self.id)
     }
 
-    fn waker(&self) -> Waker {
-        self.permit.clone().into()
+    fn waker(&self) -> Result<Waker, Error> {
+        Ok(self.permit.clone().into())
     }
 
     fn park(&self, _: Option<Duration>) {

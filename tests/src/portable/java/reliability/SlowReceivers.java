@@ -56,6 +56,25 @@ public final class SlowReceivers extends Checks {
     }
   }
 
+  /** The first worker is slow for longer than a stall is doubted, and polls meanwhile. */
+  public void masterReadsPollingWorker() throws InterruptedException {
+    int[] data = new int[MIB / Integer.BYTES];
+    for (int worker = 1; worker < size; worker++) {
+      for (int i = 0; i < SENT_MIB && (rank == 0 || rank == worker); i++) {
+        if (rank == 0) {
+          receiveStamped(data, i, worker, 0);
+        } else {
+          world.Send(stamp(data, i), 0, data.length, MPI.INT, 0, 0);
+        }
+        for (int polls = 0; rank == 1 && polls < 32; polls++) {
+          world.Iprobe(MPI.ANY_SOURCE, 1);
+          Thread.sleep(1);
+        }
+        checkMemory(i, MIB);
+      }
+    }
+  }
+
   /** With memory to spare, no Isend waits for a receiver that is away. */
   public void isendsRunAhead() throws IOException {
     int[] data = new int[MIB / Integer.BYTES];

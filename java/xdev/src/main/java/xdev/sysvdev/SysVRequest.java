@@ -1,5 +1,6 @@
 package xdev.sysvdev;
 
+import mpi.MPIException;
 import mpjbuf.Buffer;
 import mpjdev.CompletionHandler;
 import mpjdev.Request;
@@ -76,6 +77,9 @@ final class SysVRequest extends Request {
   public Status itest() {
     try {
       if (!waited && !channel.endpoint.test(ticket)) {
+        if (Thread.currentThread().isInterrupted() && isPolledByWait()) {
+          throw interrupted(new MessagingException("the thread was interrupted"));
+        }
         return null;
       }
     } catch (MessagingException e) {
@@ -117,7 +121,7 @@ final class SysVRequest extends Request {
       }
     } catch (WaitInterruptedException e) {
       settled = false;
-      throw channel.failure("Wait", e);
+      throw interrupted(e);
     } catch (MessagingException e) {
       failure = e;
     } catch (RuntimeException | Error e) {
@@ -125,6 +129,17 @@ final class SysVRequest extends Request {
       failure = new MessagingException("the request failed earlier with " + e);
       throw e;
     }
+  }
+
+  /** MPJ Express's Waitany and Waitsome never block in the device. They test in a loop. */
+  private static boolean isPolledByWait() {
+    return StackWalker.getInstance().walk(frames -> frames.anyMatch(frame ->
+        frame.getClassName().equals("mpi.Request") && frame.getMethodName().startsWith("Wait")));
+  }
+
+  /** MPJ Express passes what a request throws on to the program as it is. */
+  private MPIException interrupted(MessagingException cause) {
+    return new MPIException(channel.failure("Wait", cause));
   }
 
   private Status outcome(String call) {

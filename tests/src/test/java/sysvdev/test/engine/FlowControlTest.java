@@ -30,6 +30,11 @@ class FlowControlTest {
     pass(slow("pipeline", "masterReadsInOrder").ranks(3).on(front));
   }
 
+  @Test
+  void workerThatPollsIsNoStall() {
+    pass(slow("masterReadsPollingWorker").ranks(3));
+  }
+
   @ParameterizedTest
   @EnumSource
   void programsThatRelyOnBufferingFinish(Front front) {

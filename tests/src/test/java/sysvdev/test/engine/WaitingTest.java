@@ -27,6 +27,7 @@ class WaitingTest {
   void interruptEndsTheCallAndLosesNothing() {
     pass(interrupts());
     pass(interrupts().on(Front.MULTICORE));
+    pass(interrupts().on(Front.MPJ_EXPRESS));
     pass(onNewJdk(interrupts()));
   }
 
