@@ -7,8 +7,10 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Random;
 import mpi.Intracomm;
 import mpi.MPI;
@@ -20,6 +22,8 @@ public final class Costs {
   private static final int MATCHES = 1_500_000;
   private static final int SETTLE_MILLIS = 2000;
   private static final int IDLE_MILLIS = 3000;
+  private static final int WARMING_BATCHES = 100;
+  private static final int WARM_BATCHES = 21;
 
   private final Intracomm world = MPI.COMM_WORLD;
   private final int rank = world.Rank();
@@ -30,13 +34,17 @@ public final class Costs {
   public static void main(String[] args) throws IOException, InterruptedException {
     for (String argument : MPI.Init(args)) {
       String[] parts = argument.split("/");
-      Timing.report(argument, new Costs().measure(parts[0], Integer.parseInt(parts[1])));
+      double figure = new Costs().measure(parts[0], Integer.parseInt(parts[1]));
+      if (MPI.COMM_WORLD.Rank() == 0) {
+        System.out.printf(Locale.ROOT, "%s %.4f%n", argument, figure);
+      }
     }
     MPI.Finalize();
   }
 
   private double measure(String name, int amount) throws IOException, InterruptedException {
     return switch (name) {
+      case "first-over-warm" -> firstOverWarm(amount);
       case "match-posted-ns" -> matching(amount, true);
       case "match-unexpected-ns" -> matching(amount, false);
       case "send-heap-bytes" -> allocation(amount, true);
@@ -45,6 +53,31 @@ public final class Costs {
       case "alltoall-shared-mib" -> sharedMebibytes(amount);
       default -> throw new IllegalArgumentException("there is no measurement " + name);
     };
+  }
+
+  /** How many times longer a job's first steps take than as many warm ones. It must run first. */
+  private double firstOverWarm(int steps) {
+    world.Barrier();
+    double first = solverNanos(steps);
+    double[] later = new double[WARMING_BATCHES + WARM_BATCHES];
+    Arrays.setAll(later, batch -> solverNanos(steps));
+    Arrays.sort(later, WARMING_BATCHES, later.length);
+    return first / later[WARMING_BATCHES + WARM_BATCHES / 2];
+  }
+
+  /** A step is that of an iterative solver: an exchange of edges, and a sum. */
+  private double solverNanos(int steps) {
+    double[] edge = new double[100];
+    double[] ghost = new double[edge.length];
+    double[] residual = new double[1];
+    long start = System.nanoTime();
+    for (int i = 0; i < steps; i++) {
+      Request incoming = world.Irecv(ghost, 0, ghost.length, MPI.DOUBLE, 1 - rank, 0);
+      world.Isend(edge, 0, edge.length, MPI.DOUBLE, 1 - rank, 0).Wait();
+      incoming.Wait();
+      world.Allreduce(ghost, 0, residual, 0, 1, MPI.DOUBLE, MPI.SUM);
+    }
+    return System.nanoTime() - start;
   }
 
   /** Nanoseconds per message, with this many of distinct tags pending and matched at random. */
@@ -61,7 +94,8 @@ public final class Costs {
       matchAll(tags, posted);
       times[round] = (double) (System.nanoTime() - start) / pending;
     }
-    return Timing.median(times);
+    Arrays.sort(times);
+    return times[times.length / 2];
   }
 
   private void matchAll(int[] tags, boolean posted) {

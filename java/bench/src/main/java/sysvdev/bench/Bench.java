@@ -3,56 +3,61 @@ package sysvdev.bench;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.regex.Pattern;
+import java.util.ArrayList;
+import java.util.List;
 
-/** Times sysvdev beside its peers in alternating rounds, and writes tables and plots. */
+/** Times sysvdev beside its peers, and writes the tables and the plot to build/bench. */
 public final class Bench {
-  private static final String USAGE = "usage: make bench ARGS='[--rounds N] [--only REGEX]'";
-
   private Bench() {}
 
-  /** Runs the suites, or with {@code --only} the rows whose {@code SUITE:WORKLOAD} matches. */
+  /** Runs from the project's root. Exits with 1 if a suite fails, after running the others. */
   public static void main(String[] args) throws IOException, InterruptedException {
-    int rounds = 3;
-    Pattern wanted = Pattern.compile("");
-    for (int i = 0; i < args.length; i += 2) {
-      String value = i + 1 < args.length ? args[i + 1] : "";
-      if (args[i].equals("--rounds") && value.matches("[1-9]\\d{0,3}")) {
-        rounds = Integer.parseInt(value);
-      } else if (args[i].equals("--only")) {
-        wanted = Pattern.compile(value);
-      } else {
-        throw new IllegalArgumentException("cannot use " + args[i] + " " + value + "\n" + USAGE);
-      }
+    Options options;
+    try {
+      options = Options.parse(args);
+    } catch (IllegalArgumentException e) {
+      System.err.println(e.getMessage() + "\n" + Options.USAGE);
+      System.exit(2);
+      return;
     }
-    Path folder = Files.createDirectories(Path.of("build/bench").toAbsolutePath());
-    Runner runner = new Runner(Files.createDirectories(folder.resolve("work")));
-    StringBuilder report = new StringBuilder();
-    for (Suite whole : Suite.all()) {
-      Suite suite = whole.only(wanted);
-      if (suite.workloads().isEmpty()) {
-        continue;
-      }
-      Results results = measure(runner, suite, rounds);
-      System.out.println("\n" + results.table());
-      Files.writeString(folder.resolve("results.md"), report.append(results.table()).append('\n'));
-      if (suite.name().equals(Suite.PING_PONG)) {
-        Files.writeString(folder.resolve("latency.svg"), Plot.latency(results));
-        Files.writeString(folder.resolve("bandwidth.svg"), Plot.bandwidth(results));
-      }
+    List<Suite> suites = Suites.chosen(options);
+    if (suites.isEmpty()) {
+      System.err.println("No row matches " + options.only());
+      System.exit(2);
     }
-    System.out.println(report.isEmpty() ? "No row matches " + wanted : "Written to " + folder);
+    Runtime.getRuntime().addShutdownHook(new Thread(Job::stopAll));
+    System.exit(run(suites, options) ? 0 : 1);
   }
 
-  private static Results measure(Runner runner, Suite suite, int rounds)
+  private static boolean run(List<Suite> suites, Options options)
       throws IOException, InterruptedException {
-    Results results = new Results(suite);
-    for (int round = 1; round <= rounds; round++) {
-      for (Contender contender : suite.contenders()) {
-        System.out.printf("%s, round %d of %d: %s%n", suite.name(), round, rounds, contender.label);
-        results.add(contender, runner.measure(suite, contender));
+    Path folder = Files.createDirectories(Path.of("build/bench").toAbsolutePath());
+    Launcher launcher = new Launcher(Files.createDirectories(folder.resolve("work")));
+    StringBuilder tables = new StringBuilder();
+    List<Results> finished = new ArrayList<>();
+    List<String> failed = new ArrayList<>();
+    for (Suite suite : suites) {
+      long start = System.nanoTime();
+      try {
+        Results results =
+            suite.kind() == Suite.Kind.TURNS
+                ? Turns.measure(launcher, suite, options)
+                : WholeJobs.measure(launcher, suite, options);
+        finished.add(results);
+        tables.append(results.table()).append('\n');
+        System.out.println(results.table());
+      } catch (IOException e) {
+        failed.add(suite.name());
+        System.err.println(suite.name() + " failed: " + e.getMessage());
       }
+      System.out.printf("%s took %.0f s%n%n", suite.name(), (System.nanoTime() - start) / 1e9);
     }
-    return results;
+    List<Band> bands = finished.stream().flatMap(results -> results.bands().stream()).toList();
+    String summary = Summary.of(bands, failed);
+    Files.writeString(folder.resolve("results.md"), tables);
+    Files.writeString(folder.resolve("summary.md"), summary);
+    Files.writeString(folder.resolve("ratios.svg"), Plot.of(bands));
+    System.out.println(summary + "\nWritten to " + folder);
+    return failed.isEmpty();
   }
 }

@@ -2,24 +2,32 @@ package sysvdev.bench;
 
 /** Something that runs workloads. */
 enum Contender {
-  SYSVDEV("sysvdev", "#c2410c"),
-  MULTICORE("sysvdev, threads", "#f59e0b"),
-  DEVICE("sysvdev under MPJ Express", "#a855f7"),
-  OPEN_MPI("Open MPI (C)", "#1d4ed8"),
-  MPICH("MPICH (C)", "#0d9488"),
-  STOCK("MPJ Express", "#4d7c0f"),
-  FLOOR("floor", "#6b7280"),
-  OVER_OPEN_MPI("sysvdev over Open MPI", "none"),
-  OPEN_MPI_TCP("Open MPI (C)", "none"),
-  OVER_MPICH("sysvdev over MPICH", "none"),
-  MPICH_TCP("MPICH (C)", "none"),
-  BESIDE_ANOTHER_HOST("sysvdev in a cluster job", "none");
+  PROCESSES("processes", "arrays"),
+  MULTICORE("multicore", "arrays"),
+  DIRECT("direct buffers", "direct"),
+  DEVICE("device", "arrays"),
+  OVER_OPEN_MPI("over Open MPI", "arrays"),
+  OVER_MPICH("over MPICH", "arrays"),
+  BESIDE_ANOTHER_HOST("in a cluster job", "pair"),
+  STOCK("MPJ Express", "arrays"),
+  KRYO("Kryo", "kryo"),
+  OPEN_MPI("Open MPI (C)", null),
+  MPICH("MPICH (C)", null),
+  OPEN_MPI_TCP("Open MPI (C)", null),
+  MPICH_TCP("MPICH (C)", null),
+  FLOOR("floor", null);
 
   final String label;
-  final String colour;
 
-  Contender(String label, String colour) {
+  /** The mode of bench.Worker, or null for a program in C. */
+  final String mode;
+
+  Contender(String label, String mode) {
     this.label = label;
-    this.colour = colour;
+    this.mode = mode;
+  }
+
+  boolean isJava() {
+    return mode != null;
   }
 }

@@ -4,99 +4,92 @@ import java.math.BigDecimal;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.DoubleBinaryOperator;
 
-/** An SVG of the ping-pong against message size, with both axes logarithmic. */
+/** An SVG of all ratios on a logarithmic axis: a stripe for each band, and a dot for each row. */
 final class Plot {
-  private static final int WIDTH = 850;
-  private static final int HEIGHT = 440;
-  private static final int LEFT = 70;
-  private static final int RIGHT = 600;
-  private static final int TOP = 45;
-  private static final int BOTTOM = 390;
-  private static final int FIRST_POWER = 3;
-  private static final int LAST_POWER = 24;
+  private static final int WIDTH = 960;
+  private static final int LEFT = 220;
+  private static final int RIGHT = 750;
+  private static final int TOP = 62;
+  private static final int STRIPE = 32;
+  private static final String AHEAD = "#1d4ed8";
+  private static final String BEHIND = "#c2410c";
 
   private final StringBuilder svg = new StringBuilder();
-  private final Results results;
-  private final DoubleBinaryOperator ofBytesAndMicros;
-  private final int lowDecade;
-  private final int highDecade;
+  private final double lowest;
+  private final double highest;
 
-  private Plot(Results results, DoubleBinaryOperator ofBytesAndMicros) {
-    this.results = results;
-    this.ofBytesAndMicros = ofBytesAndMicros;
+  private Plot(List<Band> bands) {
     DoubleSummaryStatistics range = new DoubleSummaryStatistics();
-    for (Contender contender : results.suite.contenders()) {
-      results.suite.workloads().forEach(it -> range.accept(Math.log10(value(contender, it))));
-    }
-    lowDecade = (int) Math.floor(range.getMin());
-    highDecade = (int) Math.floor(range.getMax()) + 1;
+    range.accept(1);
+    bands.forEach(band -> band.ratios().forEach(ratio -> range.accept(ratio.value())));
+    lowest = range.getMin() / 1.2;
+    highest = range.getMax() * 1.2;
   }
 
-  static String latency(Results results) {
-    return new Plot(results, (bytes, micros) -> micros)
-        .draw("Ping-pong: microseconds one way (lower is better)");
+  static String of(List<Band> bands) {
+    return new Plot(bands).draw(bands);
   }
 
-  static String bandwidth(Results results) {
-    return new Plot(results, (bytes, micros) -> bytes / micros / 1e3)
-        .draw("Ping-pong: gigabytes per second (higher is better)");
-  }
-
-  private String draw(String title) {
-    add("<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 %d %d'", WIDTH, HEIGHT);
-    add(
-        " font-family='sans-serif' font-size='13'><rect width='100%%' height='100%%'"
-            + " fill='white'/>");
-    add("<text x='%d' y='26' font-size='16'>%s</text>", LEFT, title);
-    for (int decade = lowDecade; decade <= highDecade; decade++) {
-      double y = down(Math.pow(10, decade));
-      String label = BigDecimal.ONE.scaleByPowerOfTen(decade).toPlainString();
-      add("<path d='M%d %.1fH%d' stroke='#e5e7eb'/>", LEFT, y, RIGHT);
-      add("<text x='%d' y='%.1f' text-anchor='end'>%s</text>", LEFT - 8, y + 4, label);
+  private String draw(List<Band> bands) {
+    int bottom = TOP + STRIPE * bands.size();
+    add("<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 %d %d'", WIDTH, bottom + 30);
+    add(" font-family='sans-serif' font-size='12'>");
+    add("<rect width='100%%' height='100%%' fill='white'/>");
+    add("<text x='10' y='24' font-size='16'>sysvdev's time over the faster peer's</text>");
+    add("<text x='10' y='44'>A dot is a row, and a bar the geometric mean.");
+    add(" Left of 1, sysvdev is ahead.</text>");
+    add("<text x='%d' y='%d' font-weight='bold'>Worst row</text>", RIGHT + 10, TOP - 8);
+    for (int i = 0; i < bands.size(); i += 2) {
+      add("<path d='M0 %dh%dv%dH0z' fill='#f3f4f6'/>", TOP + STRIPE * i, WIDTH, STRIPE);
     }
-    for (int power = FIRST_POWER; power <= LAST_POWER; power += 3) {
-      double x = across(1 << power);
-      String label = (1 << power % 10) + " " + List.of("B", "KiB", "MiB").get(power / 10);
-      add("<path d='M%.1f %dV%d' stroke='#e5e7eb'/>", x, TOP, BOTTOM);
-      add("<text x='%.1f' y='%d' text-anchor='middle'>%s</text>", x, BOTTOM + 22, label);
-    }
-    List<Contender> contenders = results.suite.contenders();
-    for (int i = contenders.size() - 1; i >= 0; i--) {
-      line(contenders.get(i), TOP + 10 + 24 * i);
+    axis(bottom);
+    for (int i = 0; i < bands.size(); i++) {
+      band(bands.get(i), TOP + STRIPE * i + STRIPE / 2);
     }
     return svg.append("</svg>\n").toString();
   }
 
-  private void line(Contender contender, int legendY) {
-    String dashes = contender == Contender.FLOOR ? "5 4" : "none";
-    double width = contender == Contender.SYSVDEV ? 3 : 1.6;
-    add("<g fill='none' stroke='%s' stroke-width='%.1f'", contender.colour, width);
-    add(
-        " stroke-dasharray='%s'><path d='M%d %dh22'/><polyline points='",
-        dashes, RIGHT + 16, legendY);
-    for (String workload : results.suite.workloads()) {
-      add("%.1f,%.1f", across(bytes(workload)), down(value(contender, workload)));
+  private void axis(int bottom) {
+    List<Integer> digits = highest / lowest > 1e4 ? List.of(1) : List.of(1, 2, 5);
+    int first = (int) Math.floor(Math.log10(lowest));
+    for (int decade = first; decade < Math.log10(highest); decade++) {
+      for (int digit : digits) {
+        BigDecimal tick = BigDecimal.valueOf(digit).scaleByPowerOfTen(decade);
+        double x = across(tick.doubleValue());
+        if (x >= LEFT && x <= RIGHT) {
+          String colour = tick.doubleValue() == 1 ? "black" : "#d1d5db";
+          add("<path d='M%.1f %dV%d' stroke='%s'/>", x, TOP, bottom, colour);
+          add("<text x='%.1f' y='%d' text-anchor='middle'>", x, bottom + 18);
+          add("%s</text>", tick.toPlainString());
+        }
+      }
     }
-    add("'/></g><text x='%d' y='%d'>%s</text>", RIGHT + 44, legendY + 4, contender.label);
   }
 
-  private double value(Contender contender, String workload) {
-    return ofBytesAndMicros.applyAsDouble(bytes(workload), results.median(contender, workload));
+  private void band(Band band, int middle) {
+    add("<text x='10' y='%d'>%s</text>", middle + 4, band.name());
+    for (int i = 0; i < band.ratios().size(); i++) {
+      double value = band.ratios().get(i).value();
+      // Neighbours get different heights, so that they do not hide each other.
+      int y = middle + ((2 * i + 2) % 5 - 2) * 5;
+      add("<circle cx='%.1f' cy='%d' r='3'", across(value), y);
+      add(" fill='%s' fill-opacity='0.65'/>", value > 1 ? BEHIND : AHEAD);
+    }
+    double mean = across(band.geometricMean());
+    add("<path d='M%.1f %dv26' stroke='black' stroke-width='3'/>", mean, middle - 13);
+    Band.Ratio worst = band.ratios().get(0);
+    add("<path d='M%.1f %dH%d'", across(worst.value()) + 5, middle, RIGHT + 6);
+    add(" stroke='#9ca3af' stroke-dasharray='1 3'/>");
+    add("<text x='%d' y='%d'", RIGHT + 10, middle + 4);
+    // An example's arguments would not fit.
+    String row = worst.row().replaceFirst(" \\d.*", "");
+    String colour = worst.value() > 1 ? BEHIND : AHEAD;
+    add(" fill='%s'>%s (%s)</text>", colour, row, Band.format(worst.value()));
   }
 
-  private static int bytes(String workload) {
-    return Integer.parseInt(workload.substring(workload.indexOf('/') + 1));
-  }
-
-  private static double across(int bytes) {
-    double power = Math.log(bytes) / Math.log(2);
-    return LEFT + (RIGHT - LEFT) * (power - FIRST_POWER) / (LAST_POWER - FIRST_POWER);
-  }
-
-  private double down(double value) {
-    return BOTTOM - (BOTTOM - TOP) * (Math.log10(value) - lowDecade) / (highDecade - lowDecade);
+  private double across(double ratio) {
+    return LEFT + (RIGHT - LEFT) * Math.log(ratio / lowest) / Math.log(highest / lowest);
   }
 
   private void add(String format, Object... values) {
