@@ -160,8 +160,18 @@ impl Visit<'_> for Crate<'_> {
             self.module().file = file;
             visit::visit_item_mod(self, item);
         } else {
-            let stem = self.current.join("/");
-            self.load(&[format!("{stem}.rs"), format!("{stem}/mod.rs")]);
+            // A file that is no `mod.rs` has its modules in a folder, unless they give a path.
+            let folder = &file[..file.rfind('/').map_or(0, |slash| slash + 1)];
+            let stem = match file.strip_suffix(".rs") {
+                Some(own) if !own.ends_with("mod") && own != "lib" => {
+                    format!("{own}/{}", item.ident)
+                }
+                _ => format!("{folder}{}", item.ident),
+            };
+            match path_of(item) {
+                Some(path) => self.load(&[format!("{folder}{path}")]),
+                None => self.load(&[format!("{stem}.rs"), format!("{stem}/mod.rs")]),
+            }
         }
         self.current.pop();
     }
@@ -204,6 +214,17 @@ fn add_paths(tokens: TokenStream, paths: &mut BTreeSet<Name>) {
         }
     }
     paths.insert(path);
+}
+
+fn path_of(item: &syn::ItemMod) -> Option<String> {
+    let attribute = item.attrs.iter().find(|it| it.path().is_ident("path"))?;
+    match &attribute.meta.require_name_value().ok()?.value {
+        syn::Expr::Lit(syn::ExprLit {
+            lit: syn::Lit::Str(path),
+            ..
+        }) => Some(path.value()),
+        _ => None,
+    }
 }
 
 fn is_for_tests(attributes: &[Attribute]) -> bool {

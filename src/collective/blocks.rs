@@ -1,6 +1,7 @@
 //! The buffers of a collective.
 
-use crate::datatype::Element;
+use crate::datatype::copy::Stores;
+use crate::datatype::{Element, STEP_BYTES};
 use crate::endpoint::{Error, SendBuffer, copy_out};
 
 /// A buffer of one block, or of one for each member. Pieces of it start on an element.
@@ -11,6 +12,15 @@ pub trait Blocks {
     fn read(&self, block: usize, at: usize, into: &mut [u8]);
     fn write(&mut self, block: usize, at: usize, from: &[u8]);
 
+    /// As [`Self::read`], with a kind of store if the buffer is plain.
+    #[inline(always)]
+    fn read_with(&self, block: usize, at: usize, into: &mut [u8], stores: Stores) {
+        match stores == Stores::Streaming && self.is_plain() {
+            true => self.view(block, at, into.len(), |it| stores.copy(into, it)),
+            false => self.read(block, at, into),
+        }
+    }
+
     /// Whether [`Self::view`] and [`Self::edit`] may be used. They save a copy.
     fn is_plain(&self) -> bool;
     /// Lets `access` see a piece where it lies. It may only copy, or edit another buffer.
@@ -20,7 +30,7 @@ pub trait Blocks {
     /// As [`Self::view`], but for any buffer.
     #[inline(always)]
     fn inspect(&self, block: usize, at: usize, len: usize, access: impl FnOnce(&[u8])) {
-        if self.is_plain() {
+        if self.is_plain() && len <= STEP_BYTES {
             return self.view(block, at, len, access);
         }
         let mut copy = vec![0; len];
@@ -52,6 +62,11 @@ impl<B: Blocks> SendBuffer for Part<'_, B> {
     fn read(&self, at: usize, into: &mut [u8]) {
         self.blocks.read(self.block, self.start + at, into);
     }
+
+    #[inline(always)]
+    fn read_with(&self, at: usize, into: &mut [u8], stores: Stores) {
+        (self.blocks).read_with(self.block, self.start + at, into, stores);
+    }
 }
 
 /// Blocks in native memory: a copy of a send buffer that the collective is about to overwrite.
@@ -63,7 +78,7 @@ pub struct Snapshot {
 impl Snapshot {
     /// One block, to hold a partial result.
     pub(super) fn of_zeros(element: Element, bytes: usize) -> Result<Snapshot, Error> {
-        let zeros = |_, _: &mut [u8]| {};
+        let zeros = |_, _: &mut [u8], _| {};
         let blocks = vec![copy_out(&zeros, 0, bytes)?];
         Ok(Snapshot { element, blocks })
     }

@@ -6,8 +6,8 @@ use std::ops::{BitAnd, BitOr, BitXor};
 use crate::datatype::{Element, Reduction};
 use crate::endpoint::{Error, Fault, constant};
 
-/// The earlier elements, unless they are in the result already, and the later ones.
-type Operands<'a> = (Option<&'a [u8]>, &'a [u8]);
+/// The earlier and the later elements. Those that are None are in the result already.
+type Operands<'a> = (Option<&'a [u8]>, Option<&'a [u8]>);
 
 /// Combines earlier elements with later ones.
 #[derive(Clone, Copy)]
@@ -42,14 +42,8 @@ impl Kernel {
     }
 
     #[inline(always)]
-    pub fn apply(self, earlier: &mut [u8], later: &[u8]) {
-        (self.0)(earlier, (None, later));
-    }
-
-    /// Saves the pass that would copy the earlier elements into the result.
-    #[inline(always)]
-    pub fn combine(self, result: &mut [u8], earlier: &[u8], later: &[u8]) {
-        (self.0)(result, (Some(earlier), later));
+    pub fn combine(self, result: &mut [u8], earlier: Option<&[u8]>, later: Option<&[u8]>) {
+        (self.0)(result, (earlier, later));
     }
 }
 
@@ -191,17 +185,23 @@ fn zip_avx2<T: Plain>(result: &mut [u8], operands: Operands, operation: impl Fn(
 
 #[inline(always)]
 fn zip_portable<T: Plain>(result: &mut [u8], operands: Operands, operation: impl Fn(T, T) -> T) {
-    let (size, (earlier, later)) = (size_of::<T>(), operands);
-    let pairs = result.chunks_exact_mut(size).zip(later.chunks_exact(size));
-    match earlier {
-        None => {
-            for (a, b) in pairs {
-                operation(T::load(a), T::load(b)).store(a);
+    let size = size_of::<T>();
+    let results = result.chunks_exact_mut(size);
+    match operands {
+        (Some(earlier), Some(later)) => {
+            let pairs = earlier.chunks_exact(size).zip(later.chunks_exact(size));
+            for (result, (a, b)) in results.zip(pairs) {
+                operation(T::load(a), T::load(b)).store(result);
             }
         }
-        Some(earlier) => {
-            for ((result, b), a) in pairs.zip(earlier.chunks_exact(size)) {
-                operation(T::load(a), T::load(b)).store(result);
+        (Some(earlier), None) => {
+            for (b, a) in results.zip(earlier.chunks_exact(size)) {
+                operation(T::load(a), T::load(b)).store(b);
+            }
+        }
+        (None, later) => {
+            for (a, b) in results.zip(later.unwrap_or_default().chunks_exact(size)) {
+                operation(T::load(a), T::load(b)).store(a);
             }
         }
     }
@@ -215,10 +215,11 @@ mod tests {
         let bytes = |values: &[f64]| Vec::from_iter(values.iter().flat_map(|it| it.to_ne_bytes()));
         let mut result = bytes(earlier);
         let kernel = Kernel::select(reduction, Element::Double, result.len()).unwrap();
-        kernel.apply(&mut result, &bytes(later));
-        let mut combined = vec![0; result.len()];
-        kernel.combine(&mut combined, &bytes(earlier), &bytes(later));
-        assert_eq!(combined, result);
+        kernel.combine(&mut result, None, Some(&bytes(later)));
+        let (mut apart, mut in_later) = (vec![0; result.len()], bytes(later));
+        kernel.combine(&mut apart, Some(&bytes(earlier)), Some(&bytes(later)));
+        kernel.combine(&mut in_later, Some(&bytes(earlier)), None);
+        assert!(apart == result && in_later == result);
         result.chunks(8).map(|it| f64::load(it).to_bits()).collect()
     }
 
@@ -249,8 +250,16 @@ mod tests {
         let later: Vec<u8> = (0..1000).map(|n| (n * 7) as u8).collect();
         let mut selected: Vec<u8> = (0..1000).map(|n| (n * 13) as u8).collect();
         let mut portable = selected.clone();
-        zip(&mut selected, (None, &later), <i32 as Number>::product);
-        zip_portable(&mut portable, (None, &later), <i32 as Number>::product);
+        zip(
+            &mut selected,
+            (None, Some(&later)),
+            <i32 as Number>::product,
+        );
+        zip_portable(
+            &mut portable,
+            (None, Some(&later)),
+            <i32 as Number>::product,
+        );
         assert_eq!(selected, portable);
     }
 }

@@ -4,9 +4,10 @@ use std::iter::successors;
 
 use super::blocks::Blocks;
 use crate::datatype::Element;
+use crate::protocol;
 
 /// The most that one message carries, short enough for its two copies to overlap with others'.
-pub(super) const PIECE_BYTES: usize = 32 << 10;
+pub(super) const PIECE_BYTES: usize = protocol::PIECE_BYTES as usize;
 
 /// A part of a block, which knows the whole block's element and length.
 #[derive(Clone, Copy)]

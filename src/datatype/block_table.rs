@@ -27,6 +27,11 @@ impl BlockTable {
         self.count
     }
 
+    /// The bytes of all blocks together, if they follow one another.
+    pub fn even_bytes(&self) -> Option<usize> {
+        self.words.is_empty().then_some(self.count * self.first.1)
+    }
+
     #[inline(always)]
     pub fn bytes(&self, block: usize) -> usize {
         (self.word(block, BLOCK_BYTES)).map_or(self.first.1, |bytes| bytes as usize)

@@ -22,6 +22,46 @@ pub fn copy(to: &mut [u8], from: &[u8]) {
     }
 }
 
+/// How a copy writes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Stores {
+    #[default]
+    Cached,
+    /// Straight to memory, where the processor can.
+    Streaming,
+}
+
+impl Stores {
+    #[inline(always)]
+    pub fn copy(self, to: &mut [u8], from: &[u8]) {
+        #[cfg(target_arch = "x86_64")]
+        if self == Stores::Streaming && is_x86_feature_detected!("avx2") {
+            // SAFETY: the processor has just been seen to have AVX2.
+            return unsafe { stream(to, from) };
+        }
+        copy(to, from);
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2")]
+fn stream(to: &mut [u8], from: &[u8]) {
+    use std::arch::x86_64::{__m256i, _mm_sfence, _mm256_loadu_si256, _mm256_stream_si256};
+    assert!(to.len() == from.len());
+    // SAFETY: any bytes are a vector.
+    let (head, vectors, tail) = unsafe { to.align_to_mut::<__m256i>() };
+    head.copy_from_slice(&from[..head.len()]);
+    tail.copy_from_slice(&from[from.len() - tail.len()..]);
+    for (to, from) in vectors
+        .iter_mut()
+        .zip(from[head.len()..].as_chunks::<32>().0)
+    {
+        // SAFETY: both are 32 bytes, the destination is aligned, and the fence below follows.
+        unsafe { _mm256_stream_si256(to, _mm256_loadu_si256(from.as_ptr().cast())) };
+    }
+    _mm_sfence();
+}
+
 /// As [`copy`], into a buffer of `total` bytes that is being filled from start to end.
 #[inline(always)]
 pub fn copy_into(to: &mut [u8], from: &[u8], total: usize) {
@@ -131,6 +171,9 @@ mod tests {
                 let mut to = vec![0; start + len + 64];
                 copy_into(&mut to[start..start + len], &from[1..=len], total);
                 assert_eq!(to, [&vec![0; start], &from[1..=len], &[0; 64]].concat());
+                let mut streamed = vec![0; to.len()];
+                Stores::Streaming.copy(&mut streamed[start..start + len], &from[1..=len]);
+                assert_eq!(streamed, to);
             }
         }
     }

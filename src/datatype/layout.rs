@@ -1,58 +1,86 @@
-//! Copies between a message and the scattered blocks of a derived datatype.
+//! A derived datatype, compiled: where each byte of a message lies in the buffer.
 
-use std::ptr;
+use std::sync::Arc;
 
-use crate::protocol::{
-    PLAN_EXTENT, PLAN_FIRST_SERIES, SERIES_LENGTH, SERIES_REPEAT, SERIES_START, SERIES_STRIDE,
-    SERIES_WORDS,
-};
+use super::series::Series;
+use crate::protocol::{SERIES_LENGTH, SERIES_REPEAT, SERIES_START, SERIES_STRIDE, SERIES_WORDS};
 
-/// Blocks a multiple of this apart share a few sets of the cache. Stores to them can be much slower
-/// if a load has not fetched their lines.
-const CONFLICTING_STRIDE: isize = 256;
-
-/// One series of a plan: `repeat` blocks of `len` bytes, `stride` apart.
-struct Entry {
-    start: isize,
-    len: usize,
-    repeat: usize,
-    stride: isize,
-    /// Where the series ends in an item's part of the message.
-    end: usize,
+/// A block of an irregular list. It counts elements, which keeps a long list in the cache.
+#[derive(Clone, Copy)]
+struct Block {
+    start: i32,
+    /// Where it ends in the list's part of the message.
+    end: u32,
 }
 
-/// The byte layout of one item, which is never empty.
+/// Its numbers count bytes.
+enum Entry {
+    Strided {
+        start: isize,
+        len: usize,
+        stride: isize,
+    },
+    List(Box<[Block]>),
+    Nested {
+        start: isize,
+        part: Arc<Layout>,
+        stride: isize,
+    },
+}
+
+/// The layout of one item, which is never empty.
 pub struct Layout {
+    /// An element has `1 << shift` bytes.
+    shift: u32,
     extent: isize,
     item_bytes: usize,
-    entries: Vec<Entry>,
+    /// With where each ends in an item's part of the message.
+    entries: Vec<(Entry, usize)>,
 }
 
 impl Layout {
-    /// Takes a plan, as the protocol lays it out.
-    pub fn new(words: &[i64]) -> Layout {
-        let mut end = 0;
-        let entry = |series: &[i64; SERIES_WORDS as usize]| {
-            let [start, len, repeat, stride] =
-                [SERIES_START, SERIES_LENGTH, SERIES_REPEAT, SERIES_STRIDE]
-                    .map(|at| series[at as usize]);
-            end += (len * repeat) as usize;
-            Entry {
-                start: start as isize,
-                len: len as usize,
-                repeat: repeat as usize,
-                stride: stride as isize,
-                end,
-            }
+    /// Takes series as the protocol lays them out, and the layouts that they name.
+    pub fn new(shift: u32, extent: i64, words: &[i64], parts: &[Arc<Layout>]) -> Layout {
+        let bytes = |elements: i64| (elements << shift) as isize;
+        let fields = |series: &[i64; SERIES_WORDS as usize]| {
+            [SERIES_START, SERIES_LENGTH, SERIES_REPEAT, SERIES_STRIDE]
+                .map(|at| series[at as usize])
         };
-        let entries = words[PLAN_FIRST_SERIES as usize..]
-            .as_chunks()
-            .0
-            .iter()
-            .map(entry)
-            .collect();
+        let is_block = |series: &_| matches!(fields(series), [_, length, 1, _] if length > 0);
+        let (mut entries, mut end) = (Vec::new(), 0);
+        for run in (words.as_chunks().0).chunk_by(|one, next| is_block(one) && is_block(next)) {
+            let [start, length, repeat, stride] = fields(&run[0]);
+            let (start, stride) = (bytes(start), bytes(stride));
+            let (entry, len) = if run.len() > 1 {
+                let mut end = 0;
+                let block = |[start, length, ..]: [i64; 4]| {
+                    end += length as u32;
+                    let start = start as i32;
+                    Block { start, end }
+                };
+                let blocks = run.iter().map(fields).map(block).collect();
+                (Entry::List(blocks), (end as usize) << shift)
+            } else if length < 0 {
+                let part = parts[!length as usize].clone();
+                let len = part.item_bytes * repeat as usize;
+                (
+                    Entry::Nested {
+                        start,
+                        part,
+                        stride,
+                    },
+                    len,
+                )
+            } else {
+                let len = bytes(length) as usize;
+                (Entry::Strided { start, len, stride }, len * repeat as usize)
+            };
+            end += len;
+            entries.push((entry, end));
+        }
         Layout {
-            extent: words[PLAN_EXTENT as usize] as isize,
+            shift,
+            extent: bytes(extent),
             item_bytes: end,
             entries,
         }
@@ -62,112 +90,122 @@ impl Layout {
         (bytes / self.item_bytes) as isize * self.extent
     }
 
-    /// Covers `total` bytes of the message from `at` with series of equal blocks.
-    pub fn walk(&self, at: usize, total: usize, mut visit: impl FnMut(Series)) {
-        let mut origin = self.distance(at);
-        let within = at % self.item_bytes;
-        let mut index = self.entries.partition_point(|entry| entry.end <= within);
-        let first = &self.entries[index];
-        let into_entry = within - (first.end - first.len * first.repeat);
-        let (mut block, mut skip) = (into_entry / first.len, into_entry % first.len);
-        let mut done = 0;
-        while done < total {
-            let entry = &self.entries[index];
-            let offset = origin + entry.start + block as isize * entry.stride;
-            let left = total - done;
-            let (len, count) = if skip > 0 || left < entry.len {
-                ((entry.len - skip).min(left), 1)
-            } else if left >= (entry.repeat - block) * entry.len {
-                (entry.len, entry.repeat - block)
-            } else {
-                (entry.len, left / entry.len)
+    /// Covers `len` bytes of the message from `at` with series of equal blocks.
+    #[inline(always)]
+    pub fn walk(&self, at: usize, len: usize, mut visit: impl FnMut(Series)) {
+        let (origin, done) = (0, 0);
+        self.walk_items(
+            self.extent,
+            Span {
+                origin,
+                at,
+                len,
+                done,
+            },
+            &mut visit,
+        );
+    }
+
+    /// The items lie `stride` apart.
+    fn walk_items(&self, stride: isize, span: Span, visit: &mut impl FnMut(Series)) {
+        if let [(Entry::Strided { start, len, .. }, end)] = self.entries[..]
+            && len == end
+        {
+            return span.from(start).walk_strided(len, stride, visit);
+        }
+        let (mut origin, mut within, mut index) = (span.origin, span.at, 0);
+        if within > 0 {
+            origin += (within / self.item_bytes) as isize * stride;
+            within %= self.item_bytes;
+            index = self.entries.partition_point(|(_, end)| *end <= within);
+        }
+        let mut at = within - index.checked_sub(1).map_or(0, |it| self.entries[it].1);
+        let (mut done, last) = (span.done, span.done + span.len);
+        while done < last {
+            let (entry, end) = &self.entries[index];
+            let len = (end - within).min(last - done);
+            let span = Span {
+                origin,
+                at,
+                len,
+                done,
+            };
+            match entry {
+                Entry::Strided { start, len, stride } => {
+                    span.from(*start).walk_strided(*len, *stride, visit)
+                }
+                Entry::List(blocks) => span.walk_list(blocks, self.shift, visit),
+                Entry::Nested {
+                    start,
+                    part,
+                    stride,
+                } => part.walk_items(*stride, span.from(*start), visit),
+            }
+            (done, within, at, index) = (done + len, *end, 0, index + 1);
+            if index == self.entries.len() {
+                (origin, within, index) = (origin + stride, 0, 0);
+            }
+        }
+    }
+}
+
+/// `len` bytes from `at` on of what lies at `origin` in the buffer. `done` bytes come before them.
+#[derive(Clone, Copy)]
+struct Span {
+    origin: isize,
+    at: usize,
+    len: usize,
+    done: usize,
+}
+
+impl Span {
+    #[inline(always)]
+    fn from(self, start: isize) -> Span {
+        let origin = self.origin + start;
+        Span { origin, ..self }
+    }
+
+    #[inline(always)]
+    fn walk_strided(self, block_bytes: usize, stride: isize, visit: &mut impl FnMut(Series)) {
+        let (mut offset, mut skip) = (self.origin, self.at);
+        if skip >= block_bytes {
+            offset += (skip / block_bytes) as isize * stride;
+            skip %= block_bytes;
+        }
+        let (mut done, last) = (self.done, self.done + self.len);
+        while done < last {
+            let (len, count) = match last - done {
+                left if skip > 0 || left <= block_bytes => (left.min(block_bytes - skip), 1),
+                left => (block_bytes, left / block_bytes),
             };
             visit(Series {
                 offset: offset + skip as isize,
-                stride: entry.stride,
+                stride,
                 done,
                 len,
                 count,
             });
-            done += len * count;
-            (block, skip) = (block + count, 0);
-            if block == entry.repeat {
-                (index, block) = (index + 1, 0);
-                if index == self.entries.len() {
-                    (index, origin) = (0, origin + self.extent);
-                }
-            }
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub enum Direction {
-    FromArray,
-    ToArray,
-}
-
-/// Equal blocks that lie `stride` apart in the buffer, and in a row in part of a message.
-#[derive(Clone, Copy)]
-pub struct Series {
-    offset: isize,
-    stride: isize,
-    /// The bytes of the part that come before.
-    done: usize,
-    pub len: usize,
-    count: usize,
-}
-
-impl Series {
-    pub fn single(offset: usize, len: usize) -> Series {
-        Series {
-            offset: offset as isize,
-            stride: 0,
-            done: 0,
-            len,
-            count: 1,
+            (offset, skip, done) = (offset + count as isize * stride, 0, done + len * count);
         }
     }
 
-    /// Each block's offset in the buffer and in the part.
     #[inline(always)]
-    pub fn blocks(self) -> impl Iterator<Item = (isize, usize)> {
-        (0..self.count).map(move |n| {
-            (
-                self.offset + n as isize * self.stride,
-                self.done + n * self.len,
-            )
-        })
-    }
-
-    /// # Safety
-    /// The blocks are valid for this direction on both sides, and the sides do not overlap.
-    #[inline(always)]
-    pub unsafe fn copy(self, origin: *mut u8, part: *mut u8, direction: Direction) {
-        let reads_first = matches!(direction, Direction::ToArray)
-            && self.count > 1
-            && self.stride % CONFLICTING_STRIDE == 0;
-        let each = |len: usize| {
-            for (offset, done) in self.blocks() {
-                let (block, packed) = (origin.wrapping_offset(offset), part.wrapping_add(done));
-                let (from, to) = match direction {
-                    Direction::FromArray => (block, packed),
-                    Direction::ToArray => (packed, block),
-                };
-                if reads_first {
-                    // SAFETY: by this function's contract; none of several blocks is empty.
-                    unsafe { block.read_volatile() };
-                }
-                // SAFETY: by this function's contract.
-                unsafe { ptr::copy_nonoverlapping(from, to, len) };
-            }
+    fn walk_list(self, blocks: &[Block], shift: u32, visit: &mut impl FnMut(Series)) {
+        let end_of = |block: &Block| (block.end as usize) << shift;
+        let first = match self.at {
+            0 => 0,
+            at => blocks.partition_point(|it| end_of(it) <= at),
         };
-        // A constant length turns the copy of a column's element into one move.
-        match self.len {
-            4 => each(4),
-            8 => each(8),
-            16 => each(16),
-            len => each(len),
+        let (mut at, last) = (self.at, self.at + self.len);
+        let mut skip = at - blocks[..first].last().map_or(0, end_of);
+        for block in &blocks[first..] {
+            let offset = self.origin + ((block.start as isize) << shift) + skip as isize;
+            let end = end_of(block).min(last);
+            visit(Series::single(offset, self.done + at - self.at, end - at));
+            if end == last {
+                break;
+            }
+            (at, skip) = (end, 0);
         }
     }
 }
@@ -178,29 +216,53 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::datatype::Direction;
+
+    /// The elements of an item in message order. A negative length names the one `part`.
+    fn expand(series: &[[i64; 4]], part: &[i64]) -> Vec<i64> {
+        let mut elements = vec![];
+        for &[start, length, repeat, stride] in series {
+            for first in (0..repeat).map(|nth| start + nth * stride) {
+                match length {
+                    ..0 => elements.extend(part.iter().map(|it| first + it)),
+                    _ => elements.extend(first..first + length),
+                }
+            }
+        }
+        elements
+    }
+
+    fn series(may_nest: bool) -> impl Strategy<Value = Vec<[i64; 4]>> {
+        let lengths =
+            prop::sample::select(&[1, 2, 3, 4, 9, -1, -1][..if may_nest { 7 } else { 5 }]);
+        let one = (
+            -30..30i64,
+            lengths,
+            prop_oneof![Just(1), 1..5i64],
+            -20..20i64,
+        );
+        prop::collection::vec(one.prop_map(<[i64; 4]>::from), 1..6)
+    }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), ..Default::default() })]
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), ..ProptestConfig::with_cases(2000) })]
 
         #[test]
         fn any_part_of_a_message_is_gathered_from_the_right_bytes(
-            extent in -40..40i64,
-            entries in prop::collection::vec([-30..30i64, 1..18, 1..5, -20..20], 1..4),
+            (shift, extent) in (0..4u32, -40..40i64),
+            (inner, outer) in (series(false), series(true)),
             cuts in any::<[prop::sample::Index; 2]>(),
         ) {
-            let mut buffer: Vec<u8> = (0..1000).map(|n| (n % 251) as u8).collect();
-            let mut message = vec![];
-            for origin in [500, 500 + extent, 500 + 2 * extent] {
-                for [start, len, repeat, stride] in &entries {
-                    for first in (0..*repeat).map(|block| origin + start + block * stride) {
-                        message.extend_from_slice(&buffer[first as usize..(first + len) as usize]);
-                    }
-                }
-            }
+            let mut buffer: Vec<u8> = (0..1000 << shift).map(|n| (n % 251) as u8).collect();
+            let item = expand(&outer, &expand(&inner, &[]));
+            let elements = (0..3).flat_map(|nth| item.iter().map(move |it| 500 + nth * extent + it));
+            let bytes = |element: i64| &buffer[(element as usize) << shift..][..1 << shift];
+            let message = Vec::from_iter(elements.flat_map(bytes).copied());
             let at = cuts[0].index(message.len());
             let mut part = vec![0; cuts[1].index(message.len() - at + 1)];
-            let layout = Layout::new(&[&[extent], entries.as_flattened()].concat());
-            let (origin, into) = (buffer.as_mut_ptr().wrapping_add(500), part.as_mut_ptr());
+            let inner = Arc::new(Layout::new(shift, 7, inner.as_flattened(), &[]));
+            let layout = Layout::new(shift, extent, outer.as_flattened(), &[inner]);
+            let (origin, into) = (buffer.as_mut_ptr().wrapping_add(500 << shift), part.as_mut_ptr());
             // SAFETY: the model has just read every one of these bytes.
             layout.walk(at, part.len(), |it| unsafe { it.copy(origin, into, Direction::FromArray) });
             prop_assert_eq!(&part, &message[at..at + part.len()]);

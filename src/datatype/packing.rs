@@ -6,7 +6,8 @@ use std::ptr;
 use std::sync::Arc;
 
 use super::element::Element;
-use super::layout::{Direction, Layout, Series};
+use super::layout::Layout;
+use super::series::{Direction, Series};
 
 /// The most that one step copies, and so the most for which a buffer is pinned.
 pub const STEP_BYTES: usize = 256 << 10;
@@ -40,6 +41,12 @@ impl Packing {
     #[inline(always)]
     pub fn is_scattered(&self) -> bool {
         self.layout.is_some()
+    }
+
+    /// Whether the same items of two buffers have the same bytes at the same offsets.
+    pub fn is_like(&self, other: &Packing) -> bool {
+        let layout = |it: &Packing| it.layout.as_ref().map(Arc::as_ptr);
+        self.swapped == other.swapped && layout(self) == layout(other)
     }
 
     /// How far it is in the buffer from one item to the item `bytes` further on in the message.
@@ -96,16 +103,26 @@ impl Step<'_> {
     /// The first item lies at `origin`, in a buffer that holds every element of this step.
     #[inline(always)]
     pub unsafe fn copy(&self, origin: *mut u8) {
-        // SAFETY: by this function's contract.
-        self.each_series(&mut |series| unsafe {
-            series.copy(origin, self.part.cast(), self.direction)
-        });
+        let part = self.part.cast();
+        // SAFETY: by this function's contract. Each direction gets a loop of its own.
+        unsafe {
+            match self.direction {
+                Direction::FromArray => self.each_series(
+                    #[inline(always)]
+                    move |it| it.copy(origin, part, Direction::FromArray),
+                ),
+                Direction::ToArray => self.each_series(
+                    #[inline(always)]
+                    move |it| it.copy(origin, part, Direction::ToArray),
+                ),
+            }
+        }
     }
 
     /// For a buffer that has no address: gives each block's offset from the first item, and its
     /// bytes in the message.
     pub fn each_block(&self, mut copy: impl FnMut(isize, *mut [u8], Direction)) {
-        self.each_series(&mut |series| {
+        self.each_series(|series| {
             for (offset, done) in series.blocks() {
                 let first = self.part.cast::<u8>().wrapping_add(done);
                 copy(
@@ -118,10 +135,10 @@ impl Step<'_> {
     }
 
     #[inline(always)]
-    fn each_series(&self, visit: &mut dyn FnMut(Series)) {
+    fn each_series(&self, mut visit: impl FnMut(Series)) {
         match self.layout {
             Some(layout) => layout.walk(self.at, self.part.len(), visit),
-            None => visit(Series::single(self.at, self.part.len())),
+            None => visit(Series::single(self.at as isize, 0, self.part.len())),
         }
     }
 }

@@ -2,17 +2,23 @@
 
 use super::error::{Error, Fault};
 use super::message::{Envelope, Outcome};
-use crate::datatype::copy::copy;
+use crate::datatype::copy::{Stores, copy};
 
 /// A payload to send. It is read in pieces that start on an element.
 pub trait SendBuffer {
     fn read(&self, at: usize, into: &mut [u8]);
 
+    /// As [`Self::read`]. A buffer that is one plain copy away heeds the kind of store.
+    #[inline(always)]
+    fn read_with(&self, at: usize, into: &mut [u8], _: Stores) {
+        self.read(at, into);
+    }
+
     /// Reads the start, and may leave tidying up to [`Self::finish_start`], which follows as soon as
     /// the fragment is in shared memory.
     #[inline(always)]
-    fn read_start(&self, into: &mut [u8]) {
-        self.read(0, into);
+    fn read_start(&self, into: &mut [u8], stores: Stores) {
+        self.read_with(0, into, stores);
     }
 
     #[inline(always)]
@@ -67,11 +73,22 @@ impl SendBuffer for [u8] {
     fn read(&self, at: usize, into: &mut [u8]) {
         copy(into, &self[at..at + into.len()]);
     }
+
+    #[inline(always)]
+    fn read_with(&self, at: usize, into: &mut [u8], stores: Stores) {
+        stores.copy(into, &self[at..at + into.len()]);
+    }
 }
 
-impl<F: Fn(usize, &mut [u8])> SendBuffer for F {
+/// A buffer that cannot be lent.
+impl<F: Fn(usize, &mut [u8], Stores)> SendBuffer for F {
     #[inline(always)]
     fn read(&self, at: usize, into: &mut [u8]) {
-        self(at, into);
+        self(at, into, Stores::Cached);
+    }
+
+    #[inline(always)]
+    fn read_with(&self, at: usize, into: &mut [u8], stores: Stores) {
+        self(at, into, stores);
     }
 }

@@ -58,9 +58,9 @@ pub enum Fault {
     /// Another member has given the collective up, perhaps since a rank was lost.
     #[error("{text}")]
     Relayed { text: String, loss: bool },
-    /// The caller's own code failed, and has its own report.
-    #[error("the reduction's function failed")]
-    Callback,
+    /// The caller's own code failed. Its exception is pending, and the text is for the others.
+    #[error("the operation threw {0}")]
+    Callback(String),
     #[error(transparent)]
     Transport(#[from] transport::Error),
 }

@@ -10,7 +10,7 @@ use super::lock::{Guard, Lock};
 use super::message::Address;
 use super::settings::Settings;
 use super::state::State;
-use super::teams::Team;
+use super::teams::{Team, TeamLoan};
 use crate::job::Member;
 use crate::transport::{Links, Sleeper};
 
@@ -153,12 +153,7 @@ impl<'a> EndpointGuard<'a> {
             .iter()
             .try_for_each(|it| state.check_rank(it.rank))?;
         let rank = state.rank();
-        let team = Team::new(
-            name,
-            Address { rank, context },
-            members,
-            state.member.hosts(),
-        );
+        let team = Team::new(name, Address { rank, context }, members, state.topology());
         state.teams.insert(team);
         Ok(())
     }
@@ -169,12 +164,13 @@ impl<'a> EndpointGuard<'a> {
 
     /// Lends a team for one collective. Giving it back makes the next one cheaper.
     #[inline(always)]
-    pub fn borrow_team(&mut self, context: i32) -> Result<Arc<Team>, Error> {
-        (self.state()?.teams.borrow(context)).ok_or_else(|| Fault::NoTeam.into())
+    pub fn borrow_team(&mut self, context: i32, sequence: i32) -> Result<TeamLoan, Error> {
+        let suspendable = (!self.caller.may_block()).then_some(sequence);
+        (self.state()?.teams.borrow(context, suspendable)).ok_or_else(|| Fault::NoTeam.into())
     }
 
     #[inline(always)]
-    pub fn return_team(&mut self, team: Arc<Team>) {
+    pub fn return_team(&mut self, team: TeamLoan) {
         if let Ok(state) = self.state() {
             state.teams.give_back(team);
         }

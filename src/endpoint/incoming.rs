@@ -47,6 +47,8 @@ pub(super) struct Incoming {
     backlog: Backlog,
     /// Where the next sweep over the senders starts, so that each gets its turn.
     cursor: usize,
+    /// The sender and ordinal of the last message that a wildcard probe has left in its ring.
+    probed: Option<(usize, u64)>,
     /// Present from the start of Finalize, when messages are no longer buffered.
     leftovers: Option<Leftovers>,
     matches: u64,
@@ -71,6 +73,7 @@ impl Incoming {
             open: BTreeMap::new(),
             backlog,
             cursor: 0,
+            probed: None,
             leftovers: None,
             matches: 0,
             matched_bytes: 0,
@@ -146,6 +149,9 @@ impl Incoming {
 
     /// Finds the message that a receive would take now. It buffers those that lie before it.
     pub fn find(&mut self, wire: &mut Wire, pattern: &Pattern) -> Result<Option<Found>, Error> {
+        if pattern.source.is_none() {
+            self.take_in_probed(wire)?;
+        }
         if let Some(id) = self.find_buffered(pattern) {
             return Ok(Some(Found::Buffered(id)));
         }
@@ -160,6 +166,29 @@ impl Incoming {
         // A collective's receives are never posted.
         (pattern.context.collective || !self.posted.competes_with(pattern))
             && self.find_buffered(pattern).is_none()
+            && (pattern.source.is_some() || self.probed_source().is_none())
+    }
+
+    /// A wildcard probe has reported a sender's next message. The usual receive names that sender,
+    /// and reads it from the ring. Any other wildcard must find it before later arrivals.
+    #[inline(always)]
+    pub fn note_probed(&mut self, source: usize) {
+        self.probed = Some((source, self.ordinals[source]));
+    }
+
+    #[inline(always)]
+    fn probed_source(&self) -> Option<usize> {
+        let (source, ordinal) = self.probed?;
+        (self.ordinals[source] == ordinal).then_some(source)
+    }
+
+    #[inline(always)]
+    fn take_in_probed(&mut self, wire: &mut Wire) -> Result<(), Error> {
+        if let Some(source) = self.probed_source() {
+            self.probed = None;
+            self.step(wire, source, BufferPolicy::All, None)?;
+        }
+        Ok(())
     }
 
     /// The usual case, kept short: the next message to arrive within some `polls` matches, is
@@ -174,7 +203,7 @@ impl Incoming {
     ) -> Option<Envelope> {
         let source = match pattern.source {
             Some(source) => source,
-            None => self.watch_all(wire.links, 1 + 4 * polls)?,
+            None => self.watch_all(wire.links, 1 + 8 * polls)?,
         };
         let envelope = wire.links.take_if(
             source,
@@ -194,9 +223,8 @@ impl Incoming {
     }
 
     fn watch_all(&mut self, links: &mut Links, times: u32) -> Option<usize> {
-        let cursor = self.cursor;
-        let source =
-            (0..times).find_map(|_| links.next_ready(cursor).or_else(|| links.next_ready(0)))?;
+        (0..times).find(|_| !links.is_quiet())?;
+        let source = (links.next_ready(self.cursor)).or_else(|| links.next_ready(0))?;
         self.cursor = source + 1;
         Some(source)
     }
@@ -290,6 +318,9 @@ impl Incoming {
         buffer: Option<Box<dyn RecvBuffer + Send>>,
         listener: Option<RecvListener>,
     ) -> Result<Ticket, Error> {
+        if pattern.source.is_none() {
+            self.take_in_probed(wire)?;
+        }
         let buffered = self.find_buffered(pattern);
         let id = buffered.unwrap_or_else(|| self.requests.allocate());
         let ticket = self.requests.ticket(id);
@@ -356,6 +387,9 @@ impl Incoming {
         policy: BufferPolicy,
         wanted: Option<&Pattern>,
     ) -> Result<Option<Arrival>, Error> {
+        if wire.links.is_quiet() {
+            return Ok(None);
+        }
         wire.links.glance()?;
         let start = self.cursor;
         for (mut next, end) in [(start, self.ordinals.len()), (0, start)] {
@@ -545,6 +579,9 @@ impl Incoming {
     /// Takes in a message that no receive has matched, and gives its record unless it is left over.
     #[inline(never)]
     pub fn buffer(&mut self, wire: &mut Wire, arrival: &Arrival) -> Result<Option<u32>, Error> {
+        if self.probed_source() != Some(arrival.envelope.source) {
+            self.take_in_probed(wire)?;
+        }
         let (envelope, id) = (&arrival.envelope, self.requests.allocate());
         let record = self.describe(id, arrival);
         let bytes = match record.needs_grant {

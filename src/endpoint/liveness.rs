@@ -8,7 +8,7 @@ use super::incoming::Incoming;
 use super::message::{Envelope, Pattern};
 use super::outgoing::Outgoing;
 use super::signature::Signature;
-use super::teams::Teams;
+use super::teams::{Team, Teams};
 use super::wait_reason::WaitReason;
 use crate::job::{Collective, Member, PeerState, Wait};
 use crate::transport::Links;
@@ -184,7 +184,8 @@ impl<'a> Liveness<'a> {
         let [WaitReason::Collective(pattern, own)] = reasons else {
             return None;
         };
-        let rank = pattern.source?;
+        let team = self.teams.get(pattern.context.id);
+        let rank = (pattern.source).filter(|_| !team.is_some_and(Team::has_several_under_way))?;
         let lead = |sequence: u32| sequence.wrapping_sub(own.sequence) as i32;
         let from_rank = Pattern {
             tag: None,

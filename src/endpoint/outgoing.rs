@@ -146,8 +146,8 @@ impl Outgoing {
             &message.header(),
             message.bytes.min(most),
             #[inline(always)]
-            |into| match is_local {
-                true => buffer.read_start(into),
+            |into, stores| match is_local {
+                true => buffer.read_start(into, stores),
                 false => buffer.read(0, into),
             },
         );
@@ -223,7 +223,9 @@ impl Outgoing {
             );
         }
         let to = addresses.clone().map(|it| (it.rank, it.context));
-        let outcome = links.push_to_all(to, &message.header(), |into| buffer.read(0, into))?;
+        let outcome = links.push_to_all(to, &message.header(), |into, stores| {
+            buffer.read_with(0, into, stores)
+        })?;
         for address in addresses.filter(|_| outcome == Shared::Sent) {
             self.queues[address.rank].spend(message.bytes);
             self.skip(&message.to(address));

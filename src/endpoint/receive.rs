@@ -27,9 +27,9 @@ fn check_source(state: &State, pattern: &Pattern) -> Result<(), Error> {
 fn take_if_simple(
     state: &mut State,
     pattern: &Pattern,
+    polls: u32,
     offer: impl FnOnce(&Envelope, &[u8]) -> bool,
 ) -> Option<Envelope> {
-    let polls = state.quick_polls();
     let (incoming, mut wire) = state.receiving();
     if !incoming.is_first_in_line(pattern) {
         return None;
@@ -56,9 +56,11 @@ impl EndpointGuard<'_> {
     ) -> Result<R, Error> {
         let state = self.state()?;
         check_source(state, pattern)?;
+        let polls = state.quick_polls();
         if let Some(envelope) = take_if_simple(
             state,
             pattern,
+            polls,
             #[inline(always)]
             |envelope, bytes| capacity.offer(envelope, || buffer.write(0, bytes)),
         ) {
@@ -109,9 +111,11 @@ impl EndpointGuard<'_> {
         let Ok(state) = self.state() else {
             return false;
         };
+        let polls = state.quick_polls();
         let taken = take_if_simple(
             state,
             pattern,
+            polls,
             #[inline(always)]
             |envelope, bytes| {
                 read(envelope, bytes);
@@ -173,20 +177,44 @@ impl EndpointGuard<'_> {
     }
 
     /// Finds the message that a receive would, and leaves it. An interrupt ends a probe that blocks.
-    #[inline]
+    #[inline(always)]
     pub fn probe(&mut self, pattern: &Pattern, block: bool) -> Result<Option<Envelope>, Error> {
-        check_source(self.state()?, pattern)?;
+        let state = self.state()?;
+        check_source(state, pattern)?;
+        if !block && state.incoming.find_buffered(pattern).is_none() && self.fail_poll_if_quiet()? {
+            return Ok(None);
+        }
+        let (state, mut seen) = (self.state()?, None);
+        let polls = if block { state.quick_polls() } else { 0 };
+        take_if_simple(state, pattern, polls, |envelope, _| {
+            seen.replace(*envelope).is_some()
+        });
+        match seen {
+            Some(envelope) if pattern.source.is_none() => {
+                state.incoming.note_probed(envelope.source)
+            }
+            Some(_) => {}
+            None => return self.await_and_probe(pattern, block),
+        }
+        Ok(seen)
+    }
+
+    #[inline(never)]
+    fn await_and_probe(
+        &mut self,
+        pattern: &Pattern,
+        block: bool,
+    ) -> Result<Option<Envelope>, Error> {
         let timeout = if block { Timeout::Never } else { Timeout::Zero };
         let reasons = |_: &State| vec![WaitReason::Receive(*pattern, None)];
         self.wait(Wait::new(timeout, &reasons).interruptible(true), |state| {
             let Some(found) = find(state, pattern)? else {
                 return Ok(None);
             };
-            let (incoming, mut wire) = state.receiving();
+            let incoming = &mut state.incoming;
             let envelope = incoming.examine(&found).0;
-            // So that a later wildcard receive finds the same message.
-            if let Found::InRing(arrival) = &found {
-                incoming.buffer(&mut wire, arrival)?;
+            if pattern.source.is_none() && matches!(found, Found::InRing(_)) {
+                incoming.note_probed(envelope.source);
             }
             Ok(Some(envelope))
         })

@@ -13,6 +13,13 @@ use super::ticket::{Request, Ticket};
 use super::wait::{Timeout, Wait};
 use super::wait_reason::WaitReason;
 
+pub enum Tested {
+    Pending,
+    /// [`EndpointGuard::collect`] would return at once.
+    Complete,
+    Ended(Envelope),
+}
+
 #[inline(always)]
 fn is_complete(state: &State, ticket: Ticket) -> bool {
     match Request::of(ticket) {
@@ -77,6 +84,30 @@ impl EndpointGuard<'_> {
         let polls = state.quick_polls();
         let (incoming, mut wire) = state.receiving();
         incoming.collect_if_simple(&mut wire, ticket, polls, read)
+    }
+
+    /// Makes progress without waiting. Given `read`, it also ends a receive without a buffer, in
+    /// the usual case.
+    #[inline(always)]
+    pub fn test(
+        &mut self,
+        ticket: Ticket,
+        read: Option<impl FnOnce(&[u8])>,
+    ) -> Result<Tested, Error> {
+        if !is_complete(self.state()?, ticket) && self.fail_poll_if_quiet()? {
+            return Ok(Tested::Pending);
+        }
+        let (incoming, mut wire) = self.state()?.receiving();
+        if let Some(envelope) =
+            read.and_then(|it| incoming.collect_if_simple(&mut wire, ticket, 0, it))
+        {
+            return Ok(Tested::Ended(envelope));
+        }
+        let mut tested = Tested::Pending;
+        self.select(&[ticket], (1, 1), Some(Duration::ZERO), |_| {
+            tested = Tested::Complete
+        })?;
+        Ok(tested)
     }
 
     #[inline(never)]

@@ -213,9 +213,11 @@ impl EndpointGuard<'_> {
                 state.outgoing.skip(message);
                 Ok(Ticket::DONE)
             }
-            sent => {
-                self.start_piece_later(*message, &|at, into: &mut [u8]| buffer.read(at, into), sent)
-            }
+            sent => self.start_piece_later(
+                *message,
+                &|at, into: &mut [u8], stores| buffer.read_with(at, into, stores),
+                sent,
+            ),
         }
     }
 

@@ -63,11 +63,13 @@ impl QueuedSend {
         };
         let (wanted, left) = (self.allowed - sent, self.header.bytes - sent);
         let pushed = match &self.payload {
-            Payload::Lent(buffer) => links.push(to, &header, wanted.min(self.most), |into| {
-                buffer.read(sent, into)
-            }),
-            Payload::Copy(copy) => links.push(to, &header, wanted, |into| {
-                copy.read(copy.len() - left, into)
+            Payload::Lent(buffer) => {
+                links.push(to, &header, wanted.min(self.most), |into, stores| {
+                    buffer.read_with(sent, into, stores)
+                })
+            }
+            Payload::Copy(copy) => links.push(to, &header, wanted, |into, stores| {
+                copy.read_with(copy.len() - left, into, stores)
             }),
             Payload::None => unreachable!("it has nothing to push"),
         }?;
@@ -304,7 +306,7 @@ impl SendQueue {
     pub fn push_notice_at_once(&self, links: &mut Links, notice: &Header) -> bool {
         let is_pushed = self.notices.is_empty()
             && !self.is_severed
-            && matches!(links.push(self.to, notice, 0, |_| {}), Ok(Some(_)));
+            && matches!(links.push(self.to, notice, 0, |_, _| {}), Ok(Some(_)));
         if is_pushed {
             links.report_credit(self.to);
         }
@@ -314,7 +316,7 @@ impl SendQueue {
     pub fn push_notices(&mut self, links: &mut Links) -> Result<Step, Error> {
         let mut step = Step::None;
         while let Some(notice) = self.notices.front()
-            && links.push(self.to, notice, 0, |_| {})?.is_some()
+            && links.push(self.to, notice, 0, |_, _| {})?.is_some()
         {
             self.notices.pop_front();
             step = Step::Moved;
@@ -333,7 +335,7 @@ impl SendQueue {
         };
         if let Payload::None = send.payload {
             let abort = Header::notice(Kind::Abort, ordinal);
-            let pushed = links.push(self.to, &abort, 0, |_| {})?;
+            let pushed = links.push(self.to, &abort, 0, |_, _| {})?;
             let left = pushed.and_then(|_| self.queue.pop_front());
             return Ok(left.map_or(Step::None, |_| Step::Left(ordinal)));
         }

@@ -68,9 +68,13 @@ const FAILURE: u64 = 1 << 63;
 
 impl Signature {
     #[inline(always)]
-    pub fn of(call: Call, root: usize, reduction: Option<Reduction>) -> Signature {
-        let reduction = reduction.map_or(OTHER, |it| it as u64);
-        Signature((root.min(0xfff) as u64) << 48 | (call as u64) << 44 | reduction << DATA_BITS)
+    pub const fn of(call: Call, root: usize, reduction: Option<Reduction>) -> Signature {
+        let reduction = match reduction {
+            Some(reduction) => reduction as u64,
+            None => OTHER,
+        };
+        let root = if root < 0xfff { root as u64 } else { 0xfff };
+        Signature(root << 48 | (call as u64) << 44 | reduction << DATA_BITS)
     }
 
     /// The same call with a block of data. Empty blocks of all elements are alike.

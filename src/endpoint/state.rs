@@ -16,7 +16,7 @@ use super::settings::Settings;
 use super::teams::Teams;
 use super::wait_reason::WaitReason;
 use super::waiters::Waiters;
-use crate::job::{Blocked, Member};
+use crate::job::{Blocked, Member, Topology};
 use crate::observe::Recorder;
 use crate::transport::{Links, Sleeper};
 
@@ -35,6 +35,7 @@ pub(super) struct State {
     pub published: Published,
     pub polls: Polls,
     relief: Relief,
+    topology: Option<Arc<Topology>>,
     rank: usize,
     size: usize,
 }
@@ -54,6 +55,7 @@ impl State {
             published: Published::new(member.clone()),
             polls: Polls::default(),
             relief: Relief::new(settings),
+            topology: None,
             member,
             rank,
             size,
@@ -89,6 +91,14 @@ impl State {
         (&mut self.incoming, wire)
     }
 
+    pub fn topology(&mut self) -> Arc<Topology> {
+        let read = || Topology {
+            locations: self.member.locations(),
+            is_oversubscribed: self.settings.is_oversubscribed,
+        };
+        self.topology.get_or_insert_with(|| read().into()).clone()
+    }
+
     pub fn liveness(&self) -> Liveness<'_> {
         Liveness::new(&self.member, &self.teams, &self.incoming, &self.outgoing)
     }
@@ -112,6 +122,12 @@ impl State {
             true => QUICK_POLLS,
             false => 0,
         }
+    }
+
+    /// Whether [`Self::progress`] would find nothing to do.
+    #[inline(always)]
+    pub fn is_quiet(&mut self) -> bool {
+        self.links.is_quiet() && !self.has_work() && !self.incoming.backlog().has_urged()
     }
 
     /// Sends a little of what is queued and takes a fragment from each sender. Returns whether

@@ -1,11 +1,23 @@
 //! Who belongs to a communicator.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Deref;
 use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::message::Address;
+use crate::job::{Topology, Tree};
+use crate::os::mutex::lock;
+
+/// Some members of a team that spans hosts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// Those on this host.
+    Host,
+    /// The first on each host.
+    Leaders,
+}
 
 pub struct Team {
     name: String,
@@ -14,27 +26,41 @@ pub struct Team {
     own: Option<usize>,
     hosts: Option<Vec<Vec<usize>>>,
     is_on_one_host: bool,
+    topology: Arc<Topology>,
+    /// By root and by scope. Each is made when it is first needed.
+    trees: OnceLock<Box<[OnceLock<Tree>]>>,
+    scoped_trees: [OnceLock<Tree>; 2],
     /// The number of the last collective known to have failed. It wraps, and changes only under
     /// the endpoint's lock.
     last_failure: AtomicI32,
+    /// The numbers of the collectives that have begun and may be suspended.
+    under_way: Mutex<BTreeSet<i32>>,
 }
 
 impl Team {
-    /// `rank` receives on `context`. `hosts` gives each rank's host, if the job has several.
-    pub(super) fn new(
+    /// `rank` receives on `context`.
+    pub fn new(
         name: String,
         Address { rank, context }: Address,
         members: Vec<Address>,
-        hosts: Option<&[usize]>,
+        topology: Arc<Topology>,
     ) -> Team {
+        let host = |member: &Address| topology.locations[member.rank].host;
+        let is_on_one_host = members.iter().all(|it| host(it) == host(&members[0]));
         Team {
             name,
             context,
             own: members.iter().position(|member| member.rank == rank),
-            hosts: hosts.and_then(|hosts| group_by_host(&members, hosts)),
-            is_on_one_host: hosts.is_none(),
+            hosts: (!is_on_one_host)
+                .then(|| group_by_host(&members, host))
+                .flatten(),
+            is_on_one_host,
             members,
+            topology,
+            trees: OnceLock::new(),
+            scoped_trees: Default::default(),
             last_failure: AtomicI32::new(0),
+            under_way: Mutex::default(),
         }
     }
 
@@ -55,10 +81,48 @@ impl Team {
         self.hosts.as_deref()
     }
 
-    /// Whether the job has only one host.
     #[inline(always)]
     pub fn is_on_one_host(&self) -> bool {
         self.is_on_one_host
+    }
+
+    /// Whether the ranks of this rank's host outnumber their CPUs.
+    pub fn is_oversubscribed(&self) -> bool {
+        self.topology.is_oversubscribed
+    }
+
+    /// The place of this rank, which is member `own`, in the tree from a root.
+    #[inline(always)]
+    pub fn tree(&self, root: usize, own: usize) -> &Tree {
+        let size = self.members.len();
+        let trees = (self.trees).get_or_init(|| (0..size).map(|_| OnceLock::new()).collect());
+        trees[root].get_or_init(|| self.make_tree(0..size, root, own))
+    }
+
+    /// The same from the first of a scope's members, in terms of positions among them.
+    pub fn tree_among(&self, scope: Scope, members: &[usize], own: usize) -> &Tree {
+        self.scoped_trees[scope as usize]
+            .get_or_init(|| self.make_tree(members.iter().copied(), 0, own))
+    }
+
+    #[cold]
+    fn make_tree(&self, members: impl Iterator<Item = usize>, root: usize, own: usize) -> Tree {
+        let locations = members.map(|it| self.topology.locations[self.members[it].rank]);
+        Tree::new(
+            &Vec::from_iter(locations),
+            root,
+            own,
+            self.is_oversubscribed(),
+        )
+    }
+
+    pub fn is_under_way(&self, sequence: i32) -> bool {
+        lock(&self.under_way).contains(&sequence)
+    }
+
+    /// Members may then work on their collectives in different orders.
+    pub fn has_several_under_way(&self) -> bool {
+        lock(&self.under_way).len() > 1
     }
 
     /// Returns false if this failure is known already.
@@ -78,8 +142,40 @@ impl Team {
     }
 }
 
-fn group_by_host(members: &[Address], hosts: &[usize]) -> Option<Vec<Vec<usize>>> {
-    let host = |position: &usize| hosts[members[*position].rank];
+/// A team for the time of one collective.
+pub struct TeamLoan {
+    team: Arc<Team>,
+    _under_way: Option<UnderWay>,
+}
+
+impl Deref for TeamLoan {
+    type Target = Team;
+
+    #[inline(always)]
+    fn deref(&self) -> &Team {
+        &self.team
+    }
+}
+
+struct UnderWay(Arc<Team>, i32);
+
+impl UnderWay {
+    #[cold]
+    fn new(team: Arc<Team>, sequence: i32) -> UnderWay {
+        lock(&team.under_way).insert(sequence);
+        UnderWay(team, sequence)
+    }
+}
+
+impl Drop for UnderWay {
+    #[cold]
+    fn drop(&mut self) {
+        lock(&self.0.under_way).remove(&self.1);
+    }
+}
+
+fn group_by_host(members: &[Address], host: impl Fn(&Address) -> usize) -> Option<Vec<Vec<usize>>> {
+    let host = |position: &usize| host(&members[*position]);
     let mut positions: Vec<usize> = (0..members.len()).collect();
     positions.sort_by_key(host);
     let groups = positions.chunk_by(|a, b| host(a) == host(b));
@@ -111,15 +207,18 @@ impl Teams {
         self.by_context.get(&context).map(|team| &**team)
     }
 
+    /// `suspendable` is the collective's number, if others may begin before it ends.
     #[inline(always)]
-    pub fn borrow(&mut self, context: i32) -> Option<Arc<Team>> {
+    pub fn borrow(&mut self, context: i32, suspendable: Option<i32>) -> Option<TeamLoan> {
         let recent = self.recent.take_if(|team| team.context == context);
-        recent.or_else(|| self.by_context.get(&context).cloned())
+        let team = recent.or_else(|| self.by_context.get(&context).cloned())?;
+        let _under_way = suspendable.map(|sequence| UnderWay::new(team.clone(), sequence));
+        Some(TeamLoan { team, _under_way })
     }
 
     #[inline(always)]
-    pub fn give_back(&mut self, team: Arc<Team>) {
-        self.recent = Some(team);
+    pub fn give_back(&mut self, loan: TeamLoan) {
+        self.recent = Some(loan.team);
     }
 
     pub fn name_of(&self, context: i32) -> String {

@@ -145,10 +145,21 @@ impl EndpointGuard<'_> {
             .expect("an endless wait ends with a value"))
     }
 
+    /// The usual case of a poll that has failed, kept short: there is nothing to move or to review.
+    /// Returns whether it applied.
+    #[inline(always)]
+    pub(super) fn fail_poll_if_quiet(&mut self) -> Result<bool, Error> {
+        let state = self.state()?;
+        if !state.is_quiet() || state.polls.is_escalation_due(os::clock::coarse()) {
+            return Ok(false);
+        }
+        self.count_failed_poll().map(|()| true)
+    }
+
     /// Call this after an attempt that has failed.
     #[inline]
     fn poll(&mut self, reasons: Reasons, attempt: Attempt) -> Result<(), Error> {
-        let (is_wanted, now, state) = (self.is_wanted(), os::clock::coarse(), self.state()?);
+        let (now, state) = (os::clock::coarse(), self.state()?);
         let loss = match state.polls.is_escalation_due(now) {
             true => escalate_poll(state, reasons, now)?,
             false => None,
@@ -167,11 +178,19 @@ impl EndpointGuard<'_> {
                 return loss.enforce(&state.links, &mut state.outgoing);
             }
         }
+        self.count_failed_poll()
+    }
+
+    #[inline(always)]
+    fn count_failed_poll(&mut self) -> Result<(), Error> {
+        let (is_wanted, state) = (self.is_wanted(), self.state()?);
         let run = match state.may_spin(0) && !is_wanted {
             true => FAILED_POLLS_PER_YIELD,
             false => FAILED_POLLS_PER_YIELD_IF_RIVALLED,
         };
         if state.polls.ends_run(run) {
+            // A program that only polls makes no wait that could show its rival to have gone.
+            state.waiters.note_rivalry(false);
             self.unlocked(thread::yield_now);
         }
         Ok(())

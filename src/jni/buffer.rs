@@ -7,15 +7,15 @@ use std::cell::Cell;
 use std::sync::Arc;
 use std::{ptr, slice};
 
-use jni::sys::{JNIEnv, jint, jlong, jlongArray, jobject};
+use jni::sys::{JNIEnv, jint, jlong, jobject};
 
 use super::arena::ArenaHold;
 use super::boundary::Throw;
 use super::jvm::{GlobalRef, current_env};
+use super::layout::layout_of;
 use super::pin::{Pin, copy_region, pinning_copies};
-use super::values::longs;
-use crate::datatype::copy::{copy, copy_into};
-use crate::datatype::{Element, Layout, Packing, STEP_BYTES, Step};
+use crate::datatype::copy::{Stores, copy, copy_into};
+use crate::datatype::{Element, Packing, STEP_BYTES, Step};
 use crate::endpoint::{Capacity, RecvBuffer, SendBuffer, SharedRecvBuffer};
 use crate::protocol::{DIRECT, EMPTY, SWAPPED, WRAPPED, code_in};
 
@@ -26,12 +26,12 @@ pub struct Description {
     pub start: jlong,
     pub bytes: jlong,
     pub form: jint,
-    pub plan: jlongArray,
+    pub plan: jlong,
 }
 
 impl Description {
     #[inline(always)]
-    pub fn new(base: jobject, start: jlong, bytes: jlong, form: jint, plan: jlongArray) -> Self {
+    pub fn new(base: jobject, start: jlong, bytes: jlong, form: jint, plan: jlong) -> Self {
         Description {
             base,
             start,
@@ -96,8 +96,8 @@ impl Buffer {
             DIRECT => unsafe { ArenaHold::of(env, base) }?.map(Arc::new),
             _ => None,
         };
-        // SAFETY: a plan is a long[].
-        let layout = (!plan.is_null()).then(|| Arc::new(Layout::new(&unsafe { longs(env, plan) })));
+        // SAFETY: Java keeps the layout reachable during the call.
+        let layout = (plan != 0).then(|| unsafe { layout_of(plan) });
         Ok(Buffer {
             env,
             base,
@@ -106,7 +106,7 @@ impl Buffer {
             address,
             unpinned,
             pin: Cell::new(None),
-            is_plain: unpinned.is_none() && form & SWAPPED == 0 && plan.is_null(),
+            is_plain: unpinned.is_none() && form & SWAPPED == 0 && plan == 0,
             start: description.start as isize,
             bytes: description.bytes as usize,
             packing: Packing::new(element, form & SWAPPED != 0, layout),
@@ -121,7 +121,13 @@ impl Buffer {
         }
     }
 
-    /// Whether two buffers may have bytes in common, given that Java suspects it.
+    /// Where the first item lies, in terms that can be compared if the bases are one array or are
+    /// both direct.
+    pub fn position(&self) -> isize {
+        self.address.unwrap_or(0) as isize + self.start
+    }
+
+    /// Whether the bases of two buffers have bytes in common, given that Java suspects it.
     pub fn may_overlap(&self, other: &Buffer) -> bool {
         let span = |it: &Buffer| {
             // SAFETY: a base with an address is a direct buffer.
@@ -237,21 +243,31 @@ impl Buffer {
 impl SendBuffer for Buffer {
     #[inline(always)]
     fn read(&self, at: usize, into: &mut [u8]) {
-        assert!(at + into.len() <= self.bytes);
-        self.read_block(self.start, at, into);
+        self.read_with(at, into, Stores::Cached);
     }
 
     #[inline(always)]
-    fn read_start(&self, into: &mut [u8]) {
+    fn read_with(&self, at: usize, into: &mut [u8], stores: Stores) {
+        assert!(at + into.len() <= self.bytes);
+        if !self.in_place(self.start, at, into.len(), |it| {
+            // SAFETY: the part lies inside the buffer, which Java has checked.
+            stores.copy(into, unsafe { &*it })
+        }) {
+            self.read_in_steps(self.start, at, into);
+        }
+    }
+
+    #[inline(always)]
+    fn read_start(&self, into: &mut [u8], stores: Stores) {
         if !self.is_plain || self.address.is_some() {
-            return self.read(0, into);
+            return self.read_with(0, into, stores);
         }
         assert!(into.len() <= self.bytes);
         // SAFETY: the base is a primitive array that holds these bytes, and `finish_start` follows.
         unsafe {
             let pin = Pin::new(self.env(), self.base);
             let first = pin.address().wrapping_offset(self.start);
-            copy(into, slice::from_raw_parts(first, into.len()));
+            stores.copy(into, slice::from_raw_parts(first, into.len()));
             self.pin.set(Some(pin));
         }
     }
@@ -293,6 +309,10 @@ unsafe impl Send for Retained {}
 impl SendBuffer for Retained {
     fn read(&self, at: usize, into: &mut [u8]) {
         self.0.read(at, into);
+    }
+
+    fn read_with(&self, at: usize, into: &mut [u8], stores: Stores) {
+        self.0.read_with(at, into, stores);
     }
 }
 

@@ -5,9 +5,9 @@ use std::ptr;
 use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::Relaxed;
 
-use jni::objects::JObject;
+use jni::objects::{JObject, JString};
 use jni::sys::{JNI_VERSION_1_6, JNIEnv, JavaVM, jint, jobject};
-use jni::{AttachGuard, Env};
+use jni::{AttachGuard, Env, jni_sig, jni_str};
 
 use super::boundary::Throw;
 
@@ -94,6 +94,20 @@ pub fn aside<T>(body: impl FnOnce(&mut Env) -> Result<T, Throw>) -> Option<T> {
         }
         value.ok()
     })
+}
+
+/// The text of the calling thread's exception, which stays pending.
+#[cold]
+pub fn describe_pending() -> String {
+    let pending = with_current_env(|env| env.exception_occurred().map(|it| it.into_raw()));
+    let text = aside(|env| {
+        // SAFETY: the reference is null or a local one of this native call.
+        let exception = unsafe { JObject::from_raw(env, pending.unwrap_or_default()) };
+        let signature = jni_sig!("()Ljava/lang/String;");
+        let text = env.call_method(&exception, jni_str!("toString"), signature, &[])?;
+        Ok(env.cast_local::<JString>(text.l()?)?.try_to_string(env)?)
+    });
+    text.unwrap_or_else(|| "an exception".into())
 }
 
 fn with_current_env<T>(body: impl FnOnce(&mut Env) -> T) -> T {

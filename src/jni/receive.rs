@@ -1,6 +1,6 @@
 //! The native methods of `sysvdev.engine.Endpoint` that receive, post a receive or probe.
 
-use jni::sys::{JNIEnv, jboolean, jint, jlong, jlongArray, jobject};
+use jni::sys::{JNIEnv, jboolean, jint, jlong, jobject};
 
 use super::boundary::guard;
 use super::buffer::{Buffer, Description, capacity};
@@ -32,7 +32,7 @@ extern "system" fn Java_sysvdev_engine_Endpoint_receive(
     start: jlong,
     bytes: jlong,
     form: jint,
-    plan: jlongArray,
+    plan: jlong,
     source: jint,
     tag: jint,
     context: jint,
@@ -87,7 +87,7 @@ extern "system" fn Java_sysvdev_engine_Endpoint_post(
     start: jlong,
     bytes: jlong,
     form: jint,
-    plan: jlongArray,
+    plan: jlong,
     source: jint,
     tag: jint,
     context: jint,

@@ -4,12 +4,11 @@ use jni::sys::{JNIEnv, jclass, jint, jlong, jlongArray, jobject};
 
 use super::boundary::{Throw, guard};
 use super::buffer::{Buffer, Description};
-use super::staging::Staged;
 use super::values::longs;
-use crate::collective::Blocks;
+use crate::collective::{Blocks, Overlap};
 use crate::datatype::{BlockTable, Element, relay};
 use crate::endpoint::{RecvBuffer, SendBuffer};
-use crate::protocol::{FORM_BITS, SHAPE_BLOCKS_SHIFT, SHAPE_BYTES_SHIFT, code_in};
+use crate::protocol::FORM_BITS;
 
 /// A `sysvdev.engine.Region`.
 pub struct Region {
@@ -36,6 +35,31 @@ impl Region {
         let count = (description.form >> FORM_BITS) as usize;
         let blocks = BlockTable::new(count, (buffer.start, buffer.bytes), words);
         Ok(Region { buffer, blocks })
+    }
+
+    /// Call this only if Java suspects that the regions have bytes in common.
+    pub fn overlap(&self, other: &Region) -> Overlap {
+        let (one, two) = (&self.buffer, &other.buffer);
+        let (Some(length), Some(others)) = (self.blocks.even_bytes(), other.blocks.even_bytes())
+        else {
+            return if one.may_overlap(two) {
+                Overlap::Unknown
+            } else {
+                Overlap::None
+            };
+        };
+        let gap = two.position() - one.position();
+        let are_dense = !one.packing.is_scattered() && !two.packing.is_scattered();
+        let are_single = self.count() == 1 && other.count() == 1;
+        if gap == 0 && length == others && are_single && one.packing.is_like(&two.packing) {
+            Overlap::Whole
+        } else if are_dense && (gap >= length as isize || -gap >= others as isize) {
+            Overlap::None
+        } else if one.may_overlap(two) {
+            Overlap::Unknown
+        } else {
+            Overlap::None
+        }
     }
 
     /// The same region beyond this call.
@@ -94,64 +118,6 @@ impl Blocks for Region {
     }
 }
 
-/// A short region, which Java passes through the staging.
-pub struct StagedRegion {
-    memory: Staged,
-    element: Element,
-    count: usize,
-    block_bytes: usize,
-}
-
-impl StagedRegion {
-    #[inline(always)]
-    pub fn new(memory: Staged, shape: jint) -> StagedRegion {
-        StagedRegion {
-            memory,
-            element: Element::from_code(code_in(shape)).unwrap_or_default(),
-            count: ((shape & ((1 << SHAPE_BYTES_SHIFT) - 1)) >> SHAPE_BLOCKS_SHIFT) as usize,
-            block_bytes: (shape >> SHAPE_BYTES_SHIFT) as usize,
-        }
-    }
-}
-
-impl Blocks for StagedRegion {
-    fn element(&self) -> Element {
-        self.element
-    }
-
-    fn count(&self) -> usize {
-        self.count
-    }
-
-    fn bytes(&self, _: usize) -> usize {
-        self.block_bytes
-    }
-
-    #[inline(always)]
-    fn read(&self, block: usize, at: usize, into: &mut [u8]) {
-        self.memory.read(block * self.block_bytes + at, into);
-    }
-
-    #[inline(always)]
-    fn write(&mut self, block: usize, at: usize, from: &[u8]) {
-        self.memory.write(block * self.block_bytes + at, from);
-    }
-
-    fn is_plain(&self) -> bool {
-        true
-    }
-
-    #[inline(always)]
-    fn view(&self, block: usize, at: usize, len: usize, access: impl FnOnce(&[u8])) {
-        access(self.memory.part(block * self.block_bytes + at, len));
-    }
-
-    #[inline(always)]
-    fn edit(&mut self, block: usize, at: usize, len: usize, access: impl FnOnce(&mut [u8])) {
-        access(self.memory.part_mut(block * self.block_bytes + at, len));
-    }
-}
-
 #[unsafe(no_mangle)]
 extern "system" fn Java_sysvdev_engine_Region_copy(
     env: *mut JNIEnv,
@@ -159,11 +125,11 @@ extern "system" fn Java_sysvdev_engine_Region_copy(
     from: jobject,
     from_start: jlong,
     from_form: jint,
-    from_plan: jlongArray,
+    from_plan: jlong,
     to: jobject,
     to_start: jlong,
     to_form: jint,
-    to_plan: jlongArray,
+    to_plan: jlong,
     bytes: jlong,
 ) {
     let from = Description::new(from, from_start, bytes, from_form, from_plan);

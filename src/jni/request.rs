@@ -1,7 +1,6 @@
 //! The native methods of `sysvdev.engine.Endpoint` that wait for, test, cancel or free requests.
 
 use std::cell::RefCell;
-use std::ptr;
 use std::time::Duration;
 
 use jni::sys::{JNIEnv, jboolean, jint, jlong, jlongArray, jobject};
@@ -10,8 +9,8 @@ use super::boundary::guard;
 use super::buffer::{Buffer, Description};
 use super::caller::{JavaCaller, unless_blocked};
 use super::staging::{Held, Staged, report, report_blocked, ticket_at};
-use crate::endpoint::{Envelope, Outcome, RecvBuffer, Ticket};
-use crate::protocol::{BLOCKED, FOREVER, RESULT_BYTES};
+use crate::endpoint::{Envelope, Outcome, RecvBuffer, Tested, Ticket};
+use crate::protocol::{BLOCKED, COMPLETE, ENDED, FOREVER, PENDING, RESULT_BYTES};
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_sysvdev_engine_Endpoint_await(
@@ -31,6 +30,33 @@ extern "system" fn Java_sysvdev_engine_Endpoint_await(
             |envelope: &Envelope, outcome| report(env, staging, envelope, outcome),
         );
         unless_blocked(held)?.unwrap_or_else(|| Ok(report_blocked(staging)))
+    })
+}
+
+/// For a receive whose payload is kept, and a caller that may block.
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_engine_Endpoint_awaitInto(
+    env: *mut JNIEnv,
+    object: jobject,
+    handle: jlong,
+    staging: jlong,
+    ticket: jlong,
+    array: jobject,
+    start: jlong,
+    bytes: jlong,
+    form: jint,
+) -> Held {
+    let caller = JavaCaller::new(object, handle);
+    guard(env, || {
+        // SAFETY: Java has checked that the array holds these bytes.
+        let mut buffer =
+            unsafe { Buffer::new(env, Description::new(array, start, bytes, form, 0)) }?;
+        caller.enter()?.collect(
+            Ticket(ticket as u64),
+            caller.is_interruptible(),
+            |kept| buffer.write(0, kept),
+            |envelope: &Envelope, outcome| report(env, staging, envelope, outcome),
+        )?
     })
 }
 
@@ -57,20 +83,23 @@ extern "system" fn Java_sysvdev_engine_Endpoint_awaitBatch(
     })
 }
 
+/// With a staging, it may end a receive whose payload is kept.
 #[unsafe(no_mangle)]
 extern "system" fn Java_sysvdev_engine_Endpoint_test(
     env: *mut JNIEnv,
     object: jobject,
     handle: jlong,
+    staging: jlong,
     ticket: jlong,
-) -> jboolean {
+) -> jint {
     let caller = JavaCaller::new(object, handle);
+    let read = (staging != 0).then_some(|kept: &[u8]| Staged::incoming(staging).write(0, kept));
     guard(env, || {
-        let (tickets, mut is_complete) = ([Ticket(ticket as u64)], false);
-        (caller.enter()?).select(&tickets, (1, 1), Some(Duration::ZERO), |_| {
-            is_complete = true
-        })?;
-        Ok(is_complete)
+        match caller.enter()?.test(Ticket(ticket as u64), read)? {
+            Tested::Pending => Ok(PENDING),
+            Tested::Complete => Ok(COMPLETE),
+            Tested::Ended(it) => report(env, staging, &it, Outcome::Delivered).map(|_| ENDED),
+        }
     })
 }
 
@@ -150,7 +179,7 @@ extern "system" fn Java_sysvdev_engine_Endpoint_free(
     guard(env, || {
         let mut buffer: Option<Box<dyn RecvBuffer + Send>> = None;
         if !base.is_null() {
-            let description = Description::new(base, start, bytes, form, ptr::null_mut());
+            let description = Description::new(base, start, bytes, form, 0);
             // SAFETY: `Buffers` has made the description.
             buffer = Some(Box::new(unsafe { Buffer::new(env, description) }?.retain()));
         }

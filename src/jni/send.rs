@@ -1,6 +1,6 @@
 //! The native methods of `sysvdev.engine.Endpoint` that send.
 
-use jni::sys::{JNIEnv, jboolean, jint, jlong, jlongArray, jobject};
+use jni::sys::{JNIEnv, jboolean, jint, jlong, jobject};
 
 use super::boundary::{Throw, guard};
 use super::buffer::{Buffer, Description, capacity};
@@ -79,7 +79,7 @@ extern "system" fn Java_sysvdev_engine_Endpoint_send(
     start: jlong,
     bytes: jlong,
     form: jint,
-    plan: jlongArray,
+    plan: jlong,
     destination: jint,
     tag: jint,
     context: jint,

@@ -13,11 +13,15 @@ use crate::datatype::copy::copy;
 use crate::endpoint::{
     Envelope, Outcome, RecvBuffer, RecvListener, SendBuffer, SharedRecvBuffer, Ticket,
 };
+use crate::job::MAX_RANKS;
 use crate::protocol::{
-    BYTES_WORD, CANCELLED, DELIVERED, DIVERTED, FIRST_RESULT, IMMEDIATE_WORD, PAYLOAD_BYTES,
-    RESULT_PAYLOAD_BYTES, RESULT_PAYLOAD_OFFSET, SUMMARY_ELEMENT_SHIFT, SUMMARY_SOURCE_SHIFT,
-    SUMMARY_TAG_SHIFT, SUMMARY_WORD, TICKET_WORD, WOULD_BLOCK,
+    BOUNDS_BYTES, BYTES_WORD, CANCELLED, DELIVERED, DIVERTED, FIRST_RESULT, IMMEDIATE_WORD,
+    PAYLOAD_BYTES, RESULT_PAYLOAD_BYTES, RESULT_PAYLOAD_OFFSET, SEE_WORDS, SUMMARY_BYTES_SHIFT,
+    SUMMARY_ELEMENT_SHIFT, SUMMARY_SOURCE_SHIFT, SUMMARY_TAG_SHIFT, SUMMARY_WORD, TICKET_WORD,
+    WOULD_BLOCK,
 };
+
+const _: () = assert!(MAX_RANKS <= 1 << (SUMMARY_BYTES_SHIFT - SUMMARY_SOURCE_SHIFT));
 
 /// The summary, the bytes and the immediate of a `sysvdev.engine.Envelope`.
 #[inline(always)]
@@ -27,7 +31,12 @@ fn words(envelope: &Envelope, outcome: &Outcome) -> [u64; 3] {
         Outcome::Diverted(_) => DIVERTED,
         Outcome::Cancelled => CANCELLED,
     };
+    let short = match envelope.immediate {
+        0 => envelope.bytes.min(SEE_WORDS as usize),
+        _ => SEE_WORDS as usize,
+    };
     let summary = code as u64
+        | (short as u64) << SUMMARY_BYTES_SHIFT
         | (envelope.element as u64) << SUMMARY_ELEMENT_SHIFT
         | (envelope.source as u64) << SUMMARY_SOURCE_SHIFT
         | (envelope.tag as u64) << SUMMARY_TAG_SHIFT;
@@ -126,6 +135,15 @@ impl Staged {
         Staged {
             address: staging as usize - FIRST_RESULT as usize,
             len: PAYLOAD_BYTES as usize,
+        }
+    }
+
+    /// `table` is the offset of the bounds of the blocks to send or to receive.
+    #[inline(always)]
+    pub fn bounds(staging: jlong, table: i32) -> Staged {
+        Staged {
+            address: Staged::outgoing(staging).address + table as usize,
+            len: BOUNDS_BYTES as usize,
         }
     }
 

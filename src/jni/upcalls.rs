@@ -10,7 +10,7 @@ use jni::{Env, JValue, JValueOwned, jni_sig, jni_str};
 use once_cell::sync::OnceCell;
 
 use super::boundary::Throw;
-use super::jvm::GlobalRef;
+use super::jvm::{GlobalRef, current_env, describe_pending};
 use super::values::{new_bytes, read_string};
 
 const OBJECT: ReturnType = ReturnType::Object;
@@ -25,6 +25,7 @@ pub struct Upcalls {
     park: JStaticMethodID,
     unpark: JStaticMethodID,
     complete: JStaticMethodID,
+    apply: JStaticMethodID,
     combine: JStaticMethodID,
     finish_combining: JStaticMethodID,
 }
@@ -57,6 +58,7 @@ impl Upcalls {
                 park: method(jni_str!("park"), jni_sig!("(J)V"))?,
                 unpark: method(jni_str!("unpark"), jni_sig!("(Ljava/lang/Thread;)V"))?,
                 complete: method(jni_str!("complete"), jni_sig!("(Ljava/lang/Object;JJJ[B)V"))?,
+                apply: method(jni_str!("apply"), jni_sig!("(Ljava/lang/Object;I)V"))?,
                 combine: method(jni_str!("combine"), jni_sig!("(Ljava/lang/Object;[B[B)[B"))?,
                 finish_combining: method(
                     jni_str!("finishCombining"),
@@ -133,6 +135,25 @@ impl Upcalls {
         ];
         // SAFETY: the method takes any object, three longs and a byte[].
         unsafe { self.call(env, self.complete, VOID, &arguments) }.map(drop)
+    }
+
+    /// Runs the function of an `Operands`. What that throws stays pending, and gives its text.
+    ///
+    /// # Safety
+    /// `operands` is a live reference.
+    pub unsafe fn apply(&self, operands: jobject, items: i32) -> Result<(), String> {
+        let (env, arguments) = (current_env(), [jvalue { l: operands }, jvalue { i: items }]);
+        let (class, method) = (self.class.as_raw(), self.apply.into_raw());
+        // SAFETY: the `env` is this thread's, and the method takes any object and an int.
+        let has_thrown = unsafe {
+            ((**env).v1_1.CallStaticVoidMethodA)(env, class, method, arguments.as_ptr());
+            ((**env).v1_2.ExceptionCheck)(env)
+        };
+        if has_thrown {
+            Err(describe_pending())
+        } else {
+            Ok(())
+        }
     }
 
     pub fn combine(

@@ -1,4 +1,5 @@
-//! The native method of `sysvdev.engine.Team` that reduces by a function of the program's.
+//! The native method of `sysvdev.engine.Team` that reduces encoded values by a function of the
+//! program's.
 
 use jni::EnvUnowned;
 use jni::objects::{JByteArray, JClass, JObject};
@@ -7,10 +8,10 @@ use jni::sys::{jint, jlong};
 use super::boundary::with_env;
 use super::caller::JavaCaller;
 use super::collective::{call_id, operation_of};
-use super::jvm::{GlobalRef, in_local_frame};
+use super::jvm::{GlobalRef, describe_pending, in_local_frame};
 use super::task;
 use super::upcalls::Upcalls;
-use crate::collective;
+use crate::collective::suspendable;
 use crate::endpoint::{Error, Fault};
 
 #[unsafe(no_mangle)]
@@ -33,15 +34,18 @@ extern "system" fn Java_sysvdev_engine_Team_combine(
         );
         task::spawn(async move {
             let (caller, _reference) = retained;
-            // The pending exception stands; this error only goes to the other members.
             let mut function = |earlier: &[u8], later: &[u8]| {
                 in_local_frame(|env| Upcalls::get().combine(env, &combiner, earlier, later))
-                    .map_err(|_| Error::from(Fault::Callback))
+                    .map_err(|_| Error::from(Fault::Callback(describe_pending())))
             };
             let (mut endpoint, operation) = (caller.enter()?, operation_of(call, root));
-            let result =
-                collective::combine(&mut endpoint, call_id(id), operation, value, &mut function)
-                    .await?;
+            let result = suspendable::combine(
+                &mut endpoint,
+                (call_id(id), operation),
+                value,
+                &mut function,
+            )
+            .await?;
             drop(endpoint);
             if let Some(result) = result {
                 in_local_frame(|env| Upcalls::get().finish_combining(env, &combiner, &result))?;

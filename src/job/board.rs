@@ -7,9 +7,10 @@
 //! +--------+-----------------+-----------------+-- --+
 //!
 //! Header     magic | version | ranks | name | pid namespace | reported at | supervised | culprit
-//!            | changes | successor | noticed
+//!            | changes | successor | noticed | cpus
 //! RankEntry  progress | exit reason | process | peer info | blocked and lingering heartbeats
 //!            | exit text | blocked state | waits for | host | claim | failed like | has read input
+//!            | node | cache
 //! ```
 //!
 //! Every field is an atomic word, so any bytes are a valid board. The number of entries comes from
@@ -31,7 +32,7 @@ use crate::os::futex;
 use crate::sysv::{Segment, SegmentId};
 
 const MAGIC: u64 = u64::from_le_bytes(*b"sysvdevB");
-const LAYOUT_VERSION: u32 = 3;
+const LAYOUT_VERSION: u32 = 4;
 const NO_INBOX: u64 = u64::MAX;
 
 #[repr(C, align(128))]
@@ -55,6 +56,8 @@ pub(super) struct Header {
     pub successor: AtomicU64,
     /// Not 0 once a rank has said that it ended without Finalize.
     pub noticed: AtomicU32,
+    /// How many CPUs the host's ranks have together, as the first to count has found, or 0.
+    pub cpus: AtomicU32,
 }
 
 #[repr(C, align(128))]
@@ -84,6 +87,9 @@ pub(super) struct RankEntry {
     pub failed_like: AtomicU32,
     /// Not 0 once the rank has read its empty standard input.
     pub has_read_input: AtomicU32,
+    /// Where the rank ran when it joined.
+    pub node: AtomicU32,
+    pub cache: AtomicU32,
 }
 
 const _: () = assert!(size_of::<Header>() == 128 && size_of::<RankEntry>() == 4096);

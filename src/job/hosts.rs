@@ -16,6 +16,12 @@ impl Board {
         }
     }
 
+    /// Records a rank's NUMA node and last-level cache.
+    pub fn locate(&self, rank: usize, (node, cache): (u32, u32)) {
+        self.entries()[rank].node.store(node, SeqCst);
+        self.entries()[rank].cache.store(cache, SeqCst);
+    }
+
     /// Records the name of each rank's host. One rank of the board's host calls it.
     pub fn name_hosts(&self, names: impl Iterator<Item = String>) {
         for (entry, name) in self.entries().iter().zip(names) {

@@ -15,9 +15,10 @@ use super::deadlock::{BlockedState, Meter};
 use super::error::Error;
 use super::heartbeat::Beat;
 use super::remote::{Answer, REPORTER, RemoteRank};
+use super::topology::Location;
 use super::watch::{Process, Watch};
 use crate::os::clock::{cpu_time_of, monotonic_nanos};
-use crate::os::cpu::Cpus;
+use crate::os::cpu::{Cpus, node_and_cache};
 use crate::os::mutex::lock;
 use crate::sysv::SegmentId;
 
@@ -55,6 +56,7 @@ impl Member {
             return Err(Error::Refused(refusal));
         }
         let cycle = board.entries()[rank].progress().cycle() + 1;
+        board.locate(rank, node_and_cache());
         let member = Member {
             board,
             rank,
@@ -176,8 +178,27 @@ impl Member {
         Process(self.board.entries()[rank].process.load(SeqCst)).pid()
     }
 
-    /// How many CPUs this host's ranks may use together. Each may be bound to others.
+    /// How many CPUs this host's ranks may use together. They choose their algorithms by it, so all
+    /// take the first answer.
     pub fn local_cpus(&self) -> usize {
+        let count = |known| (known == 0).then(|| self.count_cpus() as u32);
+        let cpus = &self.board.header().cpus;
+        let _ = cpus.fetch_update(SeqCst, SeqCst, count);
+        cpus.load(SeqCst) as usize
+    }
+
+    /// By rank.
+    pub fn locations(&self) -> Vec<Location> {
+        let locate = |(rank, entry): (usize, &RankEntry)| Location {
+            host: self.hosts().map_or(0, |hosts| hosts[rank]),
+            node: entry.node.load(SeqCst),
+            cache: entry.cache.load(SeqCst),
+        };
+        (self.board.entries().iter().enumerate().map(locate)).collect()
+    }
+
+    /// Each rank may be bound to others.
+    fn count_cpus(&self) -> usize {
         let ranks = (0..self.size()).filter(|rank| !self.is_remote(*rank));
         let mut pids = Vec::from_iter(ranks.map(|rank| self.pid(rank)));
         pids.dedup();

@@ -31,6 +31,7 @@ mod stamp;
 mod start;
 #[cfg(test)]
 mod tests;
+mod topology;
 mod watch;
 
 pub use alike::Alike;
@@ -46,3 +47,4 @@ pub use ranks::MAX_RANKS;
 pub(crate) use ranks::name_ranks;
 pub use remote::REPORTER;
 pub use stamp::{PIPES_VARIABLE, Stamp, accept_stamps, write_stamped};
+pub use topology::{Location, Topology, Tree};

@@ -9,8 +9,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::board::Board;
-use super::deadlock::tests::{blocked_in, receive};
 use super::deadlock::BlockedState;
+use super::deadlock::tests::{blocked_in, receive};
 use super::discovery::discover;
 use super::exit::ExitReason;
 use super::heartbeat::Beat;

@@ -153,12 +153,23 @@ fn version_flags(version: Option<u32>) -> Vec<OsString> {
         // At its default of 50 ms, sampling for jstat is half of what an idle rank costs.
         flags.push("-XX:PerfDataSamplingInterval=1000".into());
     }
+    // Optimising these classes takes a tenth of a second from the ranks' cores, and saves a
+    // microsecond a step. At the usual 5,000 calls that is too early to pay.
+    let classes = [
+        "mpi.Comm",
+        "mpi.Intracomm",
+        "mpi.Request",
+        "sysvdev.comm.*",
+        "sysvdev.engine.*",
+    ];
+    let later = classes.map(|it| format!("CompileThresholdScaling,{it}::*,4.0"));
     // Compiled into its caller, Recv needs no heap for a Status that the caller does not keep.
-    for command in [
+    let inlined = [
         "quiet",
         "inline,mpi.Comm::Recv",
         "inline,sysvdev.comm.Channel::recv",
-    ] {
+    ];
+    for command in inlined.into_iter().chain(later.iter().map(String::as_str)) {
         flags.push(format!("-XX:CompileCommand={command}").into());
     }
     flags

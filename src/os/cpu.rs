@@ -1,6 +1,6 @@
-//! The CPUs that a process may run on.
+//! The CPUs that a process may run on, and where they lie.
 
-use std::array;
+use std::{array, fs};
 
 use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
@@ -38,6 +38,18 @@ impl Cpus {
     pub fn union(self, other: Cpus) -> Cpus {
         Cpus(array::from_fn(|at| self.0[at] | other.0[at]))
     }
+}
+
+/// The NUMA node of the CPU that the calling thread is on, and the lowest CPU that shares its
+/// third-level cache. What the kernel does not tell is 0.
+pub fn node_and_cache() -> (u32, u32) {
+    let (mut cpu, mut node) = (0u32, 0u32);
+    // SAFETY: both pointers are valid out-parameters, and the third is unused.
+    unsafe { libc::syscall(libc::SYS_getcpu, &raw mut cpu, &raw mut node, 0usize) };
+    let path = format!("/sys/devices/system/cpu/cpu{cpu}/cache/index3/shared_cpu_list");
+    let list = fs::read_to_string(path).unwrap_or_default();
+    let first = list.trim().split([',', '-']).next();
+    (node, first.and_then(|it| it.parse().ok()).unwrap_or(0))
 }
 
 #[cfg(test)]

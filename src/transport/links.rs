@@ -7,6 +7,7 @@ use super::error::Error;
 use super::header::{Fragment, Header};
 use super::net::{LibraryLoan, Network, poll_interval};
 use super::shm::{Alarm, Inbox, LocalLinks, Shared, Sleeper};
+use crate::datatype::copy::Stores;
 use crate::job::Member;
 
 pub struct Links {
@@ -125,10 +126,12 @@ impl Links {
         to: usize,
         header: &Header,
         wanted: usize,
-        fill: impl FnOnce(&mut [u8]),
+        fill: impl FnOnce(&mut [u8], Stores),
     ) -> Result<Option<usize>, Error> {
         let Some(position) = self.position(to) else {
-            return self.remote_network().push(to, header, wanted, fill);
+            return self
+                .remote_network()
+                .push(to, header, wanted, |into| fill(into, Stores::Cached));
         };
         self.local.push(position, header, wanted, fill)
     }
@@ -138,7 +141,7 @@ impl Links {
         &mut self,
         to: impl Iterator<Item = (usize, i32)> + Clone,
         header: &Header,
-        fill: impl FnOnce(&mut [u8]),
+        fill: impl FnOnce(&mut [u8], Stores),
     ) -> Result<Shared, Error> {
         let position = |rank| Remote::position(&self.remote, rank);
         let to = to.map(|(rank, context)| (position(rank), context));
@@ -208,6 +211,12 @@ impl Links {
     /// Whether a rank may have insisted since the last call.
     pub fn take_insistence(&self) -> bool {
         self.local.take_insistence() || self.needs_polling()
+    }
+
+    /// Whether no fragment is waiting, as far as memory alone can tell.
+    #[inline(always)]
+    pub fn is_quiet(&mut self) -> bool {
+        self.remote.is_none() && self.local.next_ready(0).is_none()
     }
 
     /// The lowest rank from `first` on that has a fragment waiting. Idle rings are not polled.

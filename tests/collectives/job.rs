@@ -2,22 +2,23 @@
 
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::pin::pin;
+use std::pin::Pin;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Barrier, mpsc};
-use std::task::{Context, Poll, Waker};
+use std::task::{Context, Waker};
 use std::thread;
 use std::time::Duration;
 
-use sysvdev::collective::{self, CallId, Operation};
-use sysvdev::datatype::Reduction;
-use sysvdev::endpoint::{Address, Call, CallSite, Caller, Endpoint, Error, NativeThread, Settings};
+use sysvdev::collective::{self, CallId, Function, Overlap, blocking, suspendable};
+use sysvdev::endpoint::{
+    Address, Call, CallSite, Caller, Endpoint, EndpointGuard, Error, NativeThread, Settings,
+};
 use sysvdev::job::Board;
 
 use crate::buffer::Buffer;
 use crate::common;
-use crate::model::Case;
+use crate::model::{Case, Operator, PIECE, mix};
 
 const DEADLINE: Duration = Duration::from_secs(120);
 
@@ -28,6 +29,8 @@ pub struct Job {
     pub inbox_bytes: usize,
     pub is_oversubscribed: bool,
     pub may_block: bool,
+    /// How many calls each member has under way at once, if it may not block.
+    pub calls_at_once: usize,
 }
 
 struct Shared {
@@ -48,6 +51,7 @@ impl Job {
             inbox_bytes: usize::MAX,
             is_oversubscribed: true,
             may_block: true,
+            calls_at_once: 1,
         }
     }
 
@@ -119,6 +123,8 @@ impl Shared {
         );
         let (endpoint, _) = common::open(self.board.clone(), rank, job.inbox_bytes, settings);
         let endpoint = Arc::new(endpoint);
+        // Neighbours are neither all together nor all apart.
+        (self.board).locate(rank, (member as u32 / 7 % 2, member as u32 / 2 % 3 / 2));
         self.barrier.wait();
         self.board.place(job.placement());
         let members = (0..size).map(|it| job.address(it)).collect();
@@ -126,34 +132,43 @@ impl Shared {
         enter().register(context, "team".into(), members).unwrap();
         let same = endpoint.clone();
         let progress_thread = thread::spawn(move || same.run_progress_thread());
-        for (index, case) in self.cases.iter().enumerate() {
-            if case.shape.call == Call::Barrier && member == case.root {
-                thread::sleep(Duration::from_millis(2));
-            }
-            self.begun[member].store(index + 1, SeqCst);
-            let sequence = index as i32 + 1;
-            self.run_case(&endpoint, member, CallId { context, sequence }, case);
+        let cases = Vec::from_iter((1..).zip(&self.cases));
+        for batch in cases.chunks(job.calls_at_once) {
+            let run = |&(sequence, case)| {
+                let endpoint = &*endpoint;
+                Box::pin(self.run_case(endpoint, member, CallId { context, sequence }, case))
+            };
+            self.resume_until_done(batch.iter().map(run).collect(), member);
         }
         if job.hosts.len() == 1 {
             collective::finalize(enter()).unwrap();
         } else {
             // No network brings news of the other hosts' Finalize, so this only closes the endpoint.
             self.barrier.wait();
-            let _ = endpoint.enter(&VirtualThread).unwrap().finalize();
+            let _ = endpoint.enter(&VirtualThread(0)).unwrap().finalize();
         }
         progress_thread.join().unwrap();
     }
 
-    fn run_case(&self, endpoint: &Endpoint, member: usize, id: CallId, case: &Case) {
+    async fn run_case(&self, endpoint: &Endpoint, member: usize, id: CallId, case: &Case) {
+        if case.shape.call == Call::Barrier && member == case.root {
+            thread::sleep(Duration::from_millis(2));
+        }
+        self.begun[member].store(id.sequence as usize, SeqCst);
         if case.quitter == Some(member) {
             let mut guard = endpoint.enter(&NativeThread).unwrap();
             return collective::give_up(&mut guard, id, "It", "no").unwrap();
         }
-        let call = self.call(endpoint, member, id, case);
-        let outcome = match self.job.may_block {
-            true => collective::complete(call),
-            false => self.resume_until_done(endpoint, call),
+        let virtual_thread = VirtualThread(id.sequence as u64);
+        let caller: &dyn Caller = if self.job.may_block {
+            &NativeThread
+        } else {
+            &virtual_thread
         };
+        let outcome = self
+            .call(endpoint.enter(caller).unwrap(), member, id, case)
+            .await;
+        endpoint.resume(caller).stop_waiting();
         match (outcome, case.quitter) {
             (Ok(()), quitter) => assert!(
                 quitter.is_none_or(|it| !case.needs(member, it)),
@@ -174,45 +189,35 @@ impl Shared {
     /// Makes a member's call, and checks its result unless it fails.
     async fn call(
         &self,
-        endpoint: &Endpoint,
+        mut guard: EndpointGuard<'_>,
         member: usize,
         id: CallId,
         case: &Case,
     ) -> Result<(), Error> {
-        let guard = &mut endpoint.enter(if self.job.may_block {
-            &NativeThread
-        } else {
-            &VirtualThread
-        })?;
+        let guard = &mut guard;
         let (call, operands, expected) = (
             case.shape.call,
             &case.operands[member],
             case.expected(member),
         );
-        let has_root = matches!(
-            call,
-            Call::Bcast | Call::Gather | Call::Scatter | Call::Reduce
-        );
-        let operation = Operation {
-            call,
-            root: if has_root { case.root } else { 0 },
-            reduction: if call.reduces() {
-                Reduction::Sum
-            } else {
-                Reduction::Max
-            },
-        };
         if call == Call::Barrier {
-            collective::barrier(guard, id).await?;
+            match self.job.may_block {
+                true => blocking::barrier(guard, id)?,
+                false => suspendable::barrier(guard, id).await?,
+            }
             let has_arrived = |it: &AtomicUsize| it.load(SeqCst) >= id.sequence as usize;
             assert!(self.begun.iter().all(has_arrived), "{case} ended early");
             return Ok(());
         }
-        if case.shape.is_user_op {
+        if case.shape.operator == Operator::Concatenation {
             let concatenate = &mut |earlier: &[u8], later: &[u8]| Ok([earlier, later].concat());
-            let result =
-                collective::combine(guard, id, operation, operands[0].to_vec(), concatenate)
-                    .await?;
+            let result = suspendable::combine(
+                guard,
+                (id, case.operation(Overlap::None)),
+                operands[0].to_vec(),
+                concatenate,
+            )
+            .await?;
             assert!(result.as_deref() == expected.map(|it| it[0]), "{case}");
             return Ok(());
         }
@@ -224,32 +229,72 @@ impl Shared {
         send.fill(operands);
         let wanted = target.clone();
         Buffer::like(blocks, &wanted, true).fill(expected.as_deref().unwrap_or_default());
-        match case.is_in_place {
-            true => {
-                collective::run_in_place(guard, (id, operation, true), &send, &mut receive).await?
+        let overlap = match case.is_in_place {
+            false => Overlap::None,
+            true if operands.len() == 1
+                && blocks.len() == 1
+                && operands[0].len() == blocks[0].len() =>
+            {
+                Overlap::Whole
             }
-            false => collective::run(guard, id, operation, &send, &mut receive).await?,
+            true => Overlap::Unknown,
+        };
+        let mut function = match case.shape.operator {
+            Operator::Function(item_bytes) => Some(Mixer(item_bytes, Vec::new())),
+            _ => None,
+        };
+        let (call, function) = (
+            (id, case.operation(overlap)),
+            function.as_mut().map(|it| it as _),
+        );
+        match self.job.may_block {
+            true => blocking::run_in_place(guard, call, function, &send, &mut receive)?,
+            false => suspendable::run_in_place(guard, call, function, &send, &mut receive).await?,
         }
         assert!(*target == wanted, "{case}");
         Ok(())
     }
 
-    /// Does what Java does for a virtual thread.
-    fn resume_until_done<T>(&self, endpoint: &Endpoint, call: impl Future<Output = T>) -> T {
-        let mut call = pin!(call);
+    /// Does what Java does for virtual threads. Calls begin in order, and go on in any.
+    fn resume_until_done(&self, mut calls: Vec<Pin<Box<impl Future>>>, member: usize) {
+        let context = &mut Context::from_waker(Waker::noop());
         loop {
-            if let Poll::Ready(value) = call.as_mut().poll(&mut Context::from_waker(Waker::noop()))
-            {
-                endpoint.resume(&VirtualThread).stop_waiting();
-                return value;
+            calls.retain_mut(|call| call.as_mut().poll(context).is_pending());
+            if calls.is_empty() {
+                return;
             }
+            let turn = member % calls.len();
+            calls.rotate_left(turn);
             self.suspensions.fetch_add(1, SeqCst);
             thread::park();
         }
     }
 }
 
-struct VirtualThread;
+/// The bytes of an item, and the next result.
+struct Mixer(usize, Vec<u8>);
+
+impl Function for Mixer {
+    fn item_bytes(&self) -> usize {
+        self.0
+    }
+
+    fn load(&mut self, earlier: &[u8], later: &[u8]) {
+        assert!(
+            (self.0..=self.0.max(PIECE)).contains(&later.len())
+                && later.len().is_multiple_of(self.0)
+        );
+        self.1 = mix(earlier, later);
+    }
+
+    fn apply(&mut self, result: &mut [u8]) -> Result<(), Error> {
+        result.copy_from_slice(&std::mem::take(&mut self.1));
+        Ok(())
+    }
+}
+
+/// With its id.
+struct VirtualThread(u64);
 
 impl Caller for VirtualThread {
     fn site(&self) -> CallSite {
@@ -257,7 +302,7 @@ impl Caller for VirtualThread {
     }
 
     fn id(&self) -> Result<u64, Error> {
-        NativeThread.id()
+        Ok(self.0)
     }
 
     fn waker(&self) -> Result<Waker, Error> {

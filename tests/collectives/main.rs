@@ -9,13 +9,16 @@ mod buffer;
 mod common;
 mod job;
 mod model;
+mod simulation;
 
 use job::Job;
-use model::{Case, Random, shapes};
+use model::{Case, Operator, Random, Shape, shapes};
+use simulation::{Machine, simulate};
+use sysvdev::endpoint::Call;
 
 const MOST_RANKS: usize = 17;
 /// On both sides of each count at which an algorithm changes.
-const SOME_SIZES: [usize; 7] = [2, 3, 4, 5, 8, 9, MOST_RANKS];
+const SOME_SIZES: [usize; 7] = [2, 3, 4, 5, 6, 7, MOST_RANKS];
 
 /// About one in `every` of the shapes, in a seeded order.
 fn cases(job: &Job, every: usize, random: &mut Random) -> Vec<Case> {
@@ -52,14 +55,57 @@ fn every_call_agrees_with_the_model_at_every_size() {
 #[test]
 fn with_a_core_for_each_rank() {
     let random = &mut Random(2);
-    for size in SOME_SIZES {
-        run_sample(
-            Job {
-                is_oversubscribed: false,
-                ..Job::of(size)
-            },
-            random,
-        );
+    for size in [2, 4, 5, 6, 7, 8, 11, MOST_RANKS] {
+        let job = Job {
+            is_oversubscribed: false,
+            ..Job::of(size)
+        };
+        let mut cases = cases(&job, 1, random);
+        cases.retain(|it| size <= 5 || it.has_hierarchy());
+        job.run(cases);
+    }
+}
+
+#[test]
+fn beyond_the_window_of_an_alltoall_and_the_owners_of_a_reduction() {
+    let (job, random) = (Job::of(37), &mut Random(7));
+    let shape = |(call, bytes)| Shape {
+        call,
+        bytes,
+        is_uneven: false,
+        operator: Operator::Sum,
+    };
+    let shapes = [(Call::Alltoall, 2048), (Call::Allreduce, 600 << 10)].map(shape);
+    let cases = shapes.map(|it| Case::new(it, &job.hosts, random));
+    job.run(cases.into());
+}
+
+#[test]
+fn with_many_calls_under_way() {
+    let random = &mut Random(8);
+    for (size, is_oversubscribed) in [(2, true), (3, true), (7, false)] {
+        let job = Job {
+            is_oversubscribed,
+            may_block: false,
+            calls_at_once: 9,
+            ..Job::of(size)
+        };
+        assert!(run_sample(job, random) > 0);
+    }
+}
+
+#[test]
+fn no_share_of_a_short_call_grows_faster_than_the_logarithm() {
+    for call in [Call::Barrier, Call::Bcast, Call::Reduce, Call::Allreduce] {
+        for ranks in [64, 100, 256, 1024] {
+            let busiest =
+                |is_flat| simulate(Machine::server(ranks, is_flat), call, 8).most_messages;
+            assert!(
+                busiest(false) <= 5 * ranks.ilog2() as usize,
+                "{call:?} on {ranks}"
+            );
+            assert!(busiest(true) >= ranks - 1, "flat {call:?} on {ranks}");
+        }
     }
 }
 
@@ -87,10 +133,14 @@ fn on_several_hosts() {
         (5, 2, 4),
         (7, 3, 2),
         (10, 5, 1),
+        (11, 6, 2),
         (17, 2, 6),
     ];
     for (size, hosts, run) in placements {
-        let job = on_hosts(size, hosts, run);
+        let job = Job {
+            is_oversubscribed: size < MOST_RANKS,
+            ..on_hosts(size, hosts, run)
+        };
         // The other calls take no notice of hosts, but for the length of their pieces.
         let mut cases = cases(&job, 1, random);
         cases.retain(|it| size <= 4 || it.has_hierarchy());
@@ -126,6 +176,7 @@ fn a_call_that_one_member_gives_up_fails_on_those_that_need_it_and_later_calls_a
     let random = &mut Random(6);
     let suspended = Job {
         may_block: false,
+        is_oversubscribed: false,
         ..Job::of(5)
     };
     for job in [2, 3, 5, 9]

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::LazyLock;
 
+use sysvdev::collective::{Operation, Overlap};
+use sysvdev::datatype::Reduction;
 use sysvdev::endpoint::Call;
 
 pub const WORD: usize = size_of::<f64>();
@@ -40,22 +42,43 @@ pub struct Shape {
     /// The length of every block, or if they are uneven of the longest.
     pub bytes: usize,
     pub is_uneven: bool,
-    /// It reduces by concatenation, which does not commute, and not by a built-in sum.
-    pub is_user_op: bool,
+    pub operator: Operator,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Operator {
+    Sum,
+    /// [`mix`], on items of this many bytes.
+    Function(usize),
+    Concatenation,
+}
+
+/// It neither commutes nor associates, so its result shows the order and the grouping.
+pub fn mix(earlier: &[u8], later: &[u8]) -> Vec<u8> {
+    zip_doubles(earlier, later, |a, b| a / 3.0 - b)
+}
+
+fn zip_doubles(earlier: &[u8], later: &[u8], function: fn(f64, f64) -> f64) -> Vec<u8> {
+    let (mut result, later) = (earlier.to_vec(), later.as_chunks().0);
+    for (a, b) in result.as_chunks_mut().0.iter_mut().zip(later) {
+        *a = function(f64::from_ne_bytes(*a), f64::from_ne_bytes(*b)).to_ne_bytes();
+    }
+    result
 }
 
 /// Every call, with lengths on both sides of each threshold of the algorithms.
 pub fn shapes(size: usize) -> Vec<Shape> {
     use Call::*;
-    let shape = |call, bytes, is_uneven, is_user_op| Shape {
+    use Operator::*;
+    let shape = |call, bytes, is_uneven, operator| Shape {
         call,
         bytes,
         is_uneven,
-        is_user_op,
+        operator,
     };
     let around = |bytes| [bytes, bytes + WORD];
     let exchange_piece = ((512 << 10) / size.next_power_of_two()).clamp(PIECE, 4 * PIECE);
-    let mut shapes = vec![shape(Barrier, 0, false, false); 2];
+    let mut shapes = vec![shape(Barrier, 0, false, Sum); 2];
     for call in [
         Bcast,
         Gather,
@@ -82,9 +105,15 @@ pub fn shapes(size: usize) -> Vec<Shape> {
         if call == Allreduce {
             lengths.extend(around(1024));
         }
+        // Short blocks travel together.
+        match call {
+            Allgather => lengths.extend(around((PIECE - WORD) / size / WORD * WORD)),
+            Alltoall => lengths.extend(around(256)),
+            _ => {}
+        }
         let is_affordable = |bytes: &usize| call != ReduceScatter || size * bytes < 6 * PIECE;
         let lengths = lengths.into_iter().filter(is_affordable);
-        shapes.extend(lengths.map(|bytes| shape(call, bytes, false, false)));
+        shapes.extend(lengths.map(|bytes| shape(call, bytes, false, Sum)));
         if matches!(
             call,
             Gather | Scatter | Allgather | Alltoall | ReduceScatter
@@ -94,10 +123,23 @@ pub fn shapes(size: usize) -> Vec<Shape> {
             } else {
                 exchange_piece
             } + WORD;
-            shapes.extend([40, longest].map(|bytes| shape(call, bytes, true, false)));
+            shapes.extend([40, longest].map(|bytes| shape(call, bytes, true, Sum)));
+        }
+        if call.reduces() {
+            let (item, long_item) = (3 * WORD, PIECE + WORD);
+            shapes.extend([0, 2 * item].map(|bytes| shape(call, bytes, false, Function(item))));
+            if call != ReduceScatter || size <= 4 {
+                shapes.push(shape(
+                    call,
+                    PIECE.next_multiple_of(item),
+                    false,
+                    Function(item),
+                ));
+                shapes.push(shape(call, 2 * long_item, false, Function(long_item)));
+            }
         }
         if matches!(call, Reduce | Allreduce | Scan) {
-            shapes.extend([0, 40, 5 * PIECE].map(|bytes| shape(call, bytes, true, true)));
+            shapes.extend([0, 40, 5 * PIECE].map(|bytes| shape(call, bytes, true, Concatenation)));
         }
     }
     shapes
@@ -172,6 +214,22 @@ impl Case {
         }
     }
 
+    pub fn operation(&self, overlap: Overlap) -> Operation {
+        let call = self.shape.call;
+        let has_root = matches!(
+            call,
+            Call::Bcast | Call::Gather | Call::Scatter | Call::Reduce
+        );
+        Operation {
+            call,
+            root: if has_root { self.root } else { 0 },
+            reduction: Reduction::Sum,
+            is_even: !self.shape.is_uneven,
+            overlap,
+            is_deferred: false,
+        }
+    }
+
     /// The blocks that a member must receive; None if its buffer must stay as it is.
     pub fn expected(&self, member: usize) -> Option<Vec<&[u8]>> {
         let column = |block: usize| Vec::from_iter(self.operands.iter().map(|it| it[block]));
@@ -192,7 +250,7 @@ impl Case {
     pub fn has_hierarchy(&self) -> bool {
         matches!(
             self.shape.call,
-            Call::Barrier | Call::Bcast | Call::Reduce | Call::Allreduce
+            Call::Barrier | Call::Bcast | Call::Reduce | Call::Allreduce | Call::Allgather
         )
     }
 
@@ -207,37 +265,40 @@ impl Case {
     }
 }
 
-/// A sum runs from the lowest rank to the highest. Reduce and Allreduce add up each host first.
+/// Splits the values at the largest power of two below their count, and so on.
+fn in_pairs(values: &[Vec<u8>], combine: &impl Fn(&[u8], &[u8]) -> Vec<u8>) -> Vec<u8> {
+    if let [only] = values {
+        return only.clone();
+    }
+    let (earlier, later) = values.split_at(values.len().next_power_of_two() / 2);
+    combine(&in_pairs(earlier, combine), &in_pairs(later, combine))
+}
+
+/// Reduce and Allreduce fold each host first, if that keeps the order that the operator needs.
 fn reduce(shape: Shape, operands: &[Vec<&[u8]>], hosts: &[Vec<usize>]) -> Vec<Vec<u8>> {
-    let combine = |mut earlier: Vec<u8>, later: Vec<u8>| {
-        if shape.is_user_op {
-            return [earlier, later].concat();
-        }
-        for (a, b) in earlier
-            .as_chunks_mut()
-            .0
-            .iter_mut()
-            .zip(later.as_chunks().0)
-        {
-            *a = (f64::from_ne_bytes(*a) + f64::from_ne_bytes(*b)).to_ne_bytes();
-        }
-        earlier
+    let combine = |earlier: &[u8], later: &[u8]| match shape.operator {
+        Operator::Sum => zip_doubles(earlier, later, |a, b| a + b),
+        Operator::Function(_) => mix(earlier, later),
+        Operator::Concatenation => [earlier, later].concat(),
     };
     let all = Vec::from_iter(0..operands.len());
     let fold = |members: &[usize], block: usize| {
         let values = members.iter().map(|it| operands[*it][block].to_vec());
-        values.reduce(combine).unwrap()
+        in_pairs(&Vec::from_iter(values), &combine)
     };
     match shape.call {
-        Call::Reduce | Call::Allreduce if shape.is_user_op => vec![fold(&all, 0)],
-        Call::Reduce | Call::Allreduce => {
-            Vec::from_iter(hosts.iter().map(|it| fold(it, 0)).reduce(combine))
+        Call::Reduce | Call::Allreduce
+            if shape.operator == Operator::Sum || hosts.concat() == all =>
+        {
+            let partials = Vec::from_iter(hosts.iter().map(|it| fold(it, 0)));
+            vec![in_pairs(&partials, &combine)]
         }
+        Call::Reduce | Call::Allreduce => vec![fold(&all, 0)],
         Call::ReduceScatter => all.iter().map(|block| fold(&all, *block)).collect(),
         Call::Scan => {
             let mut results = vec![operands[0][0].to_vec()];
             for (earlier, blocks) in operands[1..].iter().enumerate() {
-                results.push(combine(results[earlier].clone(), blocks[0].to_vec()));
+                results.push(combine(&results[earlier], blocks[0]));
             }
             results
         }

@@ -13,6 +13,8 @@ use super::pool::{Chunks, Pool};
 use super::receiver::Receiver;
 use super::ring::INLINE_BYTES;
 use super::sender::Sender;
+use super::stores::StoreChoice;
+use crate::datatype::copy::Stores;
 use crate::transport::error::{Damage, Error};
 use crate::transport::header::{Fragment, Header, Kind};
 
@@ -54,6 +56,8 @@ impl Sleeper {
 pub struct LocalLinks {
     own: Inbox,
     pool: Pool,
+    /// For payloads that several ranks read.
+    shared_stores: StoreChoice,
     /// These three are indexed by position.
     ranks: Vec<usize>,
     senders: Vec<Sender>,
@@ -66,6 +70,7 @@ impl LocalLinks {
         let receiver = |(sender, inbox)| Receiver::new(&own, sender, inbox);
         LocalLinks {
             pool: Pool::new(own.pool()),
+            shared_stores: StoreChoice::default(),
             senders: (inboxes.iter())
                 .map(|inbox| Sender::new(inbox.clone(), position))
                 .collect(),
@@ -90,7 +95,7 @@ impl LocalLinks {
         position: usize,
         header: &Header,
         wanted: usize,
-        fill: impl FnOnce(&mut [u8]),
+        fill: impl FnOnce(&mut [u8], Stores),
     ) -> Result<Option<usize>, Error> {
         let sender = &mut self.senders[position];
         let has_slot = sender.has_slot(&mut self.pool);
@@ -98,7 +103,7 @@ impl LocalLinks {
             return Ok(None);
         }
         if wanted <= INLINE_BYTES {
-            sender.push_inline(header, wanted, fill);
+            sender.push_inline(header, wanted, |into| fill(into, Stores::Cached));
             return Ok(Some(wanted));
         }
         self.push_outside(position, header, wanted, fill)
@@ -110,7 +115,7 @@ impl LocalLinks {
         to: usize,
         header: &Header,
         wanted: usize,
-        fill: impl FnOnce(&mut [u8]),
+        fill: impl FnOnce(&mut [u8], Stores),
     ) -> Result<Option<usize>, Error> {
         // The slot comes out of the receiver's cache while the payload is being written.
         self.senders[to].prepare_slot();
@@ -123,7 +128,7 @@ impl LocalLinks {
             }
             if let Some(chunks) = chunks {
                 let len = wanted.min(chunks.bytes());
-                self.pool.lend(chunks, 1, len, fill);
+                (self.senders[to].stores).fill(self.pool.lend(chunks, 1, len), fill);
                 self.senders[to].push_chunks(header, len, chunks);
                 return Ok(Some(len));
             }
@@ -157,7 +162,7 @@ impl LocalLinks {
         &mut self,
         to: impl Iterator<Item = (Option<usize>, i32)> + Clone,
         header: &Header,
-        fill: impl FnOnce(&mut [u8]),
+        fill: impl FnOnce(&mut [u8], Stores),
     ) -> Result<Shared, Error> {
         if !(INLINE_BYTES + 1..=LONGEST_PIECE_BYTES).contains(&header.bytes) {
             return Ok(Shared::Unsuitable);
@@ -184,8 +189,8 @@ impl LocalLinks {
         let Some(chunks) = chunks else {
             return Ok(Shared::Sent);
         };
-        self.pool
-            .lend(chunks, to.clone().count(), header.bytes, fill);
+        let into = self.pool.lend(chunks, to.clone().count(), header.bytes);
+        self.shared_stores.fill(into, fill);
         for (position, context) in to {
             let position = position.expect("checked above");
             self.senders[position].push_chunks(
@@ -267,8 +272,18 @@ impl LocalLinks {
     }
 
     #[inline(always)]
-    pub fn next_ready(&mut self, mut first: usize) -> Option<usize> {
-        let tracked = self.receivers.len() > ALWAYS_POLLED;
+    pub fn next_ready(&mut self, first: usize) -> Option<usize> {
+        if self.receivers.len() > ALWAYS_POLLED {
+            return self.next_active_and_ready(first);
+        }
+        let later = self.receivers.get(first..)?;
+        later
+            .iter()
+            .position(Receiver::is_ready)
+            .map(|it| first + it)
+    }
+
+    fn next_active_and_ready(&mut self, mut first: usize) -> Option<usize> {
         loop {
             let sender = self.own.next_active(first)?;
             let receiver = &mut self.receivers[sender];
@@ -276,7 +291,7 @@ impl LocalLinks {
                 return Some(sender);
             }
             receiver.misses = receiver.misses.wrapping_add(1);
-            if tracked && receiver.misses >= MISSES_BEFORE_RETIRING {
+            if receiver.misses >= MISSES_BEFORE_RETIRING {
                 receiver.misses = 0;
                 self.own.activity(sender).retire(|| receiver.is_ready());
                 if receiver.is_ready() {

@@ -8,6 +8,7 @@ mod pool;
 mod receiver;
 mod ring;
 mod sender;
+mod stores;
 
 pub use doorbell::Alarm;
 pub use inbox::{Geometry, Inbox};

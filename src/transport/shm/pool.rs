@@ -50,17 +50,11 @@ impl Pool {
         (is_fair && starts != 0).then_some(Chunks { first, count })
     }
 
-    /// Fills the chunks just offered, for some receivers.
-    pub fn lend(
-        &mut self,
-        chunks: Chunks,
-        readers: usize,
-        len: usize,
-        fill: impl FnOnce(&mut [u8]),
-    ) {
+    /// Takes the chunks just offered, for some receivers, and gives the room to fill.
+    pub fn lend(&mut self, chunks: Chunks, readers: usize, len: usize) -> &mut [u8] {
         self.free &= !chunks.bits();
         self.readers[chunks.first] = readers as u16;
-        fill(self.area.get_mut(chunks.offset(), len));
+        self.area.get_mut(chunks.offset(), len)
     }
 
     pub fn give_back(&mut self, chunks: Chunks) {

@@ -10,12 +10,16 @@ use crate::transport::header::{Fragment, Place};
 
 /// Twice the sender's lead, or the two would fight over the same lines in a stream.
 const SLOTS_AHEAD: u64 = 8;
+/// A payload of up to this length is polled along with its slot, so that both come in one trip.
+const EXPECTED_BYTES: usize = 512;
 
 pub(super) struct Receiver {
     ring: Consumer<RingMemory>,
     lane: Area,
     pool: Area,
     unreturned_lane_bytes: usize,
+    /// The offset and length in the lane that the next payload has if it is as short as the last.
+    expected: (usize, usize),
     /// Sweeps that have found the ring empty since its last fragment.
     pub misses: u32,
 }
@@ -27,6 +31,7 @@ impl Receiver {
             lane: own.lane(sender),
             pool: senders.pool(),
             unreturned_lane_bytes: 0,
+            expected: (0, 0),
             misses: 0,
         }
     }
@@ -48,12 +53,18 @@ impl Receiver {
     /// Polls until a fragment is there, up to `times` more.
     #[inline(always)]
     pub fn watch(&self, times: u32) -> Option<Fragment> {
+        let expected = self
+            .lane
+            .get(self.expected.0, self.expected.1)
+            .unwrap_or_default();
+        fetch_lines(expected);
         if self.ring.is_ready() {
             // With no wait, this rank may be behind a stream.
             self.look_ahead();
         } else {
             (0..times).find(|_| {
                 hint::spin_loop();
+                fetch_lines(expected);
                 self.ring.is_ready()
             })?;
         }
@@ -84,10 +95,17 @@ impl Receiver {
     /// Steps past the next fragment. Returns whether room went back to the sender.
     #[inline(always)]
     pub fn advance(&mut self, fragment: &Fragment) -> bool {
+        let room = fragment.bytes().next_multiple_of(64);
+        self.expected = match fragment.place() {
+            Place::Lane if room <= EXPECTED_BYTES => {
+                ((fragment.offset() + room) & (self.lane.len() - 1), room)
+            }
+            _ => (0, 0),
+        };
         let at_once = match fragment.place() {
             Place::Slot => false,
             Place::Lane => {
-                self.unreturned_lane_bytes += fragment.bytes().next_multiple_of(64);
+                self.unreturned_lane_bytes += room;
                 self.unreturned_lane_bytes >= self.lane.len() / 4
             }
             Place::Pool => true,

@@ -6,7 +6,8 @@ use std::mem::replace;
 use super::inbox::{Area, Inbox, RingMemory};
 use super::pool::{Chunks, Pool};
 use super::ring::{Memory, Producer};
-use crate::datatype::copy::{SHORT_BYTES, claim_lines};
+use super::stores::StoreChoice;
+use crate::datatype::copy::{SHORT_BYTES, Stores, claim_lines};
 use crate::transport::error::Damage;
 use crate::transport::header::{Fragment, Header, Place};
 
@@ -33,6 +34,7 @@ pub(super) struct Sender {
     /// With the positions of their slots.
     loans: VecDeque<(u64, Loan)>,
     pub chunks_held: usize,
+    pub stores: StoreChoice,
     written_at_last_receive: u64,
 }
 
@@ -47,6 +49,7 @@ impl Sender {
             lane_tail: 0,
             loans: VecDeque::new(),
             chunks_held: 0,
+            stores: StoreChoice::default(),
             written_at_last_receive: 0,
         }
     }
@@ -94,7 +97,7 @@ impl Sender {
         pool: &mut Pool,
         header: &Header,
         len: usize,
-        fill: impl FnOnce(&mut [u8]),
+        fill: impl FnOnce(&mut [u8], Stores),
     ) -> Result<bool, Damage> {
         let (start, end) = self.next_in_lane(len);
         if end - self.lane_tail > self.lane.len() {
@@ -104,9 +107,13 @@ impl Sender {
             }
         }
         let offset = start & (self.lane.len() - 1);
-        fill(self.lane.get_mut(offset, len));
+        self.stores.fill(self.lane.get_mut(offset, len), fill);
         self.lane_head = end;
         self.push_loan(header.encode(Place::Lane, offset, len), Loan::Lane(end));
+        if len <= QUICK_BYTES {
+            let ahead = end + (end - start) * SLOTS_AHEAD as usize;
+            claim_lines((self.lane.get(ahead & (self.lane.len() - 1), len)).unwrap_or_default());
+        }
         Ok(true)
     }
 

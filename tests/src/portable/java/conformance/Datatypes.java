@@ -76,6 +76,26 @@ final class Datatypes extends Suite {
     }
   }
 
+  /** As a list of blocks, it would take gigabytes. */
+  public void nestedTypesAreNotExpanded() {
+    Datatype type = Datatype.Indexed(ints(1, 1), ints(2, 0), MPI.BYTE);
+    for (int level = 0; level < 3; level++) {
+      type = Datatype.Hvector(400, 1, level + 1, type);
+    }
+    equal(2 * 400 * 400 * 400, type.Size(), "the size");
+    Datatype deep = Datatype.Indexed(ints(1, 1, 1, 1, 1), ints(8, 6, 4, 2, 0), MPI.INT);
+    int levels = 3000;
+    for (int level = 0; level < levels; level++) {
+      deep = Datatype.Struct(ints(1, 1), ints(0, 10 + 2 * level), new Datatype[] {deep, MPI.INT});
+    }
+    int[] got = new int[5 + levels];
+    int[] expected = new int[got.length];
+    Arrays.setAll(expected, i -> i < 5 ? 8 - 2 * i : 2 * i);
+    world.Sendrecv(upTo(2 * got.length), 0, 1, deep, next, 0, got, 0, got.length, MPI.INT,
+        previous, 0);
+    equal(expected, got, "the message");
+  }
+
   /** The standard's example of explicit bounds, with an element in place of four bytes. */
   public void markersAreSticky() {
     Datatype marked = Datatype.Struct(

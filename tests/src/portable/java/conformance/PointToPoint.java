@@ -158,6 +158,27 @@ final class PointToPoint extends Suite {
     send.Wait();
   }
 
+  /** Programs pass wildcards to both calls, with other calls between. */
+  public void wildcardReceiveTakesWhatWildcardProbeFound() {
+    for (int round = 0; round < 24; round++) {
+      sendInt(rank, 0, 7);
+      for (int nth = 0; rank == 0 && nth < size; nth++) {
+        int probed = world.Probe(MPI.ANY_SOURCE, 7).source;
+        int[] sender = {-1};
+        if (round % 3 == 1) {
+          world.Iprobe((probed + 1) % size, 8);
+        }
+        if (round % 2 == 0) {
+          sender[0] = receiveInt(MPI.ANY_SOURCE, 7);
+        } else {
+          world.Irecv(sender, 0, 1, MPI.INT, MPI.ANY_SOURCE, 7).Wait();
+        }
+        equal(probed, sender[0], "the sender");
+      }
+      world.Barrier();
+    }
+  }
+
   public void sendrecvShiftsRoundTheRing() {
     for (int length : ints(0, 1, 9, 5000, LARGE_BYTES / 8)) {
       trial = length + " ints";

@@ -10,6 +10,7 @@ import java.util.function.LongUnaryOperator;
 import mpi.Datatype;
 import mpi.Intracomm;
 import mpi.MPI;
+import mpi.MPIException;
 import mpi.Op;
 import mpi.User_function;
 
@@ -56,7 +57,11 @@ final class Reductions extends Suite {
   }
 
   /** The operands span many magnitudes, so any other order of addition gives other bits. */
-  public void floatingPointSumsHaveTheSameBitsEverywhere() throws InterruptedException {
+  public void floatingPointSumsAddInPairsEverywhere() throws InterruptedException {
+    String[] hosts = new String[size];
+    world.Allgather(
+        new String[] {MPI.Get_processor_name()}, 0, 1, MPI.OBJECT, hosts, 0, 1, MPI.OBJECT);
+    boolean isOnOneHost = Arrays.stream(hosts).allMatch(hosts[0]::equals);
     for (int length : ints(1, 7, 600, 5000, 150_000)) {
       trial = length + " doubles";
       double[] own = new double[length];
@@ -64,13 +69,10 @@ final class Reductions extends Suite {
       double[] first = new double[length];
       world.Allreduce(own, 0, first, 0, length, MPI.DOUBLE, MPI.SUM);
       for (int i = 0; i < length; i++) {
-        double sum = 0;
-        double magnitude = 0;
-        for (int member = 0; member < size; member++) {
-          sum += term(member, i);
-          magnitude += Math.abs(term(member, i));
-        }
-        expect(Math.abs(first[i] - sum) <= size * Math.ulp(magnitude), "a sum is off");
+        double sum = inPairs(0, size, i);
+        // Each host adds its own ranks first.
+        expect(isOnOneHost ? first[i] == sum : Math.abs(first[i] - sum) <= Math.ulp(0x1p95) * size,
+            "a sum is off");
       }
       double[] other = first.clone();
       world.Bcast(other, 0, length, MPI.DOUBLE, 0);
@@ -97,6 +99,56 @@ final class Reductions extends Suite {
     world.Allreduce(new String[] {rank + ", "}, 0, all, 0, 1, MPI.OBJECT, join);
     equal(Arrays.toString(upTo(size)).substring(1).replace("]", ", "), all[0], "the text");
     join.finalize();
+  }
+
+  public void functionGetsLongOperandsInPiecesOfWholeItems() {
+    Datatype triple = Datatype.Contiguous(3, MPI.LONG);
+    int count = 10_000;
+    // Like many real functions, it ignores the offsets.
+    Op add = new Op(new User_function() {
+      @Override
+      public void Call(Object in, int from, Object inout, int to, int items, Datatype type) {
+        expect(((long[]) in).length <= (32 << 10) / Long.BYTES, "an operand is copied whole");
+        for (int i = 0; i < 3 * items; i++) {
+          ((long[]) inout)[i] += ((long[]) in)[i] * (i % 3);
+        }
+      }
+    }, true);
+    long[] data = new long[3 * count];
+    Arrays.setAll(data, i -> i % 3 == 2 ? 0 : i);
+    world.Allreduce(data, 0, data, 0, count, triple, add);
+    for (int i = 0; i < data.length; i++) {
+      equal(i % 3 == 2 ? 0 : i % 3 == 1 ? (long) size * i : (long) i, data[i], "element " + i);
+    }
+  }
+
+  public void functionThatThrowsFailsOnlyItsCall() {
+    for (int count : ints(1, 400, 20_000)) {
+      trial = count + " doubles";
+      Op broken = new Op(new User_function() {
+        @Override
+        public void Call(Object in, int from, Object inout, int to, int items, Datatype type) {
+          throw new ArithmeticException("no sum today");
+        }
+      }, true);
+      try {
+        world.Allreduce(new double[count], 0, new double[count], 0, count, MPI.DOUBLE, broken);
+        equal(1, size, "the number of ranks in a call that needed no function");
+      } catch (ArithmeticException | MPIException e) {
+        expect(e.getMessage().contains("no sum today"), "the cause is lost in " + e);
+      }
+      int[] total = {1};
+      world.Allreduce(total, 0, total, 0, 1, MPI.INT, MPI.SUM);
+      equal(size, total[0], "the next sum");
+    }
+  }
+
+  /** Splits the ranks at the largest power of two below their count, and so on. */
+  private static double inPairs(int first, int count, int index) {
+    int earlier = Integer.highestOneBit(count - 1);
+    return count == 1
+        ? term(first, index)
+        : inPairs(first, earlier, index) + inPairs(first + earlier, count - earlier, index);
   }
 
   private static double term(int member, int index) {

@@ -1,7 +1,5 @@
 package mpi;
 
-import java.util.function.IntFunction;
-import sysvdev.comm.Blocks;
 import sysvdev.comm.Collectives;
 import sysvdev.comm.CommFactory;
 import sysvdev.comm.Communicator;
@@ -105,10 +103,10 @@ public class Intracomm extends Comm {
       Object sendbuf, int sendoffset, int sendcount, Datatype sendtype,
       Object recvbuf, int recvoffset, int[] recvcounts, int[] rdispls, Datatype recvtype, int root)
       throws MPIException {
-    move(
+    moveUneven(
         "Gatherv", Collective.GATHER, root,
-        ranks -> Blocks.one(sendbuf, sendoffset, sendcount, sendtype),
-        ranks -> Blocks.uneven(recvbuf, recvoffset, recvcounts, rdispls, recvtype, ranks));
+        sendbuf, sendoffset, sendcount, null, null, sendtype,
+        recvbuf, recvoffset, 0, recvcounts, rdispls, recvtype);
   }
 
   /** Deals the root's blocks out, in rank order. */
@@ -126,10 +124,10 @@ public class Intracomm extends Comm {
       Object sendbuf, int sendoffset, int[] sendcounts, int[] sdispls, Datatype sendtype,
       Object recvbuf, int recvoffset, int recvcount, Datatype recvtype, int root)
       throws MPIException {
-    move(
+    moveUneven(
         "Scatterv", Collective.SCATTER, root,
-        ranks -> Blocks.uneven(sendbuf, sendoffset, sendcounts, sdispls, sendtype, ranks),
-        ranks -> Blocks.one(recvbuf, recvoffset, recvcount, recvtype));
+        sendbuf, sendoffset, 0, sendcounts, sdispls, sendtype,
+        recvbuf, recvoffset, recvcount, null, null, recvtype);
   }
 
   /** Collects a block from each rank at every rank, in rank order. */
@@ -147,10 +145,10 @@ public class Intracomm extends Comm {
       Object sendbuf, int sendoffset, int sendcount, Datatype sendtype,
       Object recvbuf, int recvoffset, int[] recvcounts, int[] rdispls, Datatype recvtype)
       throws MPIException {
-    move(
+    moveUneven(
         "Allgatherv", Collective.ALLGATHER, 0,
-        ranks -> Blocks.one(sendbuf, sendoffset, sendcount, sendtype),
-        ranks -> Blocks.uneven(recvbuf, recvoffset, recvcounts, rdispls, recvtype, ranks));
+        sendbuf, sendoffset, sendcount, null, null, sendtype,
+        recvbuf, recvoffset, 0, recvcounts, rdispls, recvtype);
   }
 
   /** Sends block j of rank i to rank j, where it becomes block i. */
@@ -168,10 +166,10 @@ public class Intracomm extends Comm {
       Object sendbuf, int sendoffset, int[] sendcounts, int[] sdispls, Datatype sendtype,
       Object recvbuf, int recvoffset, int[] recvcounts, int[] rdispls, Datatype recvtype)
       throws MPIException {
-    move(
+    moveUneven(
         "Alltoallv", Collective.ALLTOALL, 0,
-        ranks -> Blocks.uneven(sendbuf, sendoffset, sendcounts, sdispls, sendtype, ranks),
-        ranks -> Blocks.uneven(recvbuf, recvoffset, recvcounts, rdispls, recvtype, ranks));
+        sendbuf, sendoffset, 0, sendcounts, sdispls, sendtype,
+        recvbuf, recvoffset, 0, recvcounts, rdispls, recvtype);
   }
 
   private void moveEven(
@@ -191,13 +189,18 @@ public class Intracomm extends Comm {
     }
   }
 
-  private void move(
+  private void moveUneven(
       String name, Collective call, int root,
-      IntFunction<Blocks> send, IntFunction<Blocks> receive) {
+      Object from, int fromOffset, int fromCount, int[] fromCounts, int[] fromDispls,
+      Datatype fromType,
+      Object to, int toOffset, int toCount, int[] toCounts, int[] toDispls, Datatype toType) {
     Communicator on = usable(name);
     long start = Recorder.enter();
     try {
-      Collectives.move(on, name, call, root, send, receive);
+      Collectives.moveUneven(
+          on, name, call, root,
+          from, fromOffset, fromCount, fromCounts, fromDispls, fromType,
+          to, toOffset, toCount, toCounts, toDispls, toType);
     } catch (MessagingException e) {
       throw failure(name, e);
     } finally {

@@ -67,7 +67,7 @@ public class Request extends AbstractRequest<Status> {
   public Status Test() throws MPIException {
     long start = Recorder.enter();
     try {
-      return isReady("Test") ? complete("Test") : null;
+      return test("Test");
     } finally {
       Session.leave("Test", start);
     }

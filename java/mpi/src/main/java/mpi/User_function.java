@@ -7,7 +7,8 @@ public abstract class User_function {
 
   /**
    * Sets each of {@code count} items of {@code inoutvec} to {@code invec[i] op inoutvec[i]}. Both
-   * are arrays laid out by the datatype, and {@code invec} comes from the lower ranks.
+   * are arrays laid out by the datatype, and {@code invec} comes from the lower ranks. An operand
+   * of primitives longer than 32 KiB comes in several pieces of whole items.
    */
   public abstract void Call(
       Object invec, int inoffset, Object inoutvec, int inoutoffset, int count, Datatype datatype)

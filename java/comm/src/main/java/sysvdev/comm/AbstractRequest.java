@@ -114,13 +114,21 @@ public abstract class AbstractRequest<S> {
     return ticket != INACTIVE;
   }
 
-  /** Tells whether {@link #complete} would return at once. */
-  protected final boolean isReady(String call) {
+  /** Completes the request if that needs no wait, and otherwise returns null. */
+  protected final S test(String call) {
+    Envelope envelope = Envelope.UNREAD;
     try {
-      return ticket <= Endpoint.DONE || endpoint().test(ticket);
+      if (ticket > Endpoint.DONE) {
+        envelope = endpoint().poll(ticket, buffer, offset, type == null ? null : type.layout);
+      }
     } catch (MessagingException e) {
       throw failure(call, e);
     }
+    if (envelope == null || envelope == Envelope.UNREAD) {
+      return envelope == null ? null : complete(call);
+    }
+    deactivate();
+    return comm.delivered(envelope, type, statuses());
   }
 
   /**
@@ -128,7 +136,7 @@ public abstract class AbstractRequest<S> {
    * ends the wait with an exception, and leaves the request active.
    */
   protected final S complete(String call) {
-    if (!isActive()) {
+    if (ticket == INACTIVE) {
       return statuses().empty();
     }
     boolean isEnded = true;
@@ -154,7 +162,10 @@ public abstract class AbstractRequest<S> {
     }
     Object target = buffer;
     Object filled = result;
-    Envelope envelope = channel.endpoint.await(ticket, target, offset, type.layout, true);
+    Envelope envelope = channel.endpoint.await(ticket, target, offset, count, type.layout, true);
+    if (type.primitive && envelope.delivered()) {
+      return channel.delivered(envelope, type, statuses());
+    }
     if (envelope.cancelled() && filled != null) {
       envelope = (Envelope) filled;
     }

@@ -9,32 +9,28 @@ import sysvdev.engine.Region;
  * One side of a collective: some blocks of a buffer. With null counts they follow one another and
  * each has {@code count} items; otherwise they lie at their displacements, which count extents.
  */
-public record Blocks(
+record Blocks(
     Object buffer, int offset, AbstractDatatype type,
     int number, int count, int[] counts, int[] displs) {
   /** The side that only the root has, on the other ranks. */
   static final Blocks NONE = new Blocks(null, 0, null, 0, 0, null, null);
 
-  public static Blocks one(Object buffer, int offset, int count, AbstractDatatype type) {
-    return even(buffer, offset, count, type, 1);
+  static Blocks even(Object buffer, int offset, int count, AbstractDatatype type, int number) {
+    return of(buffer, offset, count, null, null, type, number);
   }
 
-  public static Blocks even(
-      Object buffer, int offset, int count, AbstractDatatype type, int number) {
-    return new Blocks(buffer, offset, AbstractDatatype.check(type), number, count, null, null);
-  }
-
-  public static Blocks uneven(
-      Object buffer, int offset, int[] counts, int[] displs, AbstractDatatype type, int number) {
-    checkEntries("counts", counts, number);
-    checkEntries("displacements", displs, number);
-    return new Blocks(buffer, offset, AbstractDatatype.check(type), number, 0, counts, displs);
+  /** With no blocks, the other arguments are ignored. */
+  static Blocks of(
+      Object buffer, int offset, int count, int[] counts, int[] displs,
+      AbstractDatatype type, int number) {
+    return number == 0
+        ? NONE
+        : new Blocks(buffer, offset, AbstractDatatype.check(type), number, count, counts, displs);
   }
 
   /** Returns blocks of the given lengths that follow one another. */
   static Blocks adjacent(
       Object buffer, int offset, int[] counts, AbstractDatatype type, int number) {
-    checkEntries("counts", counts, number);
     int[] displs = new int[number];
     long total = 0;
     for (int i = 0; i < number; i++) {
@@ -45,10 +41,15 @@ public record Blocks(
       throw new MessagingException(
           "the counts add up to " + total + ", more than a Java array holds; pass smaller ones");
     }
-    return uneven(buffer, offset, counts, displs, type, number);
+    return of(buffer, offset, 0, counts, displs, type, number);
   }
 
-  private static void checkEntries(String name, int[] entries, int number) {
+  static void checkEntries(int[] counts, int[] displs, int number) {
+    checkEntries("counts", counts, number);
+    checkEntries("displacements", displs, number);
+  }
+
+  static void checkEntries(String name, int[] entries, int number) {
     if (entries == null || entries.length < number) {
       throw new MessagingException(
           "the array of " + name + " is " + Arrays.toString(entries)
@@ -68,14 +69,9 @@ public record Blocks(
     if (type == null) {
       return Region.NONE;
     }
-    if (counts == null) {
-      return Region.even(buffer, offset, count, type.layout, number);
-    }
-    long[] origins = new long[number];
-    for (int i = 0; i < number; i++) {
-      origins[i] = origin(i);
-    }
-    return Region.uneven(buffer, origins, counts, type.layout);
+    return counts == null
+        ? Region.even(buffer, offset, count, type.layout, number)
+        : Region.uneven(buffer, offset, counts, displs, type.layout, number);
   }
 
   /** Checks the blocks, and returns each one's items. */

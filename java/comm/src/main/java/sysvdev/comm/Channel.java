@@ -35,6 +35,11 @@ public class Channel {
   final int context;
   private final int size;
 
+  /** By peer: its rank in the job, and where it receives. */
+  private final int[] ranks;
+
+  private final int[] contexts;
+
   Channel(Session session, String name, int context, int[] ranks, int[] contexts) {
     this.session = session;
     this.name = name;
@@ -42,15 +47,13 @@ public class Channel {
     endpoint = session.endpoint;
     team = new Team(endpoint, name, context, ranks, contexts);
     size = ranks.length;
+    this.ranks = ranks;
+    this.contexts = contexts;
   }
 
   /** Returns each peer's rank in the job. */
   int[] jobRanks() {
-    int[] ranks = new int[size];
-    for (int i = 0; i < size; i++) {
-      ranks[i] = team.jobRank(i);
-    }
-    return ranks;
+    return ranks.clone();
   }
 
   /** Checks a send's address, and returns false if it is PROC_NULL. */
@@ -73,7 +76,7 @@ public class Channel {
       throw badTag(tag, ", or MPI.ANY_TAG");
     }
     if (source >= 0 && source < size) {
-      return team.jobRank(source);
+      return ranks[source];
     }
     if (source != Endpoint.ANY && source != PROC_NULL) {
       throw badRank("source", source, ", MPI.ANY_SOURCE or MPI.PROC_NULL");
@@ -107,16 +110,7 @@ public class Channel {
   /** Sends a message, and if {@code sync} waits until a receive has matched it. */
   public final void send(
       Object buf, int offset, int count, AbstractDatatype type, int dest, int tag, boolean sync) {
-    AbstractDatatype.check(type);
-    if (!isDestination(dest, tag)) {
-      return;
-    }
-    if (type.primitive) {
-      endpoint.send(
-          buf, offset, count, type.layout, team.jobRank(dest), tag, team.contextAt(dest), 0, sync);
-    } else {
-      sendEncoded(Items.of(buf, offset, count, type), dest, tag, sync, true);
-    }
+    start(buf, offset, count, type, dest, tag, sync ? Endpoint.SYNCHRONOUS : 0);
   }
 
   /** Starts a send, and returns its ticket. The buffer may be reused at once. */
@@ -126,23 +120,22 @@ public class Channel {
       bsend(buf, offset, count, type, dest, tag);
       return Endpoint.DONE;
     }
-    return isend(buf, offset, count, type, dest, tag, mode == SendMode.SYNCHRONOUS);
+    int sync = mode == SendMode.SYNCHRONOUS ? Endpoint.SYNCHRONOUS : 0;
+    return start(buf, offset, count, type, dest, tag, Endpoint.NON_BLOCKING | sync);
   }
 
-  private long isend(
-      Object buf, int offset, int count, AbstractDatatype type, int dest, int tag, boolean sync) {
-    AbstractDatatype.check(type);
+  private long start(
+      Object buf, int offset, int count, AbstractDatatype type, int dest, int tag, int mode) {
+    boolean isPrimitive = AbstractDatatype.check(type).primitive;
     if (!isDestination(dest, tag)) {
       return Endpoint.DONE;
     }
-    if (type.primitive) {
-      return endpoint.isend(
-          buf, offset, count, type.layout, team.jobRank(dest), tag, team.contextAt(dest), 0, sync);
-    }
-    return sendEncoded(Items.of(buf, offset, count, type), dest, tag, sync, false);
+    return isPrimitive
+        ? endpoint.send(buf, offset, count, type.layout, ranks[dest], tag, contexts[dest], 0, mode)
+        : sendEncoded(Items.of(buf, offset, count, type), dest, tag, mode);
   }
 
-  private long sendEncoded(Items items, int dest, int tag, boolean sync, boolean block) {
+  private long sendEncoded(Items items, int dest, int tag, int mode) {
     try (Bytes out = Bytes.borrow()) {
       long immediate = items.areObjects() ? items.elements() : 0;
       if (items.buffer() instanceof PacketHolder whole) {
@@ -151,14 +144,8 @@ public class Channel {
         items.writeTo(out);
       }
       Layout layout = items.areObjects() ? ENCODED : PACKED;
-      int peer = team.jobRank(dest);
-      int there = team.contextAt(dest);
-      if (!block) {
-        return endpoint.isend(
-            out.array(), 0, out.size(), layout, peer, tag, there, immediate, sync);
-      }
-      endpoint.send(out.array(), 0, out.size(), layout, peer, tag, there, immediate, sync);
-      return Endpoint.DONE;
+      return endpoint.send(
+          out.array(), 0, out.size(), layout, ranks[dest], tag, contexts[dest], immediate, mode);
     }
   }
 
@@ -173,7 +160,8 @@ public class Channel {
       bytes = whole.packet().bytes().size();
     }
     session.bufferedSends.admit(bytes);
-    session.bufferedSends.add(isend(buf, offset, count, type, dest, tag, false), bytes);
+    long ticket = start(buf, offset, count, type, dest, tag, Endpoint.NON_BLOCKING);
+    session.bufferedSends.add(ticket, bytes);
   }
 
   /** Receives a message. One that does not suit is consumed, and the call throws. */
@@ -289,7 +277,7 @@ public class Channel {
     }
     if (!primitive || out == in || out instanceof ByteBuffer || in instanceof ByteBuffer) {
       // The buffers may overlap, so the send takes its copy before anything arrives.
-      long sending = isend(out, outOffset, outCount, outType, dest, outTag, false);
+      long sending = start(out, outOffset, outCount, outType, dest, outTag, Endpoint.NON_BLOCKING);
       S status = recv(in, inOffset, inCount, inType, source, inTag, false, statuses);
       if (sending != Endpoint.DONE) {
         endpoint.await(sending, false);
@@ -303,17 +291,17 @@ public class Channel {
     try {
       send(out, outOffset, outCount, outType, dest, outTag, false);
     } catch (MessagingException e) {
-      abandon(receiving, in, inOffset, layout, e);
+      abandon(receiving, new Items(in, inOffset, inCount, inType), e);
       throw e;
     }
-    Envelope envelope = endpoint.await(receiving, in, inOffset, layout, false);
+    Envelope envelope = endpoint.await(receiving, in, inOffset, inCount, layout, false);
     return finish(envelope, in, inOffset, inCount, inType, statuses);
   }
 
-  private void abandon(long receiving, Object in, int offset, Layout layout, Exception why) {
+  private void abandon(long receiving, Items in, Exception why) {
     try {
       if (!endpoint.cancel(receiving)) {
-        endpoint.await(receiving, in, offset, layout, false);
+        endpoint.await(receiving, in.buffer(), in.offset(), in.count(), in.type().layout, false);
       }
     } catch (MessagingException e) {
       why.addSuppressed(e);

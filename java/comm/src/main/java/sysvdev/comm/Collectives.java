@@ -1,7 +1,6 @@
 package sysvdev.comm;
 
 import java.nio.ByteBuffer;
-import java.util.function.IntFunction;
 import sysvdev.codec.Bytes;
 import sysvdev.codec.Packet;
 import sysvdev.codec.PacketHolder;
@@ -40,7 +39,7 @@ public final class Collectives {
       if (AbstractDatatype.check(type).primitive) {
         team.bcast(buf, offset, count, type.layout, root);
       } else {
-        bcastEncoded(team, Blocks.one(buf, offset, count, type), root);
+        bcastEncoded(team, Blocks.even(buf, offset, count, type, 1), root);
       }
     } catch (RuntimeException | Error e) {
       team.giveUp(name, e);
@@ -75,19 +74,21 @@ public final class Collectives {
       Communicator on, String name, Collective call, int root,
       Object from, int fromOffset, int fromCount, AbstractDatatype fromType,
       Object to, int toOffset, int toCount, AbstractDatatype toType) {
-    if (!AbstractDatatype.isPrimitive(fromType) || !AbstractDatatype.isPrimitive(toType)) {
-      move(
-          on, name, call, root,
-          blocks -> Blocks.even(from, fromOffset, fromCount, fromType, blocks),
-          blocks -> Blocks.even(to, toOffset, toCount, toType, blocks));
-      return;
-    }
     Team team = on.begin();
     try {
       on.checkRank("root", root);
-      team.run(
-          call, root, null,
-          from, fromOffset, fromCount, fromType.layout, to, toOffset, toCount, toType.layout);
+      if (AbstractDatatype.isPrimitive(fromType) && AbstractDatatype.isPrimitive(toType)) {
+        team.run(
+            call, root, null,
+            from, fromOffset, fromCount, fromType.layout, to, toOffset, toCount, toType.layout);
+        return;
+      }
+      int sent = call.blocksSent(team.rank() == root, team.size());
+      int received = call.blocksReceived(team.rank() == root, team.size());
+      run(
+          team, call, root,
+          Blocks.even(from, fromOffset, fromCount, fromType, sent),
+          Blocks.even(to, toOffset, toCount, toType, received));
     } catch (RuntimeException | Error e) {
       team.giveUp(name, e);
       throw e;
@@ -95,21 +96,39 @@ public final class Collectives {
   }
 
   /**
-   * Runs such a collective on any blocks. Each side is made from its number of blocks, and only on
-   * the ranks that use it, so that its arguments may be null elsewhere.
+   * Runs such a collective on blocks with their own counts and displacements. A buffer that has one
+   * block has a count instead. A rank may pass null for a buffer that it does not use.
    */
-  public static void move(
+  public static void moveUneven(
       Communicator on, String name, Collective call, int root,
-      IntFunction<Blocks> send, IntFunction<Blocks> receive) {
+      Object from, int fromOffset, int fromCount, int[] fromCounts, int[] fromDispls,
+      AbstractDatatype fromType,
+      Object to, int toOffset, int toCount, int[] toCounts, int[] toDispls,
+      AbstractDatatype toType) {
     Team team = on.begin();
     try {
-      on.checkRank("root", root);
-      int sent = call.blocksSent(team.rank() == root, team.size());
-      int received = call.blocksReceived(team.rank() == root, team.size());
+      boolean isRoot = team.rank() == on.checkRank("root", root);
+      int sent = call.blocksSent(isRoot, team.size());
+      int received = call.blocksReceived(isRoot, team.size());
+      boolean sendsMany = call == Collective.ALLTOALL || call == Collective.SCATTER && isRoot;
+      boolean receivesMany = received > 0 && call != Collective.SCATTER;
+      if (sendsMany) {
+        Blocks.checkEntries(fromCounts, fromDispls, sent);
+      }
+      if (receivesMany) {
+        Blocks.checkEntries(toCounts, toDispls, received);
+      }
+      if (AbstractDatatype.isPrimitive(fromType) && AbstractDatatype.isPrimitive(toType)
+          && team.runIfShort(
+              call, root, null,
+              from, fromOffset, fromCount, fromCounts, fromDispls, fromType.layout,
+              to, toOffset, toCount, toCounts, toDispls, toType.layout)) {
+        return;
+      }
       run(
           team, call, root,
-          sent > 0 ? send.apply(sent) : Blocks.NONE,
-          received > 0 ? receive.apply(received) : Blocks.NONE);
+          Blocks.of(from, fromOffset, fromCount, fromCounts, fromDispls, fromType, sent),
+          Blocks.of(to, toOffset, toCount, toCounts, toDispls, toType, received));
     } catch (RuntimeException | Error e) {
       team.giveUp(name, e);
       throw e;
@@ -137,14 +156,27 @@ public final class Collectives {
             call, root, op.reduction,
             from, fromOffset, count, type.layout, to, toOffset, count, type.layout);
       } else {
-        boolean receives = call.blocksReceived(team.rank() == root, team.size()) > 0;
-        UserReduction.run(
-            team, call, root, op, Items.of(from, fromOffset, count, type),
-            receives ? Items.writable(to, toOffset, count, type) : null);
+        reduceByFunction(on, call, root, from, fromOffset, to, toOffset, count, type, op);
       }
     } catch (RuntimeException | Error e) {
       team.giveUp(name, e);
       throw e;
+    }
+  }
+
+  private static void reduceByFunction(
+      Communicator on, Collective call, int root,
+      Object from, int fromOffset, Object to, int toOffset,
+      int count, AbstractDatatype type, AbstractOp op) {
+    int received = call.blocksReceived(on.team.rank() == root, on.team.size());
+    if (type.primitive) {
+      UserReduction.run(
+          on, call, root, op, Region.of(from, fromOffset, count, type.layout),
+          Region.even(to, toOffset, count, type.layout, received), count, type);
+    } else {
+      ObjectReduction.run(
+          on.team, call, root, op, Items.of(from, fromOffset, count, type),
+          received > 0 ? Items.writable(to, toOffset, count, type) : null);
     }
   }
 
@@ -154,14 +186,26 @@ public final class Collectives {
       int[] counts, AbstractDatatype type, AbstractOp op) {
     Team team = on.begin();
     try {
-      Blocks send = Blocks.adjacent(from, fromOffset, counts, type, team.size());
+      Blocks.checkEntries("counts", counts, team.size());
       int count = counts[team.rank()];
+      if (AbstractOp.isBuiltIn(op, type)
+          && team.runIfShort(
+              Collective.REDUCE_SCATTER, 0, op.reduction,
+              from, fromOffset, 0, counts, null, type.layout,
+              to, toOffset, count, null, null, type.layout)) {
+        return;
+      }
+      Blocks send = Blocks.adjacent(from, fromOffset, counts, type, team.size());
       if (AbstractOp.isBuiltIn(op, type)) {
         team.run(
             Collective.REDUCE_SCATTER, 0, op.reduction,
             send.region(), Region.of(to, toOffset, count, type.layout));
+      } else if (type.primitive) {
+        UserReduction.run(
+            on, Collective.REDUCE_SCATTER, 0, op,
+            send.region(), Region.of(to, toOffset, count, type.layout), count, type);
       } else {
-        UserReduction.reduceScatter(team, op, send, Items.writable(to, toOffset, count, type));
+        ObjectReduction.reduceScatter(team, op, send, Items.writable(to, toOffset, count, type));
       }
     } catch (RuntimeException | Error e) {
       team.giveUp(name, e);

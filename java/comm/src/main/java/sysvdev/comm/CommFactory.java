@@ -1,7 +1,6 @@
 package sysvdev.comm;
 
 import java.util.Arrays;
-import java.util.Comparator;
 import sysvdev.engine.MessagingException;
 
 /**
@@ -36,13 +35,7 @@ public final class CommFactory {
     if (colour == Counts.UNDEFINED) {
       return null;
     }
-    // The sort is stable, so equal keys stay in rank order.
-    int[] members =
-        Arrays.stream(exchange.ranks(rank -> exchange.first(rank) == colour))
-            .boxed()
-            .sorted(Comparator.comparingInt(exchange::second))
-            .mapToInt(Integer::intValue)
-            .toArray();
+    int[] members = exchange.sortBySecond(exchange.ranks(rank -> exchange.first(rank) == colour));
     return exchange.open(parent, topology, call, members);
   }
 

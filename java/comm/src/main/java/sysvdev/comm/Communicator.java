@@ -12,6 +12,9 @@ public class Communicator extends Channel {
   /** Null to follow {@link Session#errorsAreFatal}. */
   Boolean errorsAreFatal;
 
+  /** Null, or the arrays of the last reduction by a user-defined operation. */
+  UserReduction lastReduction;
+
   private final Topology topology;
   private final boolean predefined;
   private final Attributes attributes = new Attributes();

@@ -1,8 +1,10 @@
 package sysvdev.comm;
 
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.IntBuffer;
+import java.util.Arrays;
 import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
 import sysvdev.engine.Collective;
 import sysvdev.engine.MessagingException;
 
@@ -11,54 +13,84 @@ import sysvdev.engine.MessagingException;
  * it will receive, and sends the others an entry: that context, and two of the call's ints.
  */
 final class ContextExchange {
-  static final int ENTRY_BYTES = 3 * Integer.BYTES;
+  private static final int ENTRY_INTS = 3;
+  static final int ENTRY_BYTES = ENTRY_INTS * Integer.BYTES;
 
   private static final String OF = " of ";
 
   private final Channel parent;
-  private final ByteBuffer entries;
+
+  /** For each rank: its context and its two ints. */
+  private final int[] entries;
 
   /** Exchanges entries among all ranks of the parent. */
   ContextExchange(Channel parent, int first, int second) {
-    this(parent);
+    this.parent = parent;
+    byte[] all = new byte[ENTRY_BYTES * parent.team.size()];
     // They are sent as PACKED, so that a rank in the program's own Allgather sees a mismatch.
     parent.team.run(
         Collective.ALLGATHER, 0, null,
-        entry(first, second), 0, ENTRY_BYTES, Channel.PACKED,
-        entries.array(), 0, ENTRY_BYTES, Channel.PACKED);
-  }
-
-  private ContextExchange(Channel parent) {
-    this.parent = parent;
-    entries = ByteBuffer.allocate(ENTRY_BYTES * parent.team.size());
+        entry(first, second), 0, ENTRY_BYTES, Channel.PACKED, all, 0, ENTRY_BYTES, Channel.PACKED);
+    entries = intsOf(all);
   }
 
   /** Exchanges entries among some ranks alone, in the parent's latest subset call. */
   ContextExchange(Communicator parent, int[] members, int digest) {
-    this(parent);
-    parent.subsets().exchange(members, entry(digest, members.length), entries.array());
+    this.parent = parent;
+    byte[] all = new byte[ENTRY_BYTES * parent.team.size()];
+    parent.subsets().exchange(members, entry(digest, members.length), all);
+    entries = intsOf(all);
   }
 
   private byte[] entry(int first, int second) {
-    int context = parent.endpoint.newContext();
-    return ByteBuffer.allocate(ENTRY_BYTES).putInt(context).putInt(first).putInt(second).array();
+    byte[] entry = new byte[ENTRY_BYTES];
+    view(entry).put(new int[] {parent.endpoint.newContext(), first, second});
+    return entry;
+  }
+
+  private static int[] intsOf(byte[] bytes) {
+    int[] ints = new int[bytes.length / Integer.BYTES];
+    view(bytes).get(ints);
+    return ints;
+  }
+
+  private static IntBuffer view(byte[] bytes) {
+    return ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder()).asIntBuffer();
   }
 
   int context(int rank) {
-    return entries.getInt(rank * ENTRY_BYTES);
+    return entries[rank * ENTRY_INTS];
   }
 
   int first(int rank) {
-    return entries.getInt(rank * ENTRY_BYTES + Integer.BYTES);
+    return entries[rank * ENTRY_INTS + 1];
   }
 
   int second(int rank) {
-    return entries.getInt(rank * ENTRY_BYTES + 2 * Integer.BYTES);
+    return entries[rank * ENTRY_INTS + 2];
   }
 
   /** Returns the parent's ranks that pass a test, in order. */
   int[] ranks(IntPredicate test) {
-    return IntStream.range(0, parent.team.size()).filter(test).toArray();
+    int[] ranks = new int[parent.team.size()];
+    int found = 0;
+    for (int rank = 0; rank < ranks.length; rank++) {
+      if (test.test(rank)) {
+        ranks[found++] = rank;
+      }
+    }
+    return Arrays.copyOf(ranks, found);
+  }
+
+  /** Sorts ranks by their second int. Those that have the same stay in order. */
+  int[] sortBySecond(int[] ranks) {
+    long[] keys = new long[ranks.length];
+    boolean isSorted = true;
+    for (int i = 0; i < keys.length; i++) {
+      keys[i] = (long) second(ranks[i]) << Integer.SIZE | ranks[i];
+      isSorted &= i == 0 || keys[i - 1] < keys[i];
+    }
+    return isSorted ? ranks : Arrays.stream(keys).sorted().mapToInt(key -> (int) key).toArray();
   }
 
   /** Returns the job ranks of some of the parent's ranks. */

@@ -1,130 +1,45 @@
 package sysvdev.comm;
 
-import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
-import java.util.function.BinaryOperator;
-import sysvdev.codec.Bytes;
 import sysvdev.engine.Collective;
-import sysvdev.engine.Element;
-import sysvdev.engine.MessagingException;
-import sysvdev.engine.Team;
+import sysvdev.engine.Operands;
+import sysvdev.engine.Region;
 
-/**
- * One reduction with a user-defined operation. The team passes the values on without reading
- * them. A value is a header and the items' bytes. A step that fails yields a value that holds
- * the reason instead, so that the collective ends and every rank that expects a result throws.
- */
-final class UserReduction implements BinaryOperator<byte[]> {
-  /** The header: the element's code or FAILED, a digest of any counts, the number of elements. */
-  private static final int KIND = 0;
+/** Reductions of primitives by a user-defined operation, which gets them in pieces. */
+final class UserReduction extends Operands {
+  /** A communicator keeps arrays of up to this length for its next reduction. */
+  private static final int KEPT_ELEMENTS = 1 << 16;
 
-  private static final int DIGEST = 4;
-  private static final int ELEMENTS = 8;
-  private static final int HEADER_BYTES = 16;
-  private static final int FAILED = -1;
+  /** Set only during a reduction, so that a kept one holds on to nothing of the program's. */
+  private AbstractOp op;
 
-  private final AbstractOp op;
-  private final Items own;
-  private final int digest;
-  private RuntimeException failure;
+  private AbstractDatatype type;
 
-  private UserReduction(AbstractOp op, Items own, int digest) {
-    this.op = op;
-    this.own = own;
-    this.digest = digest;
+  private UserReduction(AbstractDatatype type, int items) {
+    super(type.layout, items, type.map.leastOffset(items), type.map.span(items));
   }
 
-  /** The target is null where the collective gives no result. */
+  /** The block that this rank folds has {@code count} items. */
   static void run(
-      Team team, Collective call, int root, AbstractOp op, Items source, Items target) {
-    UserReduction reduction = new UserReduction(op, source, 0);
-    reduction.finish(reduction.fold(team, call, root), target);
-  }
-
-  static void reduceScatter(Team team, AbstractOp op, Blocks send, Items target) {
-    int[] counts = Arrays.copyOf(send.counts(), team.size());
-    Items source = Items.of(send.buffer(), send.offset(), Arrays.stream(counts).sum(), send.type());
-    UserReduction reduction = new UserReduction(op, source, Arrays.hashCode(counts));
-    Items all = source.blank();
-    reduction.finish(reduction.fold(team, Collective.ALLREDUCE, 0), all);
-    Blocks parts = Blocks.adjacent(all.buffer(), all.offset(), counts, all.type(), team.size());
-    reduction.finish(reduction.encode(parts.items()[team.rank()]), target);
-  }
-
-  private byte[] fold(Team team, Collective call, int root) {
-    return team.fold(call, root, encode(own), this);
-  }
-
-  private byte[] encode(Items items) {
-    try (Bytes out = Bytes.borrow()) {
-      out.room(HEADER_BYTES).putInt(own.type().element.ordinal()).putInt(digest);
-      out.room(Long.BYTES).putLong(own.elements());
-      items.writeTo(out);
-      return Arrays.copyOf(out.array(), out.size());
+      Communicator on, Collective call, int root, AbstractOp op,
+      Region send, Region receive, int count, AbstractDatatype type) {
+    int items = itemsFor(count, type.layout);
+    UserReduction reduction = on.lastReduction;
+    if (reduction == null || !reduction.areFor(type.layout, items)) {
+      reduction = new UserReduction(type, items);
+      on.lastReduction = type.map.span(items) <= KEPT_ELEMENTS ? reduction : null;
     }
-  }
-
-  private Items decode(byte[] value, Items target) {
-    ByteBuffer header = header(value);
-    if (header.getInt(KIND) != own.type().element.ordinal()
-        || header.getLong(ELEMENTS) != own.elements()) {
-      throw new MessagingException(
-          "one rank passes " + own.elements() + " of " + own.type().element + ", but another "
-              + header.getLong(ELEMENTS) + " of " + Element.values()[header.getInt(KIND)]
-              + "; pass the same count and datatype on every rank");
+    reduction.op = op;
+    reduction.type = type;
+    try {
+      on.team.reduce(call, root, reduction, send, receive);
+    } finally {
+      reduction.op = null;
+      reduction.type = null;
     }
-    if (header.getInt(DIGEST) != digest) {
-      throw new MessagingException("the ranks pass different counts; pass the same on every rank");
-    }
-    target.readFrom(value, HEADER_BYTES, value.length);
-    return target;
-  }
-
-  private static ByteBuffer header(byte[] value) {
-    return Bytes.view(value, 0, HEADER_BYTES);
-  }
-
-  private static boolean hasFailed(byte[] value) {
-    return header(value).getInt(KIND) == FAILED;
   }
 
   @Override
-  public byte[] apply(byte[] earlier, byte[] later) {
-    if (hasFailed(earlier) || hasFailed(later)) {
-      return hasFailed(earlier) ? earlier : later;
-    }
-    try {
-      Items in = decode(earlier, own.blank());
-      Items inout = decode(later, own.blank());
-      op.applyFunction(
-          in.buffer(), in.offset(), inout.buffer(), inout.offset(), own.count(), own.type());
-      return encode(inout);
-    } catch (RuntimeException e) {
-      failure = e;
-      String reason =
-          e instanceof MessagingException
-              ? e.getMessage()
-              : "the operation threw " + e + " on rank " + Session.rank();
-      byte[] text = reason.getBytes(StandardCharsets.UTF_8);
-      byte[] value = new byte[HEADER_BYTES + text.length];
-      header(value).putInt(KIND, FAILED);
-      System.arraycopy(text, 0, value, HEADER_BYTES, text.length);
-      return value;
-    }
-  }
-
-  private void finish(byte[] result, Items target) {
-    if (failure != null) {
-      throw failure;
-    }
-    if (target == null) {
-      return;
-    }
-    if (hasFailed(result)) {
-      throw new MessagingException(
-          new String(result, HEADER_BYTES, result.length - HEADER_BYTES, StandardCharsets.UTF_8));
-    }
-    decode(result, target);
+  protected void combine(int count) {
+    op.applyFunction(earlier, offset, later, offset, count, type);
   }
 }

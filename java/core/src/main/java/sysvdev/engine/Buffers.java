@@ -175,9 +175,9 @@ final class Buffers {
     return buffer instanceof ByteBuffer bytes && bytes.hasArray() ? bytes.array() : buffer;
   }
 
-  /** Where the first item's origin lies in the base, or with no plan its first element. */
+  /** Where the first item's origin lies in the base, or if it is dense its first element. */
   static long start(Object buffer, long offset, Layout layout) {
-    long start = (layout.plan == null ? offset + layout.low : offset) << layout.element.shift;
+    long start = (layout.isScattered ? offset : offset + layout.low) << layout.element.shift;
     return buffer instanceof ByteBuffer bytes && bytes.hasArray()
         ? start + bytes.arrayOffset()
         : start;

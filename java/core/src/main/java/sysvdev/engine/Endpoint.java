@@ -3,14 +3,13 @@ package sysvdev.engine;
 import static sysvdev.engine.Protocol.INTERRUPTIBLE;
 import static sysvdev.engine.Protocol.MAY_NOT_BLOCK;
 import static sysvdev.engine.Protocol.MAY_REFUSE;
-import static sysvdev.engine.Protocol.NON_BLOCKING;
 import static sysvdev.engine.Protocol.PAYLOAD_BYTES;
 import static sysvdev.engine.Protocol.RESULT_PAYLOAD_BYTES;
-import static sysvdev.engine.Protocol.SYNCHRONOUS;
 import static sysvdev.engine.Protocol.TICKET_BITS;
 import static sysvdev.engine.Protocol.UNFINISHED;
 
 import java.lang.ref.Cleaner;
+import java.lang.ref.Reference;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 
@@ -36,13 +35,16 @@ public final class Endpoint {
   /** The ticket of a send that was complete when it returned. No ticket is negative. */
   public static final long DONE = Protocol.DONE;
 
+  /** In the mode of a send: it returns a ticket, and is complete only later. */
+  public static final int NON_BLOCKING = Protocol.NON_BLOCKING;
+
+  /** In the mode of a send: it is complete only when a receive has matched it. */
+  public static final int SYNCHRONOUS = Protocol.SYNCHRONOUS;
+
   /** What {@link #tryIrecv} gives in place of a ticket. */
   public static final long REFUSED = Protocol.REFUSED;
 
-  /**
-   * The longest send or blocking receive that is copied through {@link Staging}. A longer one pins
-   * its array, which costs it little. Pins cost other calls more, so they stage all that fits.
-   */
+  /** The longest message that is copied through {@link Staging}. A longer one pins its array. */
   private static final int STAGED_BYTES = 512;
 
   /** In the ticket of a receive: the engine keeps its payload until it is awaited. */
@@ -51,7 +53,7 @@ public final class Endpoint {
   /** In such a ticket: the payload fits one result of a batch. */
   private static final long TINY_TICKET = 1L << TICKET_BITS;
 
-  private static final Cleaner CLEANER = Cleaner.create();
+  static final Cleaner CLEANER = Cleaner.create();
 
   /** The native endpoint. Closing empties it; it is freed only once no call can be using it. */
   final long handle;
@@ -169,7 +171,8 @@ public final class Endpoint {
   }
 
   /**
-   * Sends a message, and returns once it has left this process.
+   * Sends a message. It returns once that has left this process, or if it is {@link #NON_BLOCKING}
+   * once it has taken its copy, for which it waits only at the buffer cap.
    *
    * @param buffer the buffer
    * @param offset the origin of the first item
@@ -179,52 +182,38 @@ public final class Endpoint {
    * @param tag the tag
    * @param context the context on which the receiver expects it
    * @param immediate a word for the receiver's {@link Envelope}
-   * @param synchronous whether to wait until a receive has matched it
+   * @param mode 0, or any of {@link #NON_BLOCKING} and {@link #SYNCHRONOUS}
+   * @return the ticket of a send that is non-blocking
    */
-  public void send(
+  public long send(
       Object buffer, int offset, int count, Layout layout,
-      int destination, int tag, int context, long immediate, boolean synchronous) {
-    int mode = synchronous ? SYNCHRONOUS : 0;
-    startSend(buffer, offset, count, layout, destination, tag, context, immediate, mode);
+      int destination, int tag, int context, long immediate, int mode) {
+    Staging staging = staging();
+    int flags = mode & (NON_BLOCKING | SYNCHRONOUS);
+    if (staging == null || !layout.isInArray(buffer, offset, count)) {
+      return sendAny(buffer, offset, count, layout, destination, tag, context, immediate, flags);
+    }
+    long bytes = count * layout.itemBytes;
+    int form = layout.code | flags;
+    if (bytes > STAGED_BYTES) {
+      long start = (long) offset << layout.shift;
+      return send(handle, buffer, start, bytes, form, 0, destination, tag, context, immediate);
+    }
+    staging.load(0, buffer, offset, (int) bytes >> layout.shift);
+    return sendStaged(handle, staging.address, bytes, form, destination, tag, context, immediate);
   }
 
-  /**
-   * Starts a send. It has taken its copy when it returns, and waits only at the buffer cap.
-   *
-   * @param buffer the buffer
-   * @param offset the origin of the first item
-   * @param count the number of items
-   * @param layout the layout of an item
-   * @param destination the receiver
-   * @param tag the tag
-   * @param context the context on which the receiver expects it
-   * @param immediate a word for the receiver's {@link Envelope}
-   * @param synchronous whether it completes only when a receive has matched it
-   * @return its ticket
-   */
-  public long isend(
-      Object buffer, int offset, int count, Layout layout,
-      int destination, int tag, int context, long immediate, boolean synchronous) {
-    int mode = NON_BLOCKING | (synchronous ? SYNCHRONOUS : 0);
-    return startSend(buffer, offset, count, layout, destination, tag, context, immediate, mode);
-  }
-
-  private long startSend(
+  private long sendAny(
       Object buffer, int offset, int count, Layout layout,
       int destination, int tag, int context, long immediate, int mode) {
     long bytes = Buffers.bytes(count, layout);
-    Staging staging = staging();
-    if (staging != null && Staging.fits(buffer, offset, count, layout, STAGED_BYTES)) {
-      staging.load(buffer, offset, (int) bytes >> layout.shift);
-      return sendStaged(
-          handle, staging.address, bytes, layout.code | mode, destination, tag, context, immediate);
-    }
     int form = Buffers.check(buffer, offset, count, layout, false) | mode;
     long ticket =
         send(
-            staging == null ? handle | MAY_NOT_BLOCK : handle,
-            Buffers.base(buffer), Buffers.start(buffer, offset, layout), bytes, form, layout.plan,
+            staging() == null ? handle | MAY_NOT_BLOCK : handle,
+            Buffers.base(buffer), Buffers.start(buffer, offset, layout), bytes, form, layout.plan(),
             destination, tag, context, immediate);
+    Reference.reachabilityFence(layout);
     if (ticket >= UNFINISHED) {
       ticket -= UNFINISHED;
       VirtualCalls.finishSend(this, ticket, form);
@@ -248,24 +237,26 @@ public final class Endpoint {
   public Envelope recv(
       Object buffer, int offset, int count, Layout layout, int source, int tag, int context,
       boolean interruptible) {
-    long bytes = Buffers.bytes(count, layout);
+    long bytes = count * layout.itemBytes;
     int flags = interruptible ? INTERRUPTIBLE : 0;
     Staging staging = staging();
     if (staging == null) {
       return VirtualCalls.recv(this, flags, buffer, offset, count, layout, source, tag, context);
     }
     Envelope envelope = staging.envelope;
-    if (Staging.fits(buffer, offset, count, layout, STAGED_BYTES)) {
+    if (bytes <= STAGED_BYTES && layout.isInArray(buffer, offset, count)) {
       byte[] held =
           receiveStaged(handle | flags, staging.address, bytes, layout.code, source, tag, context);
-      return envelope.holding(held).read(staging, 0).deliver(staging, 0, buffer, offset, layout);
+      return envelope.read(staging, 0, held).deliver(staging, 0, buffer, offset, layout);
     }
     int form = Buffers.check(buffer, offset, count, layout, true);
     byte[] held =
         receive(
             handle | flags, staging.address, Buffers.base(buffer),
-            Buffers.start(buffer, offset, layout), bytes, form, layout.plan, source, tag, context);
-    return envelope.holding(held).read(staging, 0);
+            Buffers.start(buffer, offset, layout), bytes, form, layout.plan(),
+            source, tag, context);
+    Reference.reachabilityFence(layout);
+    return envelope.read(staging, 0, held);
   }
 
   /**
@@ -307,8 +298,8 @@ public final class Endpoint {
   private long startRecv(
       int mode, Object buffer, int offset, int count, Layout layout,
       int source, int tag, int context) {
-    long bytes = Buffers.bytes(count, layout);
-    if (Staging.fits(buffer, offset, count, layout, PAYLOAD_BYTES)) {
+    long bytes = count * layout.itemBytes;
+    if (bytes <= PAYLOAD_BYTES && layout.isInArray(buffer, offset, count)) {
       // REFUSED has all bits set already.
       long ticket = postStaged(handle, bytes, layout.code | mode, source, tag, context);
       return ticket | KEPT_TICKET | (bytes <= RESULT_PAYLOAD_BYTES ? TINY_TICKET : 0);
@@ -340,9 +331,12 @@ public final class Endpoint {
       int mode, Envelope result, Object buffer, int offset, int count, Layout layout,
       int source, int tag, int context) {
     int form = Buffers.check(buffer, offset, count, layout, true) | mode;
-    return post(
-        handle, Buffers.base(buffer), Buffers.start(buffer, offset, layout),
-        Buffers.bytes(count, layout), form, layout.plan, source, tag, context, result);
+    long ticket =
+        post(
+            handle, Buffers.base(buffer), Buffers.start(buffer, offset, layout),
+            Buffers.bytes(count, layout), form, layout.plan(), source, tag, context, result);
+    Reference.reachabilityFence(layout);
+    return ticket;
   }
 
   /** Tells whether a request is a receive that suits a {@link RecvBatch}. */
@@ -365,7 +359,7 @@ public final class Endpoint {
       return VirtualCalls.probe(this, source, tag, context, block);
     }
     int found = probe(handle, staging.address, source, tag, context, block);
-    return found == 0 ? null : staging.envelope.read(staging, 0);
+    return found == 0 ? null : staging.envelope.read(staging, 0, null);
   }
 
   /**
@@ -376,7 +370,7 @@ public final class Endpoint {
    * @return the thread's envelope, which for a send tells only whether it was cancelled
    */
   public Envelope await(long ticket, boolean interruptible) {
-    return await(ticket, null, 0, null, interruptible);
+    return await(ticket, null, 0, 0, null, interruptible);
   }
 
   /**
@@ -385,23 +379,32 @@ public final class Endpoint {
    * @param ticket the receive's ticket
    * @param buffer its buffer
    * @param offset its offset
+   * @param count its count
    * @param layout its layout
    * @param interruptible whether an interrupt ends the wait, and leaves the request as it is
    * @return the thread's envelope
    */
   public Envelope await(
-      long ticket, Object buffer, int offset, Layout layout, boolean interruptible) {
+      long ticket, Object buffer, int offset, int count, Layout layout, boolean interruptible) {
     int flags = interruptible ? INTERRUPTIBLE : 0;
     Staging staging = staging();
-    return staging == null
-        ? VirtualCalls.await(this, flags, ticket, buffer, offset, layout)
-        : await(handle | flags, staging, staging.envelope, ticket, buffer, offset, layout);
+    if (staging == null) {
+      return VirtualCalls.await(this, flags, ticket, buffer, offset, layout);
+    }
+    long bytes = ticket >= KEPT_TICKET ? count * layout.itemBytes : 0;
+    if (bytes <= STAGED_BYTES || !layout.isInArray(buffer, offset, count)) {
+      return await(handle | flags, staging, staging.envelope, ticket, buffer, offset, layout);
+    }
+    long start = (long) offset << layout.shift;
+    byte[] held =
+        awaitInto(handle | flags, staging.address, ticket, buffer, start, bytes, layout.code);
+    return staging.envelope.read(staging, 0, held);
   }
 
   Envelope await(
       long call, Staging staging, Envelope envelope,
       long ticket, Object buffer, int offset, Layout layout) {
-    envelope.holding(await(call, staging.address, ticket)).read(staging, 0);
+    envelope.read(staging, 0, await(call, staging.address, ticket));
     return ticket >= KEPT_TICKET ? envelope.deliver(staging, 0, buffer, offset, layout) : envelope;
   }
 
@@ -412,7 +415,26 @@ public final class Endpoint {
    * @return true if {@link #await} would return at once or has returned
    */
   public boolean test(long ticket) {
-    return ticket == DONE || test(handle, ticket);
+    return ticket == DONE || test(handle, 0, ticket) != Protocol.PENDING;
+  }
+
+  /**
+   * Does what {@link #test} does, and saves a short receive the call of {@link #await}.
+   *
+   * @param ticket the request, which must not be {@link #DONE}
+   * @param buffer its buffer, if it is a receive
+   * @param offset its offset
+   * @param layout its layout
+   * @return null if it is pending, {@link Envelope#UNREAD} if it is yet to be awaited, or else the
+   *     thread's envelope, which tells that it was delivered
+   */
+  public Envelope poll(long ticket, Object buffer, int offset, Layout layout) {
+    Staging staging = ticket >= KEPT_TICKET ? staging() : null;
+    int found = test(handle, staging == null ? 0 : staging.address, ticket);
+    if (found != Protocol.ENDED) {
+      return found == Protocol.PENDING ? null : Envelope.UNREAD;
+    }
+    return staging.envelope.read(staging, 0, null).deliver(staging, 0, buffer, offset, layout);
   }
 
   /**
@@ -512,7 +534,7 @@ public final class Endpoint {
   private native void close(long handle);
 
   private native long send(
-      long handle, Object base, long start, long bytes, int form, long[] plan,
+      long handle, Object base, long start, long bytes, int form, long plan,
       int destination, int tag, int context, long immediate);
 
   private native long sendStaged(
@@ -526,11 +548,11 @@ public final class Endpoint {
       long handle, long bytes, int form, int source, int tag, int context);
 
   private native byte[] receive(
-      long handle, long staging, Object base, long start, long bytes, int form, long[] plan,
+      long handle, long staging, Object base, long start, long bytes, int form, long plan,
       int source, int tag, int context);
 
   private native long post(
-      long handle, Object base, long start, long bytes, int form, long[] plan,
+      long handle, Object base, long start, long bytes, int form, long plan,
       int source, int tag, int context, Envelope result);
 
   native boolean finishSend(long handle, long ticket, int form);
@@ -539,9 +561,12 @@ public final class Endpoint {
 
   private native byte[] await(long handle, long staging, long ticket);
 
+  private native byte[] awaitInto(
+      long handle, long staging, long ticket, Object array, long start, long bytes, int form);
+
   native int awaitBatch(long handle, long staging, int count);
 
-  private native boolean test(long handle, long ticket);
+  private native int test(long handle, long staging, long ticket);
 
   native int select(long handle, long[] tickets, int count, int least, int most, long nanos);
 

@@ -2,8 +2,12 @@ package sysvdev.engine;
 
 import static sysvdev.engine.Protocol.BYTES_WORD;
 import static sysvdev.engine.Protocol.CANCELLED;
+import static sysvdev.engine.Protocol.CODE_BITS;
 import static sysvdev.engine.Protocol.DELIVERED;
 import static sysvdev.engine.Protocol.IMMEDIATE_WORD;
+import static sysvdev.engine.Protocol.RESULT_BYTES;
+import static sysvdev.engine.Protocol.SEE_WORDS;
+import static sysvdev.engine.Protocol.SUMMARY_BYTES_SHIFT;
 import static sysvdev.engine.Protocol.SUMMARY_ELEMENT_SHIFT;
 import static sysvdev.engine.Protocol.SUMMARY_SOURCE_SHIFT;
 import static sysvdev.engine.Protocol.SUMMARY_TAG_SHIFT;
@@ -15,6 +19,11 @@ import static sysvdev.engine.Protocol.WOULD_BLOCK;
  * overwrites, so that no call allocates.
  */
 public final class Envelope {
+  /** Stands for the result of a request that is complete, but has not been awaited. */
+  public static final Envelope UNREAD = new Envelope();
+
+  private static final int OUTCOME_MASK = (1 << SUMMARY_ELEMENT_SHIFT) - 1;
+
   /** The outcome, the element, the source and the tag, as {@link Protocol} lays them out. */
   private long summary = CANCELLED;
 
@@ -25,37 +34,38 @@ public final class Envelope {
   /** Creates one for a receive to fill in; see {@link Endpoint#irecvInto}. */
   public Envelope() {}
 
-  Envelope fill(long newSummary, long newBytes, long newImmediate) {
+  void fill(long newSummary, long newBytes, long newImmediate, byte[] held) {
     summary = newSummary;
     bytes = newBytes;
     immediate = newImmediate;
-    return this;
+    payload = held;
   }
 
-  Envelope read(Staging staging, int result) {
-    return fill(
-        staging.word(result, SUMMARY_WORD),
-        staging.word(result, BYTES_WORD),
-        staging.word(result, IMMEDIATE_WORD));
+  /** Takes a result, and the payload of a message that was held. */
+  Envelope read(Staging staging, int result, byte[] held) {
+    summary = staging.word(result, SUMMARY_WORD);
+    bytes = (char) (summary >> SUMMARY_BYTES_SHIFT);
+    immediate = 0;
+    if (bytes == SEE_WORDS) {
+      bytes = staging.word(result, BYTES_WORD);
+      immediate = staging.word(result, IMMEDIATE_WORD);
+    }
+    if (payload != held) {
+      payload = held;
+    }
+    return this;
   }
 
   /** Passes a payload that was delivered to the staging area on to its array. */
   Envelope deliver(Staging staging, int result, Object array, int offset, Layout layout) {
     if (delivered()) {
-      staging.store(result, array, offset, (int) bytes >> layout.shift);
+      staging.store(result * RESULT_BYTES, array, offset, (int) bytes >> layout.shift);
     }
     return this;
   }
 
   boolean wouldBlock() {
-    return (byte) summary == WOULD_BLOCK;
-  }
-
-  Envelope holding(byte[] held) {
-    if (payload != held) {
-      payload = held;
-    }
-    return this;
+    return (summary & OUTCOME_MASK) == WOULD_BLOCK;
   }
 
   /**
@@ -65,7 +75,7 @@ public final class Envelope {
    * @return false for such a message and for a cancelled transfer
    */
   public boolean delivered() {
-    return (byte) summary == DELIVERED;
+    return (summary & OUTCOME_MASK) == DELIVERED;
   }
 
   /**
@@ -75,7 +85,7 @@ public final class Envelope {
    * @return true if no message was passed
    */
   public boolean cancelled() {
-    return (byte) summary == CANCELLED;
+    return (summary & OUTCOME_MASK) == CANCELLED;
   }
 
   /**
@@ -96,7 +106,7 @@ public final class Envelope {
    * @return a rank of the whole job
    */
   public int source() {
-    return (char) (summary >> SUMMARY_SOURCE_SHIFT);
+    return (char) summary >> SUMMARY_SOURCE_SHIFT;
   }
 
   /**
@@ -114,7 +124,7 @@ public final class Envelope {
    * @return the sender's element
    */
   public Element element() {
-    return Element.BY_CODE[(byte) (summary >> SUMMARY_ELEMENT_SHIFT)];
+    return Element.BY_CODE[(int) summary >> SUMMARY_ELEMENT_SHIFT & (1 << CODE_BITS) - 1];
   }
 
   /**

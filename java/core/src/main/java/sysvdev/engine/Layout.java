@@ -1,15 +1,16 @@
 package sysvdev.engine;
 
 import static sysvdev.engine.Protocol.PAYLOAD_BYTES;
-import static sysvdev.engine.Protocol.PLAN_EXTENT;
-import static sysvdev.engine.Protocol.PLAN_FIRST_SERIES;
 import static sysvdev.engine.Protocol.SERIES_LENGTH;
 import static sysvdev.engine.Protocol.SERIES_REPEAT;
 import static sysvdev.engine.Protocol.SERIES_START;
 import static sysvdev.engine.Protocol.SERIES_STRIDE;
 import static sysvdev.engine.Protocol.SERIES_WORDS;
 
+import java.lang.reflect.Array;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * Which elements of a buffer make up one item of a message, and how far apart items lie: the type
@@ -17,6 +18,14 @@ import java.util.Arrays;
  */
 public final class Layout {
   private static final int MAX_SERIES = 1 << 24;
+
+  /** A part of up to this many series costs less to copy than to refer to. */
+  private static final int FEW_SERIES = 4;
+
+  /** Past this depth only repeated parts are referred to, so walking a layout needs little stack. */
+  private static final int MAX_DEPTH = 32;
+
+  private static final Layout[] NO_PARTS = {};
   private static final Layout[] SINGLE = new Layout[Element.BY_CODE.length];
 
   static {
@@ -24,7 +33,7 @@ public final class Layout {
     oneElement[SERIES_LENGTH] = 1;
     oneElement[SERIES_REPEAT] = 1;
     for (Element element : Element.BY_CODE) {
-      SINGLE[element.ordinal()] = new Layout(element, oneElement, 1);
+      SINGLE[element.ordinal()] = new Layout(element, oneElement, NO_PARTS, 1);
     }
   }
 
@@ -37,8 +46,8 @@ public final class Layout {
 
   final long high;
 
-  /** The extent and the series in bytes, or null if consecutive items form one block from low. */
-  final long[] plan;
+  /** If not, consecutive items form one block from low. */
+  final boolean isScattered;
 
   /** The class of arrays whose items may go by {@link Staging}, or null; and an item's bytes. */
   final Class<?> stagedArray;
@@ -53,26 +62,38 @@ public final class Layout {
   /** Each series is a number of equal blocks, a stride apart. */
   private final long[] series;
 
-  private Layout(Element element, long[] series, long extent) {
+  private final Layout[] parts;
+  private final int depth;
+
+  /** The native library's form of a scattered layout, or 0 until it is first used. */
+  private volatile long plan;
+
+  private Layout(Element element, long[] series, Layout[] parts, long extent) {
     this.element = element;
     this.series = series;
+    this.parts = parts;
     this.extent = extent;
     long elements = 0;
     long first = series.length == 0 ? 0 : Long.MAX_VALUE;
     long last = series.length == 0 ? 0 : Long.MIN_VALUE;
+    int deepest = 0;
     for (int i = 0; i < series.length; i += SERIES_WORDS) {
+      long start = series[i + SERIES_START];
+      long length = series[i + SERIES_LENGTH];
       long reach = (series[i + SERIES_REPEAT] - 1) * series[i + SERIES_STRIDE];
-      elements = bounded(elements + series[i + SERIES_LENGTH] * series[i + SERIES_REPEAT]);
-      first = Math.min(first, series[i + SERIES_START] + Math.min(0, reach));
-      last =
-          Math.max(last, series[i + SERIES_START] + Math.max(0, reach) + series[i + SERIES_LENGTH]);
+      Layout part = partAt(i);
+      long block = part == null ? length : part.size;
+      elements = bounded(elements + block * series[i + SERIES_REPEAT]);
+      first = Math.min(first, start + Math.min(0, reach) + (part == null ? 0 : part.low));
+      last = Math.max(last, start + Math.max(0, reach) + (part == null ? length : part.high));
+      deepest = Math.max(deepest, part == null ? 0 : part.depth + 1);
     }
+    depth = deepest;
     size = elements;
     low = bounded(first);
     high = bounded(last);
-    boolean dense = series.length == SERIES_WORDS && series[SERIES_REPEAT] == 1
-        && series[SERIES_LENGTH] == extent;
-    plan = dense || size == 0 ? null : planInBytes();
+    boolean dense = isOneBlock() && size == extent;
+    isScattered = !dense && size > 0;
     code = element.ordinal();
     shift = element.shift;
     itemBytes = size << shift;
@@ -80,14 +101,41 @@ public final class Layout {
     stagedArray = isStaged ? element.arrayClass : null;
   }
 
-  private long[] planInBytes() {
-    long[] words = new long[PLAN_FIRST_SERIES + series.length];
-    words[PLAN_EXTENT] = extent << element.shift;
-    for (int i = 0; i < series.length; i++) {
-      words[PLAN_FIRST_SERIES + i] =
-          i % SERIES_WORDS == SERIES_REPEAT ? series[i] : series[i] << element.shift;
+  /** Returns the layout that the series at this word repeats, or null if it has plain blocks. */
+  private Layout partAt(int word) {
+    long length = series[word + SERIES_LENGTH];
+    return length < 0 ? parts[(int) ~length] : null;
+  }
+
+  private boolean isOneBlock() {
+    return series.length == SERIES_WORDS && series[SERIES_REPEAT] == 1 && parts.length == 0;
+  }
+
+  /** The usual case of {@link Buffers#check}, kept short: the items are in a row in an array. */
+  boolean isInArray(Object buffer, long offset, long count) {
+    return buffer != null
+        && buffer.getClass() == stagedArray
+        && (offset | count) >= 0
+        && offset + count * size <= Array.getLength(buffer);
+  }
+
+  /** Returns 0 unless it is scattered. Keep the layout reachable for as long as this is in use. */
+  long plan() {
+    return !isScattered ? 0 : plan != 0 ? plan : compileOnce();
+  }
+
+  private synchronized long compileOnce() {
+    if (plan == 0) {
+      NativeLibrary.load();
+      long[] plans = new long[parts.length];
+      for (int i = 0; i < plans.length; i++) {
+        plans[i] = parts[i].compileOnce();
+      }
+      long compiled = compile(shift, extent, series, plans);
+      Endpoint.CLEANER.register(this, new Disposal(compiled));
+      plan = compiled;
     }
-    return words;
+    return plan;
   }
 
   /** Keeps every quantity within an int, so that no product of two overflows a long. */
@@ -141,16 +189,26 @@ public final class Layout {
     int[] indices = new int[(int) bounded(size * count)];
     int next = 0;
     for (long origin = offset; next < indices.length; origin += extent) {
-      for (int i = 0; i < series.length; i += SERIES_WORDS) {
-        for (long block = 0; block < series[i + SERIES_REPEAT]; block++) {
-          long start = origin + series[i + SERIES_START] + block * series[i + SERIES_STRIDE];
-          for (long k = 0; k < series[i + SERIES_LENGTH]; k++) {
-            indices[next++] = (int) (start + k);
-          }
+      next = list(origin, indices, next);
+    }
+    return indices;
+  }
+
+  /** Writes the indices of one item from a position on, and returns the position after them. */
+  private int list(long origin, int[] indices, int position) {
+    int next = position;
+    for (int i = 0; i < series.length; i += SERIES_WORDS) {
+      for (long block = 0; block < series[i + SERIES_REPEAT]; block++) {
+        long start = origin + series[i + SERIES_START] + block * series[i + SERIES_STRIDE];
+        if (partAt(i) != null) {
+          next = partAt(i).list(start, indices, next);
+        }
+        for (long k = 0; k < series[i + SERIES_LENGTH]; k++) {
+          indices[next++] = (int) (start + k);
         }
       }
     }
-    return indices;
+    return next;
   }
 
   /**
@@ -177,11 +235,23 @@ public final class Layout {
     Buffers.checkBlock(buffer, origin, count, this, rank);
   }
 
+  private record Disposal(long plan) implements Runnable {
+    @Override
+    public void run() {
+      dispose(plan);
+    }
+  }
+
+  private static native long compile(int shift, long extent, long[] series, long[] parts);
+
+  private static native void dispose(long plan);
+
   /** Puts a layout together from others, keeping regular patterns compact. */
   public static final class Builder {
     private final Element element;
     private long[] series = new long[SERIES_WORDS];
     private int used;
+    private final List<Layout> parts = new ArrayList<>();
 
     /**
      * Starts an empty layout.
@@ -213,28 +283,39 @@ public final class Layout {
       bounded(part.size * copies);
       bounded(bounded(displacement) + (copies == 1 ? 0 : bounded(stride) * (copies - 1)));
       long[] from = part.series;
-      if (from.length == SERIES_WORDS && from[SERIES_REPEAT] == 1) {
+      if (part.isOneBlock()) {
         append(displacement + from[SERIES_START], from[SERIES_LENGTH], copies, stride);
-        return this;
-      }
-      for (long copy = 0; copy < copies; copy++) {
+      } else if (copies > 1 || from.length > FEW_SERIES * SERIES_WORDS && part.depth < MAX_DEPTH) {
+        append(displacement, refer(part), copies, stride);
+      } else {
         for (int i = 0; i < from.length; i += SERIES_WORDS) {
-          long start = displacement + copy * stride + from[i + SERIES_START];
+          long length = part.partAt(i) == null ? from[i + SERIES_LENGTH] : refer(part.partAt(i));
           append(
-              start, from[i + SERIES_LENGTH], from[i + SERIES_REPEAT], from[i + SERIES_STRIDE]);
+              displacement + from[i + SERIES_START], length,
+              from[i + SERIES_REPEAT], from[i + SERIES_STRIDE]);
         }
       }
       return this;
     }
 
+    /** Returns what stands for a part in place of a length. */
+    private long refer(Layout part) {
+      if (parts.isEmpty() || parts.get(parts.size() - 1) != part) {
+        parts.add(part);
+      }
+      return ~(parts.size() - 1);
+    }
+
     private void append(long start, long length, long repeat, long stride) {
-      if (repeat > 1 && stride == length) {
+      if (repeat > 1 && length > 0 && stride == length) {
         append(start, length * repeat, 1, 0);
         return;
       }
       int last = used - SERIES_WORDS;
       if (used > 0
           && repeat == 1
+          && length > 0
+          && series[last + SERIES_LENGTH] > 0
           && series[last + SERIES_REPEAT] == 1
           && series[last + SERIES_START] + series[last + SERIES_LENGTH] == start) {
         series[last + SERIES_LENGTH] = bounded(series[last + SERIES_LENGTH] + length);
@@ -262,7 +343,8 @@ public final class Layout {
      * @return the layout
      */
     public Layout build(long extent) {
-      return new Layout(element, Arrays.copyOf(series, used), bounded(extent));
+      return new Layout(
+          element, Arrays.copyOf(series, used), parts.toArray(NO_PARTS), bounded(extent));
     }
   }
 }

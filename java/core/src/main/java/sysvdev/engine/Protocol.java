@@ -35,10 +35,9 @@ public final class Protocol {
   /** The width of a message's length in bytes. */
   static final int LENGTH_BITS = 36;
 
-  // A layout's plan is its extent, and then four words for each series of equal blocks.
+  // A layout has four words, which count elements, for each series of equal blocks. If the blocks
+  // are copies of another layout, the length is the complement of that one's index among the parts.
 
-  static final int PLAN_EXTENT = 0;
-  static final int PLAN_FIRST_SERIES = 1;
   static final int SERIES_START = 0;
   static final int SERIES_LENGTH = 1;
   static final int SERIES_REPEAT = 2;
@@ -68,7 +67,14 @@ public final class Protocol {
   /** In the ticket of a send: its virtual thread must park, and then finish it. */
   static final long UNFINISHED = 1L << (TICKET_BITS + 1);
 
-  // An envelope's summary has the outcome in its lowest byte, then the element, source and tag.
+  // What a test has found.
+
+  static final int PENDING = 0;
+  static final int COMPLETE = 1;
+  static final int ENDED = 2;
+
+  // An envelope's summary has the outcome in its lowest bits, then the element, the source, the
+  // length and the tag.
 
   static final int DELIVERED = 0;
   static final int CANCELLED = 2;
@@ -76,16 +82,23 @@ public final class Protocol {
   static final int WOULD_BLOCK = 3;
   /** The message did not suit the receive's buffer. */
   static final int DIVERTED = 1;
-  static final int SUMMARY_ELEMENT_SHIFT = 8;
-  static final int SUMMARY_SOURCE_SHIFT = 16;
+  static final int SUMMARY_ELEMENT_SHIFT = 2;
+  static final int SUMMARY_SOURCE_SHIFT = SUMMARY_ELEMENT_SHIFT + CODE_BITS;
+  static final int SUMMARY_BYTES_SHIFT = 16;
+  /** In place of the length: it and the immediate are in words of their own. Else that is 0. */
+  static final int SEE_WORDS = 0xffff;
   static final int SUMMARY_TAG_SHIFT = 32;
 
   // A thread's staging is the payload to send, and then results: a few words and a payload each.
 
   /** The longest payload in either direction. */
   static final int PAYLOAD_BYTES = 4096;
+  /** For the uneven blocks of a collective: where each starts and the last ends, as ints. */
+  static final int BOUNDS_BYTES = 1152;
+  static final int SENT_BOUNDS = PAYLOAD_BYTES;
+  static final int RECEIVED_BOUNDS = SENT_BOUNDS + BOUNDS_BYTES;
   /** Not a whole number of pages, since a load waits for a store that agrees with it in a page. */
-  static final int FIRST_RESULT = PAYLOAD_BYTES + 2304;
+  static final int FIRST_RESULT = RECEIVED_BOUNDS + BOUNDS_BYTES;
   static final int SUMMARY_WORD = 0;
   static final int BYTES_WORD = 1;
   static final int IMMEDIATE_WORD = 2;
@@ -103,9 +116,15 @@ public final class Protocol {
   static final int REDUCTION_SHIFT = CODE_BITS;
   /** In an operation: the send and receive buffers may have bytes in common. */
   static final int SAME_BUFFER = 1 << (2 * CODE_BITS);
+  /** In an operation: an Allreduce of two members gives both operands, for Java to combine. */
+  static final int DEFERRED = SAME_BUFFER << 1;
   /** A staged region's shape is its element, its number of blocks, and the bytes of each. */
   static final int SHAPE_BLOCKS_SHIFT = CODE_BITS;
   static final int SHAPE_BYTES_SHIFT = 16;
+  /** Instead of their bytes, the blocks have bounds. */
+  static final int SHAPE_UNEVEN = 1 << (SHAPE_BYTES_SHIFT - 1);
+  /** The most that a function of the program's gets at once, unless one item is longer. */
+  static final int PIECE_BYTES = 32 << 10;
 
   // The table that ranks exchange at Init has three words for each rank.
 

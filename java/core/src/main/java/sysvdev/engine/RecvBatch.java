@@ -54,6 +54,6 @@ public final class RecvBatch {
    * @return the thread's envelope, which tells that it was delivered
    */
   public Envelope deliver(int nth, Object buffer, int offset, Layout layout) {
-    return staging.envelope.read(staging, nth).deliver(staging, nth, buffer, offset, layout);
+    return staging.envelope.read(staging, nth, null).deliver(staging, nth, buffer, offset, layout);
   }
 }

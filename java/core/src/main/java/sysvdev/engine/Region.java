@@ -4,6 +4,7 @@ import static sysvdev.engine.Protocol.BLOCK_BYTES;
 import static sysvdev.engine.Protocol.BLOCK_START;
 import static sysvdev.engine.Protocol.BLOCK_WORDS;
 
+import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 
 /**
@@ -20,10 +21,10 @@ public final class Region {
   final int offset;
   final int blocks;
 
-  /** The length of each block, if they are even and follow one another. */
+  /** The length of each block if they are even and follow one another, and otherwise of all. */
   final long blockBytes;
 
-  /** Otherwise each block's start and length in bytes. */
+  /** Null, or each uneven block's start and length in bytes. */
   final long[] table;
 
   private Region(
@@ -79,34 +80,41 @@ public final class Region {
    * Describes blocks of any lengths and places.
    *
    * @param buffer the buffer
-   * @param origins the origin of each block's first item, in elements
-   * @param counts the number of items in each block; at least as long as {@code origins}
+   * @param offset where the displacements count from, in elements
+   * @param counts the number of items in each block
+   * @param displacements the origin of each block's first item, in extents
    * @param layout the layout of an item
+   * @param blocks the number of blocks
    * @return the region
    */
-  public static Region uneven(Object buffer, long[] origins, int[] counts, Layout layout) {
-    long[] table = new long[BLOCK_WORDS * origins.length];
+  public static Region uneven(
+      Object buffer, int offset, int[] counts, int[] displacements, Layout layout, int blocks) {
+    long[] table = new long[BLOCK_WORDS * blocks];
     int form = Buffers.check(buffer, 0, 0, layout, false);
-    for (int i = 0; i < origins.length; i++) {
+    long items = 0;
+    for (int i = 0; i < blocks; i++) {
       int count = counts[i];
-      long origin = count == 0 ? 0 : origins[i];
-      Buffers.checkBlock(buffer, origin, count, layout, i);
-      if (Buffers.check(buffer, origin, count, layout, false) != form) {
-        throw new MessagingException("the buffer's byte order changed during the call");
+      long origin = count == 0 ? 0 : offset + displacements[i] * layout.extent;
+      if (!layout.isInArray(buffer, origin, count)) {
+        Buffers.checkBlock(buffer, origin, count, layout, i);
+        if (Buffers.check(buffer, origin, count, layout, false) != form) {
+          throw new MessagingException("the buffer's byte order changed during the call");
+        }
       }
       table[BLOCK_WORDS * i + BLOCK_START] = Buffers.start(buffer, origin, layout);
       table[BLOCK_WORDS * i + BLOCK_BYTES] = Buffers.bytes(count, layout);
+      items += count;
     }
-    return new Region(buffer, layout, form, 0, origins.length, 0, table);
+    return new Region(buffer, layout, form, 0, blocks, Buffers.bytes(items, layout), table);
   }
 
   /**
-   * Tells how much a region of even blocks holds.
+   * Tells how much the region holds.
    *
    * @return its length in bytes
    */
   public long bytes() {
-    return blockBytes * blocks;
+    return table == null ? blockBytes * blocks : blockBytes;
   }
 
   /**
@@ -119,9 +127,11 @@ public final class Region {
     target.checkWritable();
     NativeLibrary.load();
     copy(
-        Buffers.base(buffer), start(), form, layout.plan,
-        Buffers.base(target.buffer), target.start(), target.form, target.layout.plan,
+        Buffers.base(buffer), start(), form, layout.plan(),
+        Buffers.base(target.buffer), target.start(), target.form, target.layout.plan(),
         Math.min(bytes(), target.bytes()));
+    Reference.reachabilityFence(layout);
+    Reference.reachabilityFence(target.layout);
   }
 
   void checkWritable() {
@@ -135,6 +145,6 @@ public final class Region {
   }
 
   private static native void copy(
-      Object from, long fromStart, int fromForm, long[] fromPlan,
-      Object to, long toStart, int toForm, long[] toPlan, long bytes);
+      Object from, long fromStart, int fromForm, long fromPlan,
+      Object to, long toStart, int toForm, long toPlan, long bytes);
 }

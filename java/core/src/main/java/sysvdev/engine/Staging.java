@@ -1,11 +1,14 @@
 package sysvdev.engine;
 
+import static sysvdev.engine.Protocol.BOUNDS_BYTES;
 import static sysvdev.engine.Protocol.FIRST_RESULT;
 import static sysvdev.engine.Protocol.PAYLOAD_BYTES;
 import static sysvdev.engine.Protocol.RESULT_BYTES;
 import static sysvdev.engine.Protocol.RESULT_PAYLOAD_OFFSET;
+import static sysvdev.engine.Protocol.SHAPE_BLOCKS_SHIFT;
+import static sysvdev.engine.Protocol.SHAPE_BYTES_SHIFT;
+import static sysvdev.engine.Protocol.SHAPE_UNEVEN;
 
-import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.CharBuffer;
@@ -86,13 +89,57 @@ final class Staging {
     }
   }
 
-  /** Tells whether the items are adjacent elements inside a fitting array, and few enough. */
-  static boolean fits(Object buffer, int offset, long count, Layout layout, int mostBytes) {
-    return buffer != null
-        && buffer.getClass() == layout.stagedArray
-        && (offset | count) >= 0
-        && count * layout.itemBytes <= mostBytes
-        && offset + count * layout.size <= Array.getLength(buffer);
+  /** A buffer without blocks is ignored, and stands as one empty block. */
+  static int shape(Layout layout, int blocks, int blockBytes) {
+    return blocks == 0
+        ? 1 << SHAPE_BLOCKS_SHIFT
+        : layout.code | blocks << SHAPE_BLOCKS_SHIFT | blockBytes << SHAPE_BYTES_SHIFT;
+  }
+
+  /**
+   * Returns the shape of blocks as {@link Team#runIfShort} takes them, or 0 unless they all lie in
+   * their array and fit here. The bounds of uneven ones go to the table at {@code bounds}.
+   */
+  int measure(
+      int bounds, Object array, int offset, int count, int[] counts, int[] places,
+      Layout layout, int blocks) {
+    if (blocks == 0 || counts == null) {
+      long length = count * layout.itemBytes;
+      return blocks == 0 || length <= PAYLOAD_BYTES && layout.isInArray(array, offset, count)
+          ? shape(layout, Math.min(blocks, 1), (int) length)
+          : 0;
+    }
+    if (blocks >= BOUNDS_BYTES / Integer.BYTES
+        || counts.length < blocks || places != null && places.length < blocks) {
+      return 0;
+    }
+    long items = 0;
+    for (int i = 0; i < blocks; i++) {
+      long origin = offset + (places == null ? items : places[i]) * layout.extent;
+      items += counts[i];
+      if (items * layout.itemBytes > PAYLOAD_BYTES || !layout.isInArray(array, origin, counts[i])) {
+        return 0;
+      }
+      ints.put(bounds / Integer.BYTES + i + 1, (int) (items * layout.itemBytes));
+    }
+    return shape(layout, blocks, 0) | SHAPE_UNEVEN;
+  }
+
+  /** Copies measured blocks to the payload to send, or else from the payload received. */
+  void copyBlocks(
+      boolean isSent, Object array, int offset, int count, int[] counts, int[] places,
+      Layout layout, int blocks) {
+    int done = 0;
+    for (int i = 0; i < blocks; i++) {
+      int first = offset + (places == null ? done : places[i] * (int) layout.extent);
+      int elements = (counts == null ? count : counts[i]) * (int) layout.size;
+      if (isSent) {
+        load(done << layout.shift, array, first, elements);
+      } else {
+        store(done << layout.shift, array, first, elements);
+      }
+      done += elements;
+    }
   }
 
   long word(int result, int word) {
@@ -103,44 +150,44 @@ final class Staging {
     longs.put((FIRST_RESULT + result * RESULT_BYTES) / Long.BYTES + word, value);
   }
 
-  /** Copies the payload to send from an array. */
-  void load(Object array, int from, int count) {
+  /** Copies from an array to the payload to send, from one of its bytes on. */
+  void load(int at, Object array, int from, int count) {
     if (count == 1 && array instanceof double[] values) {
-      doubles.put(0, values[from]);
+      doubles.put(at >> 3, values[from]);
     } else if (count == 1 && array instanceof int[] values) {
-      ints.put(0, values[from]);
+      ints.put(at >> 2, values[from]);
     } else if (count == 1 && array instanceof long[] values) {
-      longs.put(0, values[from]);
+      longs.put(at >> 3, values[from]);
     } else if (count > 0) {
-      loadSeveral(array, from, count);
+      loadSeveral(at, array, from, count);
     }
   }
 
-  private void loadSeveral(Object array, int from, int count) {
+  private void loadSeveral(int at, Object array, int from, int count) {
     if (array instanceof double[] values) {
-      doubles.put(0, values, from, count);
+      doubles.put(at >> 3, values, from, count);
     } else if (array instanceof int[] values) {
-      ints.put(0, values, from, count);
+      ints.put(at >> 2, values, from, count);
     } else if (array instanceof long[] values) {
-      longs.put(0, values, from, count);
+      longs.put(at >> 3, values, from, count);
     } else if (array instanceof byte[] values) {
-      bytes.put(0, values, from, count);
+      bytes.put(at, values, from, count);
     } else if (array instanceof float[] values) {
-      floats.put(0, values, from, count);
+      floats.put(at >> 2, values, from, count);
     } else if (array instanceof char[] values) {
-      chars.put(0, values, from, count);
+      chars.put(at >> 1, values, from, count);
     } else if (array instanceof short[] values) {
-      shorts.put(0, values, from, count);
+      shorts.put(at >> 1, values, from, count);
     } else {
       for (int i = 0; i < count; i++) {
-        bytes.put(i, (byte) (((boolean[]) array)[from + i] ? 1 : 0));
+        bytes.put(at + i, (byte) (((boolean[]) array)[from + i] ? 1 : 0));
       }
     }
   }
 
-  /** Copies a result's payload into an array. */
-  void store(int result, Object array, int to, int count) {
-    int at = FIRST_RESULT + result * RESULT_BYTES + RESULT_PAYLOAD_OFFSET;
+  /** Copies into an array from so many bytes past the start of the first result's payload. */
+  void store(int from, Object array, int to, int count) {
+    int at = FIRST_RESULT + RESULT_PAYLOAD_OFFSET + from;
     if (count == 1 && array instanceof double[] values) {
       values[to] = doubles.get(at >> 3);
     } else if (count == 1 && array instanceof int[] values) {

@@ -1,14 +1,16 @@
 package sysvdev.engine;
 
 import static sysvdev.engine.Protocol.CALL_NUMBER_SHIFT;
+import static sysvdev.engine.Protocol.DEFERRED;
 import static sysvdev.engine.Protocol.FORM_BITS;
 import static sysvdev.engine.Protocol.MAY_NOT_BLOCK;
 import static sysvdev.engine.Protocol.PAYLOAD_BYTES;
+import static sysvdev.engine.Protocol.RECEIVED_BOUNDS;
 import static sysvdev.engine.Protocol.REDUCTION_SHIFT;
 import static sysvdev.engine.Protocol.SAME_BUFFER;
-import static sysvdev.engine.Protocol.SHAPE_BLOCKS_SHIFT;
-import static sysvdev.engine.Protocol.SHAPE_BYTES_SHIFT;
+import static sysvdev.engine.Protocol.SENT_BOUNDS;
 
+import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;
@@ -25,14 +27,14 @@ import java.util.function.BinaryOperator;
  * each buffer has, and where it is ignored.
  */
 public final class Team {
-  /** The shape of a buffer that is ignored: one empty block. */
-  private static final int NO_SHAPE = 1 << SHAPE_BLOCKS_SHIFT;
-
   private final Endpoint endpoint;
   private final int context;
   private final int[] ranks;
   private final int[] contexts;
+
+  /** By rank in the job, one more than the rank in the team. */
   private final int[] positions;
+
   private final int rank;
 
   /** The number of the current call in the high half, and the context in the low half. */
@@ -55,11 +57,10 @@ public final class Team {
     this.ranks = ranks.clone();
     this.contexts = Arrays.copyOf(contexts, ranks.length);
     positions = new int[endpoint.size()];
-    Arrays.fill(positions, -1);
     for (int i = 0; i < this.ranks.length; i++) {
-      positions[this.ranks[i]] = i;
+      positions[this.ranks[i]] = i + 1;
     }
-    rank = positions[endpoint.rank()];
+    rank = rankOf(endpoint.rank());
     register(endpoint, endpoint.handle, name.toString(), context, this.ranks, this.contexts);
   }
 
@@ -122,7 +123,7 @@ public final class Team {
    * @return its rank in the team, or -1
    */
   public int rankOf(int jobRank) {
-    return positions[jobRank];
+    return positions[jobRank] - 1;
   }
 
   /** Numbers a call. It must come before anything that can fail, or later calls would not match. */
@@ -183,24 +184,23 @@ public final class Team {
     int sent = call.blocksSent(rank == root, ranks.length);
     int received = call.blocksReceived(rank == root, ranks.length);
     Staging staging = endpoint.staging();
-    if (staging == null
-        || !isStaged(from, fromOffset, fromCount, fromLayout, sent)
-        || !isStaged(to, toOffset, toCount, toLayout, received)) {
-      run(
-          call, root, reduction,
+    long fromBytes = sent * (fromCount * fromLayout.itemBytes);
+    long toBytes = received * (toCount * toLayout.itemBytes);
+    if (staging == null || fromBytes > PAYLOAD_BYTES || toBytes > PAYLOAD_BYTES
+        || sent > 0 && !fromLayout.isInArray(from, fromOffset, (long) sent * fromCount)
+        || received > 0 && !toLayout.isInArray(to, toOffset, (long) received * toCount)) {
+      runUnstaged(
+          operation(call, reduction), root,
           Region.even(from, fromOffset, fromCount, fromLayout, sent),
-          Region.even(to, toOffset, toCount, toLayout, received));
+          Region.even(to, toOffset, toCount, toLayout, received), null);
       return;
     }
-    if (sent > 0) {
-      staging.load(from, fromOffset, sent * fromCount * (int) fromLayout.size);
-    }
+    staging.load(0, from, fromOffset, (int) fromBytes >> fromLayout.shift);
     stagedCollective(
         endpoint, endpoint.handle, staging.address, callId, operation(call, reduction), root,
-        shape(fromCount, fromLayout, sent), shape(toCount, toLayout, received));
-    if (received > 0) {
-      staging.store(0, to, toOffset, received * toCount * (int) toLayout.size);
-    }
+        Staging.shape(fromLayout, sent, fromCount * (int) fromLayout.itemBytes),
+        Staging.shape(toLayout, received, toCount * (int) toLayout.itemBytes));
+    staging.store(0, to, toOffset, (int) toBytes >> toLayout.shift);
   }
 
   /**
@@ -213,18 +213,110 @@ public final class Team {
    * @param receive the blocks to receive, likewise
    */
   public void run(Collective call, int root, Reduction reduction, Region send, Region receive) {
+    runUnstaged(operation(call, reduction), root, send, receive, null);
+  }
+
+  /**
+   * Runs a collective on uneven blocks if they are short, and then allocates nothing. A buffer
+   * whose counts are null is one block of its count. Null displacements mean adjacent blocks.
+   *
+   * @param call the collective
+   * @param root a rank in the team; 0 if the collective has no root
+   * @param reduction the operation, if the collective has one
+   * @param from the send buffer
+   * @param fromOffset where its displacements count from
+   * @param fromCount the number of items in its one block
+   * @param fromCounts the number of items in each of its blocks
+   * @param fromPlaces the displacement of each of its blocks, in extents
+   * @param fromLayout the layout of an item
+   * @param to the receive buffer
+   * @param toOffset where its displacements count from
+   * @param toCount the number of items in its one block
+   * @param toCounts the number of items in each of its blocks
+   * @param toPlaces the displacement of each of its blocks, in extents
+   * @param toLayout the layout of an item
+   * @return false if it has done nothing, since the blocks are long or an argument is unusual
+   */
+  public boolean runIfShort(
+      Collective call, int root, Reduction reduction,
+      Object from, int fromOffset, int fromCount, int[] fromCounts, int[] fromPlaces,
+      Layout fromLayout,
+      Object to, int toOffset, int toCount, int[] toCounts, int[] toPlaces, Layout toLayout) {
+    int sent = call.blocksSent(rank == root, ranks.length);
+    int received = call.blocksReceived(rank == root, ranks.length);
+    Staging staging = endpoint.staging();
+    if (staging == null) {
+      return false;
+    }
+    int sendShape = staging.measure(
+        SENT_BOUNDS, from, fromOffset, fromCount, fromCounts, fromPlaces, fromLayout, sent);
+    int receiveShape = staging.measure(
+        RECEIVED_BOUNDS, to, toOffset, toCount, toCounts, toPlaces, toLayout, received);
+    if (sendShape == 0 || receiveShape == 0) {
+      return false;
+    }
+    staging.copyBlocks(true, from, fromOffset, fromCount, fromCounts, fromPlaces, fromLayout, sent);
+    stagedCollective(
+        endpoint, endpoint.handle, staging.address, callId, operation(call, reduction), root,
+        sendShape, receiveShape);
+    staging.copyBlocks(false, to, toOffset, toCount, toCounts, toPlaces, toLayout, received);
+    return true;
+  }
+
+  /**
+   * Runs a reduction by a function of the program's, which need not commute.
+   *
+   * @param call a collective that reduces
+   * @param root a rank in the team; 0 if the collective has no root
+   * @param operands the function, with arrays for the block that this member folds
+   * @param send the blocks to send
+   * @param receive the block to receive, or {@link Region#NONE} where it is ignored
+   */
+  public void reduce(Collective call, int root, Operands operands, Region send, Region receive) {
+    if (operands.layout != send.layout) {
+      throw new IllegalArgumentException("the operands are of another layout");
+    }
+    Staging staging = endpoint.staging();
+    int bytes = (int) send.bytes();
+    if (call != Collective.ALLREDUCE || ranks.length != 2 || staging == null
+        || send.bytes() == 0 || send.bytes() > PAYLOAD_BYTES / 2
+        || !send.layout.isInArray(send.buffer, send.offset, operands.items)
+        || !send.layout.isInArray(receive.buffer, receive.offset, operands.items)) {
+      runUnstaged(operation(call, null), root, send, receive, operands);
+      return;
+    }
+    // A call from native code into Java would take longer than the exchange.
+    int elements = bytes >> send.layout.shift;
+    staging.load(0, send.buffer, send.offset, elements);
+    stagedCollective(
+        endpoint, endpoint.handle, staging.address, callId, operation(call, null) | DEFERRED, 0,
+        Staging.shape(send.layout, 1, bytes), Staging.shape(send.layout, 2, bytes));
+    staging.store(0, operands.earlier, operands.offset, elements);
+    staging.store(bytes, operands.later, operands.offset, elements);
+    operands.combine(operands.items);
+    System.arraycopy(operands.later, operands.offset, receive.buffer, receive.offset, elements);
+  }
+
+  private void runUnstaged(
+      int operation, int root, Region send, Region receive, Operands operands) {
     receive.checkWritable();
     Object from = Buffers.base(send.buffer);
     Object to = Buffers.base(receive.buffer);
     // Two direct buffers can be views of the same memory.
     boolean shared = from == to || from instanceof ByteBuffer && to instanceof ByteBuffer;
-    finish(collective(
-        endpoint, handle(), callId,
-        operation(call, reduction) | (shared ? SAME_BUFFER : 0), root,
+    boolean has = operands != null;
+    long task = collective(
+        endpoint, handle(), callId, operation | (shared ? SAME_BUFFER : 0), root,
         from, send.start(), send.blockBytes, send.form | send.blocks << FORM_BITS,
-        send.layout.plan, send.table,
+        send.layout.plan(), send.table,
         to, receive.start(), receive.blockBytes, receive.form | receive.blocks << FORM_BITS,
-        receive.layout.plan, receive.table));
+        receive.layout.plan(), receive.table,
+        operands, has ? operands.earlier : null, has ? operands.later : null,
+        has ? Buffers.start(null, operands.offset, send.layout) : 0,
+        has ? Buffers.bytes(operands.items, send.layout) : 0, Math.max(1, send.layout.itemBytes));
+    Reference.reachabilityFence(send.layout);
+    Reference.reachabilityFence(receive.layout);
+    finish(task);
   }
 
   /**
@@ -241,7 +333,7 @@ public final class Team {
   }
 
   /**
-   * Combines opaque values of any length, in rank order.
+   * Combines encoded values of any length, in rank order.
    *
    * @param call REDUCE, ALLREDUCE or SCAN
    * @param root a rank in the team; 0 if the collective has no root
@@ -254,19 +346,6 @@ public final class Team {
     Combiner combiner = new Combiner(combine);
     finish(combine(endpoint, handle(), callId, operation(call, null), root, value, combiner));
     return combiner.result;
-  }
-
-  private static boolean isStaged(Object buffer, int offset, int count, Layout layout, int blocks) {
-    long items = (long) count * blocks;
-    return blocks == 0 || Staging.fits(buffer, offset, items, layout, PAYLOAD_BYTES);
-  }
-
-  private static int shape(int count, Layout layout, int blocks) {
-    if (blocks == 0) {
-      return NO_SHAPE;
-    }
-    return layout.code | blocks << SHAPE_BLOCKS_SHIFT
-        | count * (int) layout.itemBytes << SHAPE_BYTES_SHIFT;
   }
 
   private static int operation(Collective call, Reduction reduction) {
@@ -305,8 +384,10 @@ public final class Team {
 
   private static native long collective(
       Endpoint endpoint, long handle, long id, int operation, int root,
-      Object from, long fromStart, long fromBytes, int fromForm, long[] fromPlan, long[] fromTable,
-      Object to, long toStart, long toBytes, int toForm, long[] toPlan, long[] toTable);
+      Object from, long fromStart, long fromBytes, int fromForm, long fromPlan, long[] fromTable,
+      Object to, long toStart, long toBytes, int toForm, long toPlan, long[] toTable,
+      Operands operands, Object earlier, Object later, long operandStart, long operandBytes,
+      long itemBytes);
 
   private static native long combine(
       Endpoint endpoint, long handle, long id, int call, int root,

@@ -49,7 +49,11 @@ final class Upcalls {
 
   private static void complete(
       Object result, long summary, long bytes, long immediate, byte[] payload) {
-    ((Envelope) result).fill(summary, bytes, immediate).holding(payload);
+    ((Envelope) result).fill(summary, bytes, immediate, payload);
+  }
+
+  private static void apply(Object operands, int count) {
+    ((Operands) operands).combine(count);
   }
 
   private static byte[] combine(Object combiner, byte[] earlier, byte[] later) {

@@ -49,7 +49,7 @@ final class VirtualCalls {
     Envelope envelope = new Envelope();
     int found = repeat(endpoint, 0, false, call -> staged(staging -> {
       int count = endpoint.probe(call, staging.address, source, tag, context, block);
-      envelope.read(staging, 0);
+      envelope.read(staging, 0, null);
       return count == BLOCKED ? null : count;
     }));
     return found == 0 ? null : envelope;

@@ -49,7 +49,7 @@ final class Channel {
     endpoint.close();
   }
 
-  /** Returns the ticket, or DONE after a blocking send. The buffer is not used afterwards. */
+  /** Returns the ticket, unless the send is blocking. The buffer is not used afterwards. */
   long send(
       Buffer buffer, ProcessID to, int tag, int context, boolean synchronous, boolean blocking) {
     int destination = rankOf(to);
@@ -66,17 +66,12 @@ final class Channel {
       length = joined.length;
       layout = JOINED;
     }
-    if (blocking) {
-      endpoint.send(
-          data, offset, length, layout, destination, tag, context, immediate, synchronous);
-      return Endpoint.DONE;
-    }
     // A buffered send's memory is not from the pool.
-    if (buffer.getStaticBuffer().getClass() == NIOBuffer.class) {
+    if (!blocking && buffer.getStaticBuffer().getClass() == NIOBuffer.class) {
       PendingBsends.prune();
     }
-    return endpoint.isend(
-        data, offset, length, layout, destination, tag, context, immediate, synchronous);
+    int mode = (blocking ? 0 : Endpoint.NON_BLOCKING) | (synchronous ? Endpoint.SYNCHRONOUS : 0);
+    return endpoint.send(data, offset, length, layout, destination, tag, context, immediate, mode);
   }
 
   Status recv(Buffer buffer, ProcessID from, int tag, int context) {

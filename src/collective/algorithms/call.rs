@@ -1,15 +1,17 @@
-//! One member's part in one collective: its messages, and what happens when it fails.
+//! One member's view of one collective: the other members, and the messages between them.
 
-use super::blocks::Blocks;
-use super::call_id::{CallId, message};
-use super::failure::{blame, disagreement, stray, tell_failure, unexpected};
-use super::piece::{PIECE_BYTES, Piece};
+use super::{resumable, suspend};
+use crate::collective::blocks::Blocks;
+use crate::collective::call_id::{CallId, message};
+use crate::collective::failure::{disagreement, unexpected};
+use crate::collective::funnel::Funnel;
+use crate::collective::messenger::Messenger;
+use crate::collective::piece::{PIECE_BYTES, Piece};
 use crate::datatype::Element;
 use crate::endpoint::{
-    Address, Context, EndpointGuard, Envelope, Error, Fault, Message, Pattern, SendBuffer,
-    Signature, Team, Ticket, Until,
+    Address, Envelope, Error, Fault, Message, Pattern, Scope, SendBuffer, Signature, Team, Ticket,
 };
-use crate::job::Collective;
+use crate::job::{Collective, Tree};
 use crate::transport::LONGEST_PIECE_BYTES;
 
 /// The most that a member sends to all others together in one step of an exchange.
@@ -17,21 +19,21 @@ const STEP_BYTES: usize = 512 << 10;
 /// Up to here, telling every member directly is quicker than two steps through the first.
 pub(super) const FEW_MEMBERS: usize = 4;
 
-pub(super) struct CollectiveCall<'a, 'b> {
-    guard: &'a mut EndpointGuard<'b>,
+pub(super) struct CollectiveCall<'a, M> {
+    messenger: &'a mut M,
     team: &'a Team,
-    /// The members that take part, if not all do, and this one's position among them.
-    subset: Option<&'a [usize]>,
+    /// The members that take part, if not all do. A rank is then a position among them.
+    subset: Option<(Scope, &'a [usize])>,
     rank: usize,
     size: usize,
     id: CallId,
     signature: Signature,
 }
 
-impl<'a, 'b> CollectiveCall<'a, 'b> {
+impl<'a, M: Messenger> CollectiveCall<'a, M> {
     #[inline(always)]
-    pub fn begin(
-        guard: &'a mut EndpointGuard<'b>,
+    pub fn new(
+        messenger: &'a mut M,
         team: &'a Team,
         id: CallId,
         signature: Signature,
@@ -42,20 +44,13 @@ impl<'a, 'b> CollectiveCall<'a, 'b> {
         }
         Ok(CollectiveCall {
             rank: team.own().ok_or_else(|| Error::from(Fault::NoTeam))?,
-            guard,
+            messenger,
             team,
             subset: None,
             size,
             id,
             signature,
         })
-    }
-
-    /// Passes the algorithm's outcome on, and tells the other members if it is a failure.
-    #[inline(always)]
-    pub fn end<T>(mut self, outcome: Result<T, Error>) -> Result<T, Error> {
-        let value = outcome.map_err(|error| self.fail(error))?;
-        self.check_for_strays().map(|()| value)
     }
 
     /// The members on each host, if it pays to work within each first.
@@ -65,11 +60,11 @@ impl<'a, 'b> CollectiveCall<'a, 'b> {
     }
 
     /// The same call as if these members, which include this one, were the whole team.
-    pub fn among<'c>(&'c mut self, members: &'c [usize]) -> CollectiveCall<'c, 'b> {
+    pub fn among<'c>(&'c mut self, scope: Scope, members: &'c [usize]) -> CollectiveCall<'c, M> {
         let rank = members.iter().position(|member| *member == self.rank);
         CollectiveCall {
-            guard: self.guard,
-            subset: Some(members),
+            messenger: self.messenger,
+            subset: Some((scope, members)),
             rank: rank.expect("the caller is among the members"),
             size: members.len(),
             ..*self
@@ -86,22 +81,38 @@ impl<'a, 'b> CollectiveCall<'a, 'b> {
         self.size
     }
 
+    /// Whether members should turn straight to one root. A tree's further steps pay only among
+    /// many that each have a core.
+    pub fn is_flat(&self) -> bool {
+        let is_on_one_host = match self.subset {
+            Some((scope, _)) => scope == Scope::Host,
+            None => self.team.is_on_one_host(),
+        };
+        self.size <= FEW_MEMBERS || is_on_one_host && self.team.is_oversubscribed()
+    }
+
+    pub fn funnel(&self) -> Funnel {
+        Funnel::new(self.rank, self.size, self.is_flat())
+    }
+
+    /// Among some of the members, the root can only be the first.
+    #[inline(always)]
+    pub fn tree(&self, root: usize) -> &'a Tree {
+        match self.subset {
+            Some((scope, members)) => self.team.tree_among(scope, members, self.rank),
+            None => self.team.tree(root, self.rank),
+        }
+    }
+
     /// Runs code that may block or call the endpoint.
     pub fn unlocked<R>(&mut self, body: impl FnOnce() -> R) -> R {
-        self.guard.unlocked(body)
+        self.messenger.unlocked(body)
     }
 
     #[inline(always)]
-    fn addresses(&self) -> impl Fn(usize) -> Address + Copy + use<'a> {
+    fn addresses(&self) -> impl Fn(usize) -> Address + Copy + use<'a, M> {
         let (members, subset) = (self.team.members(), self.subset);
-        move |member| members[subset.map_or(member, |it| it[member])]
-    }
-
-    fn context(&self) -> Context {
-        Context {
-            id: self.id.context,
-            collective: true,
-        }
+        move |member| members[subset.map_or(member, |it| it.1[member])]
     }
 
     /// When every member both sends and receives, there is nothing to overlap, and longer pieces
@@ -117,7 +128,7 @@ impl<'a, 'b> CollectiveCall<'a, 'b> {
 
     /// The other members, starting after this one so that they do not all turn to the same.
     #[inline(always)]
-    pub fn others(&self) -> impl DoubleEndedIterator<Item = usize> + Clone + use<> {
+    pub fn others(&self) -> impl DoubleEndedIterator<Item = usize> + Clone + use<M> {
         let size = self.size();
         (self.rank + 1..self.rank + size).map(move |it| if it < size { it } else { it - size })
     }
@@ -130,21 +141,19 @@ impl<'a, 'b> CollectiveCall<'a, 'b> {
 
     /// Sends a piece, which `buffer` reads from 0, to some members. It is written only once.
     #[inline(always)]
-    pub fn send(
+    #[resumable]
+    pub async fn send(
         &mut self,
         mut members: impl Iterator<Item = usize> + Clone,
         piece: &Piece,
         buffer: &(impl SendBuffer + ?Sized),
-    ) -> impl Future<Output = Result<(), Error>> {
-        #[inline(always)]
-        async move {
-            if !self.share(members.clone(), piece, buffer)? {
-                while let Some(ticket) = self.send_until_queued(&mut members, piece, buffer)? {
-                    finish_send(self.guard, ticket).await?;
-                }
+    ) -> Result<(), Error> {
+        if !self.share(members.clone(), piece, buffer)? {
+            while let Some(ticket) = self.send_until_queued(&mut members, piece, buffer)? {
+                finish_send(self.messenger, ticket).await?;
             }
-            Ok(())
         }
+        Ok(())
     }
 
     #[inline(always)]
@@ -171,7 +180,7 @@ impl<'a, 'b> CollectiveCall<'a, 'b> {
             },
             piece,
         );
-        (self.guard).share(members.map(self.addresses()), &message, buffer)
+        (self.messenger).share(members.map(self.addresses()), &message, buffer)
     }
 
     /// Stops at the first send that must be awaited, and gives its ticket.
@@ -184,8 +193,8 @@ impl<'a, 'b> CollectiveCall<'a, 'b> {
     ) -> Result<Option<Ticket>, Error> {
         for address in members.map(self.addresses()) {
             let ticket = self
-                .guard
-                .start_piece(&self.message(address, piece), buffer)?;
+                .messenger
+                .start_send(&self.message(address, piece), buffer)?;
             if ticket != Ticket::DONE {
                 return Ok(Some(ticket));
             }
@@ -195,16 +204,19 @@ impl<'a, 'b> CollectiveCall<'a, 'b> {
 
     /// Receives a piece and lets `read` see it.
     #[inline(always)]
-    pub fn receive(
+    #[resumable]
+    pub async fn receive(
         &mut self,
         member: usize,
         piece: &Piece,
         read: impl FnMut(&[u8]),
-    ) -> impl Future<Output = Result<(), Error>> {
+    ) -> Result<(), Error> {
         self.receive_checked(member, self.signature_of(piece), Some(piece.len), read)
+            .await
     }
 
     /// Sends bytes whose length the receivers do not know.
+    #[resumable]
     pub async fn send_value(
         &mut self,
         members: impl Iterator<Item = usize> + Clone,
@@ -219,6 +231,7 @@ impl<'a, 'b> CollectiveCall<'a, 'b> {
         self.send(members, &piece, value).await
     }
 
+    #[resumable]
     pub async fn receive_value(&mut self, member: usize) -> Result<Vec<u8>, Error> {
         let mut value = Vec::new();
         (self.receive_checked(member, self.signature, None, |bytes| value = bytes.to_vec()))
@@ -227,22 +240,20 @@ impl<'a, 'b> CollectiveCall<'a, 'b> {
     }
 
     #[inline(always)]
-    fn receive_checked(
+    #[resumable]
+    async fn receive_checked(
         &mut self,
         member: usize,
         expected: Signature,
         len: Option<usize>,
         mut read: impl FnMut(&[u8]),
-    ) -> impl Future<Output = Result<(), Error>> {
-        #[inline(always)]
-        async move {
-            loop {
-                match self.try_receive(member, expected, len, &mut read) {
-                    Err(error) if error.would_block() => {}
-                    outcome => return outcome,
-                }
-                self.guard.suspend().await;
+    ) -> Result<(), Error> {
+        loop {
+            match self.try_receive(member, expected, len, &mut read) {
+                Err(error) if error.would_block() => {}
+                outcome => return outcome,
             }
+            suspend(self.messenger).await;
         }
     }
 
@@ -257,86 +268,41 @@ impl<'a, 'b> CollectiveCall<'a, 'b> {
         let pattern = Pattern {
             source: Some(self.addresses()(member).rank),
             tag: Some(self.id.sequence),
-            context: self.context(),
+            context: self.id.space(),
         };
         let mut outcome = Ok(());
-        let mut check = |envelope: &Envelope, bytes: &[u8]| {
+        let check = |envelope: &Envelope, bytes: &[u8]| {
             if envelope.immediate == expected.0 && len.is_none_or(|len| len == bytes.len()) {
                 read(bytes);
             } else {
                 outcome = Err(unexpected(envelope, bytes, expected));
             }
         };
-        if !self.guard.receive_piece_if_simple(&pattern, &mut check) {
-            let collective = Collective {
-                team: self.team.id(),
-                sequence: self.id.sequence as u32,
-                signature: self.signature.0,
-            };
-            self.guard.receive_piece(pattern, collective, &mut check)?;
-        }
+        let describe = || Collective {
+            team: self.team.id(),
+            sequence: self.id.sequence as u32,
+            signature: self.signature.0,
+        };
+        self.messenger.receive(&pattern, describe, check)?;
         outcome
-    }
-
-    #[cold]
-    fn fail(&mut self, error: Error) -> Error {
-        let own = self.signature;
-        let error = match *error.fault() {
-            Fault::OutOfStep {
-                rank,
-                signature: theirs,
-                ahead,
-            } => {
-                let is = match ahead {
-                    true => "has left it out, or had another root, and gone on to",
-                    false => "called",
-                };
-                disagreement(format!(
-                    "this rank called {own}, but rank {rank} {is} {theirs}"
-                ))
-            }
-            _ => error,
-        };
-        let text = match error.fault() {
-            Fault::Relayed { text, .. } => text.clone(),
-            _ => blame(self.team, &own, &error),
-        };
-        tell_failure(self.guard, self.team, self.id, &text, error.is_loss());
-        error
-    }
-
-    /// A message left from an earlier call shows that its sender had another idea of that call,
-    /// such as another root.
-    #[inline(always)]
-    fn check_for_strays(&mut self) -> Result<(), Error> {
-        let sequence = self.id.sequence;
-        let is_stale = |envelope: &Envelope| sequence.wrapping_sub(envelope.tag) > 0;
-        while let Some(envelope) = self.guard.drop_stale(self.context(), is_stale)? {
-            if !self.team.has_failed_since(envelope.tag) {
-                self.team.note_failure(envelope.tag);
-                if !Signature(envelope.immediate).is_failure() {
-                    return Err(stray(&envelope));
-                }
-            }
-        }
-        Ok(())
     }
 }
 
-async fn finish_send(guard: &mut EndpointGuard<'_>, ticket: Ticket) -> Result<(), Error> {
+#[resumable]
+async fn finish_send(messenger: &mut impl Messenger, ticket: Ticket) -> Result<(), Error> {
     loop {
-        match guard.finish_send(ticket, Until::Complete) {
+        match messenger.finish_send(ticket) {
             Err(error) if error.would_block() => {}
             outcome => return outcome,
         }
-        guard.suspend().await;
+        suspend(messenger).await;
     }
 }
 
 /// Checks that the block of which this rank sends itself a piece fits its receive buffer exactly.
 #[inline(always)]
 pub(super) fn check_own_block(
-    call: &CollectiveCall,
+    call: &CollectiveCall<impl Messenger>,
     piece: &Piece,
     receive: &impl Blocks,
     block: usize,

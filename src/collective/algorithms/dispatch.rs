@@ -1,0 +1,84 @@
+//! Chooses the algorithm of a call on buffers.
+
+use super::broadcast::{broadcast, broadcast_from};
+use super::call::CollectiveCall;
+use super::exchange::exchange_direct;
+use super::hierarchy::{Hierarchy, reborrow};
+use super::{barrier as barriers, combined, reduce};
+use super::{boxed, resumable};
+use crate::collective::blocks::Blocks;
+use crate::collective::call_id::CallId;
+use crate::collective::messenger::Messenger;
+use crate::collective::operation::{Function, Operation};
+use crate::endpoint::{Call, Error, Fault, Signature, Team};
+
+pub(super) const BARRIER: Signature = Signature::of(Call::Barrier, 0, None);
+
+/// What the members of a call must agree on.
+#[inline(always)]
+pub(super) fn signature(operation: Operation, has_function: bool, send: &impl Blocks) -> Signature {
+    let is_built_in = operation.call.reduces() && !has_function && !operation.is_deferred;
+    let reduction = is_built_in.then_some(operation.reduction);
+    let signature = Signature::of(operation.call, operation.root, reduction);
+    // These choose their algorithm by the length, so members must be seen to agree on it.
+    match operation.call {
+        Call::Reduce | Call::Allreduce => signature.carrying(send.element(), send.bytes(0)),
+        _ => signature,
+    }
+}
+
+/// A barrier's algorithm alone, which tells nobody of a failure.
+#[inline(always)]
+#[resumable]
+pub async fn barrier_on(
+    messenger: &mut impl Messenger,
+    team: &Team,
+    id: CallId,
+) -> Result<(), Error> {
+    let call = &mut CollectiveCall::new(messenger, team, id, BARRIER)?;
+    match Hierarchy::of(call, 0, true) {
+        Some(hierarchy) => boxed(hierarchy.barrier(call)).await,
+        None => barriers::barrier(call).await,
+    }
+}
+
+/// Likewise for any other collective. The buffers overlap only as a reduction's may.
+#[inline(always)]
+#[resumable]
+pub async fn run_on(
+    messenger: &mut impl Messenger,
+    team: &Team,
+    (id, operation): (CallId, Operation),
+    mut function: Option<&mut dyn Function>,
+    send: &impl Blocks,
+    receive: &mut impl Blocks,
+) -> Result<(), Error> {
+    // The messages of a direct Allreduce are those of an Allgather.
+    let kind = if operation.is_deferred {
+        Call::Allgather
+    } else {
+        operation.call
+    };
+    let root = operation.root;
+    let signature = signature(operation, function.is_some(), send);
+    let call = &mut CollectiveCall::new(messenger, team, id, signature)?;
+    let (sent, received) = kind.blocks(call.rank() == root, call.size());
+    if send.count() < sent || receive.count() < received {
+        return Err(Fault::Collective("a buffer lacks a block for some rank".into()).into());
+    }
+    let function = reborrow(&mut function);
+    if matches!(kind, Call::Reduce | Call::Allreduce)
+        && let Some(hierarchy) = Hierarchy::of(call, root, function.is_none())
+    {
+        return boxed(hierarchy.reduce(call, operation, function, send, receive)).await;
+    }
+    match kind {
+        Call::Bcast if call.rank() == root => broadcast_from(call, send).await,
+        Call::Bcast => broadcast(call, root, receive).await,
+        _ if kind.reduces() => boxed(reduce::run(call, operation, function, send, receive)).await,
+        _ if combined::suits(call, operation, receive) => {
+            boxed(combined::run(call, kind, send, receive)).await
+        }
+        _ => boxed(exchange_direct(call, kind, root, send, receive)).await,
+    }
+}

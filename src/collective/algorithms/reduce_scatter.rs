@@ -1,0 +1,39 @@
+//! Reduce_scatter.
+
+use std::iter::{empty, once};
+
+use super::reducer::Reducer;
+use super::resumable;
+use crate::collective::blocks::Blocks;
+use crate::collective::funnel::Sources;
+use crate::collective::messenger::Messenger;
+use crate::collective::piece::{PIECE_BYTES, Piece};
+use crate::endpoint::Error;
+
+/// Each member folds the block of its own number.
+#[inline(always)]
+#[resumable]
+pub(super) async fn reduce_scatter_direct(
+    reducer: &mut Reducer<'_, '_, impl Messenger, impl Blocks, impl Blocks>,
+) -> Result<(), Error> {
+    let (rank, size) = (reducer.call.rank(), reducer.call.size());
+    let most = match reducer.has_function() {
+        true => reducer.piece_bytes(PIECE_BYTES),
+        false => reducer.call.exchange_piece_bytes(),
+    };
+    let longest = (0..size).map(|block| reducer.send.bytes(block)).max();
+    let mut at = 0;
+    while at < longest.unwrap_or(0).max(1) {
+        for owner in reducer.call.others() {
+            if let Some(piece) = Piece::of(reducer.send, owner, at, most) {
+                reducer.contribute(once(owner), owner, &piece).await?;
+            }
+        }
+        if let Some(piece) = Piece::of(reducer.send, rank, at, most) {
+            let all = Sources::in_a_row(0, size);
+            reducer.fold(all, (rank, &piece), empty(), true).await?;
+        }
+        at += most;
+    }
+    Ok(())
+}

@@ -1,0 +1,251 @@
+//! The two steps that every reduction of buffers is made of.
+
+use super::call::CollectiveCall;
+use super::resumable;
+use crate::collective::blocks::{Blocks, Part};
+use crate::collective::funnel::Sources;
+use crate::collective::kernel::Kernel;
+use crate::collective::messenger::Messenger;
+use crate::collective::operation::Function;
+use crate::collective::piece::Piece;
+use crate::datatype::copy::copy;
+use crate::endpoint::{Error, SendBuffer};
+
+pub(super) enum Operator<'f> {
+    BuiltIn(Kernel),
+    User(&'f mut dyn Function),
+}
+
+impl Operator<'_> {
+    /// An operand that is None is the result itself. A function still has to be applied afterwards.
+    #[inline(always)]
+    fn combine(&mut self, result: &mut [u8], earlier: Option<&[u8]>, later: Option<&[u8]>) {
+        match self {
+            Operator::BuiltIn(kernel) => kernel.combine(result, earlier, later),
+            Operator::User(function) => {
+                function.load(earlier.unwrap_or(result), later.unwrap_or(result))
+            }
+        }
+    }
+}
+
+/// One member's part in a reduction.
+pub(super) struct Reducer<'r, 'a, M, S, R> {
+    pub call: &'r mut CollectiveCall<'a, M>,
+    pub operator: Operator<'r>,
+    pub send: &'r S,
+    pub receive: &'r mut R,
+    /// Whether both buffers are the same block.
+    pub is_aliased: bool,
+    /// Room for a stack of partial results, each of one piece.
+    pub scratch: Vec<u8>,
+}
+
+/// What to do with an operand. Most are joined in pairs first, which saves a pass.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    /// It becomes the top partial result.
+    Start,
+    /// It is added to that.
+    Add,
+    /// It and this member's operand together become that.
+    BeforeOwn,
+    AfterOwn,
+}
+
+impl<M: Messenger, S: Blocks, R: Blocks> Reducer<'_, '_, M, S, R> {
+    pub fn has_function(&self) -> bool {
+        matches!(self.operator, Operator::User(_))
+    }
+
+    /// The longest piece of whole items within so many bytes, or one item.
+    #[inline(always)]
+    pub fn piece_bytes(&self, most: usize) -> usize {
+        match &self.operator {
+            Operator::BuiltIn(_) => most,
+            Operator::User(it) => (most / it.item_bytes()).max(1) * it.item_bytes(),
+        }
+    }
+
+    /// Sends a piece of this member's operand to the members that fold it.
+    #[inline(always)]
+    #[resumable]
+    pub async fn contribute(
+        &mut self,
+        members: impl Iterator<Item = usize> + Clone,
+        block: usize,
+        piece: &Piece,
+    ) -> Result<(), Error> {
+        (self.call)
+            .send(members, piece, &Part::of(self.send, block, piece.at))
+            .await
+    }
+
+    /// Folds the operands of the sources in pairs, passes the result to `others`, and if it `keeps`
+    /// it, leaves it in the receive buffer.
+    #[inline(always)]
+    #[resumable]
+    pub async fn fold(
+        &mut self,
+        sources: Sources,
+        (block, piece): (usize, &Piece),
+        others: impl Iterator<Item = usize> + Clone,
+        keeps: bool,
+    ) -> Result<(), Error> {
+        let (rank, count) = (self.call.rank(), sources.count);
+        let is_own = move |nth| nth < count && sources.member(nth) == rank;
+        // The bottom of the stack is the receive buffer, unless that would overwrite an operand.
+        let in_place = keeps
+            && self.receive.is_plain()
+            && !self.has_function()
+            && (!self.is_aliased || is_own(0) || is_own(1));
+        let height = if sources.is_binomial {
+            1
+        } else {
+            count.ilog2().max(1)
+        };
+        if !in_place || height > 1 {
+            self.scratch.resize(height as usize * piece.len, 0);
+        }
+        let mut depth = 0;
+        for nth in 0..count {
+            let is_paired = nth < 2 || !sources.is_binomial;
+            let opens = nth == 0 || is_paired && nth % 2 == 0 && nth + 1 < count;
+            let closes = is_paired && nth % 2 == 1;
+            let role = match opens {
+                true if is_own(nth + 1) => Role::BeforeOwn,
+                true => Role::Start,
+                false if closes && is_own(nth - 1) => Role::AfterOwn,
+                false => Role::Add,
+            };
+            depth += usize::from(opens);
+            let member = sources.member(nth);
+            if member != rank || !(closes || opens && count > 1) {
+                let (call, mut stack) = self.split(block, piece, in_place);
+                if member == rank {
+                    stack.add_own(depth - 1, role);
+                } else {
+                    let add = move |bytes: &[u8]| stack.add(depth - 1, role, bytes);
+                    call.receive(member, piece, add).await?;
+                }
+                if role != Role::Start {
+                    self.apply_function(depth - 1, piece.len)?;
+                }
+            }
+            // A partial result of 2^k operands joins the one below it, if that has as many.
+            let due = match closes {
+                _ if nth + 1 == count => 1,
+                true => (nth + 1).count_ones() as usize,
+                false => depth,
+            };
+            while depth > due {
+                depth -= 1;
+                self.split(block, piece, in_place).1.merge(depth);
+                self.apply_function(depth - 1, piece.len)?;
+            }
+        }
+        let Reducer {
+            call,
+            receive,
+            scratch,
+            ..
+        } = self;
+        if keeps && !in_place {
+            receive.write(0, piece.at, &scratch[..piece.len]);
+        }
+        let result = |from, into: &mut [u8], stores| match in_place {
+            true => receive.read_with(0, piece.at + from, into, stores),
+            false => scratch.read_with(from, into, stores),
+        };
+        call.send(others, piece, &result).await
+    }
+
+    #[inline(always)]
+    fn apply_function(&mut self, level: usize, len: usize) -> Result<(), Error> {
+        match &mut self.operator {
+            Operator::User(function) if len > 0 => {
+                (self.call).unlocked(|| function.apply(&mut self.scratch[level * len..][..len]))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl<'r, 'a, M, S, R> Reducer<'r, 'a, M, S, R> {
+    #[inline(always)]
+    fn split<'s>(
+        &'s mut self,
+        block: usize,
+        piece: &'s Piece,
+        in_place: bool,
+    ) -> (&'s mut CollectiveCall<'a, M>, Stack<'s, 'r, S, R>) {
+        let stack = Stack {
+            operator: &mut self.operator,
+            own: (!(in_place && self.is_aliased)).then_some(self.send),
+            block,
+            piece,
+            bottom: in_place.then_some(self.receive),
+            scratch: &mut self.scratch,
+        };
+        (self.call, stack)
+    }
+}
+
+/// The partial results of one piece.
+struct Stack<'s, 'f, S, R> {
+    operator: &'s mut Operator<'f>,
+    /// None if this member's operand is at the bottom already.
+    own: Option<&'s S>,
+    block: usize,
+    piece: &'s Piece,
+    /// None if the bottom is in the scratch, like the rest.
+    bottom: Option<&'s mut R>,
+    scratch: &'s mut [u8],
+}
+
+impl<S: Blocks, R: Blocks> Stack<'_, '_, S, R> {
+    #[inline(always)]
+    fn add(&mut self, level: usize, role: Role, operand: &[u8]) {
+        let Piece { at, len, .. } = *self.piece;
+        match self.own {
+            _ if len == 0 => {}
+            Some(own) if matches!(role, Role::BeforeOwn | Role::AfterOwn) => {
+                own.inspect(self.block, at, len, |own| {
+                    self.put(level, role, operand, Some(own))
+                })
+            }
+            _ => self.put(level, role, operand, None),
+        }
+    }
+
+    fn add_own(&mut self, level: usize, role: Role) {
+        let Piece { at, len, .. } = *self.piece;
+        if let Some(own) = self.own.filter(|_| len > 0) {
+            own.inspect(self.block, at, len, |own| self.put(level, role, own, None));
+        }
+    }
+
+    #[inline(always)]
+    fn put(&mut self, level: usize, role: Role, operand: &[u8], own: Option<&[u8]>) {
+        let Piece { at, len, .. } = *self.piece;
+        let (earlier, later) = match role {
+            Role::BeforeOwn => (Some(operand), own),
+            _ => (own, Some(operand)),
+        };
+        let mut put = |result: &mut [u8]| match role {
+            Role::Start => copy(result, operand),
+            _ => self.operator.combine(result, earlier, later),
+        };
+        match &mut self.bottom {
+            Some(bottom) if level == 0 => bottom.edit(0, at, len, put),
+            _ => put(&mut self.scratch[level * len..][..len]),
+        }
+    }
+
+    /// Adds a partial result to the one below it.
+    fn merge(self, level: usize) {
+        let len = self.piece.len;
+        let (scratch, upper) = self.scratch.split_at_mut(level * len);
+        Stack { scratch, ..self }.add(level - 1, Role::Add, &upper[..len]);
+    }
+}
