@@ -71,7 +71,7 @@ lint: mpj | $(GRADLE)
 	$(GRADLE) --continue lint
 
 bench: mpj | $(GRADLE)
-	$(GRADLE) :bench:bench $(if $(ARGS),--args='$(ARGS)')
+	$(GRADLE) :bench:bench $(if $(ARGS),--args="$$ARGS")
 
 # Files are replaced and not overwritten, so running jobs keep their library.
 install: mpj stage

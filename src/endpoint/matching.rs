@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use super::message::{Envelope, Pattern};
 
-const SCANNED: usize = 8;
+const SCANNED: usize = 64;
 const TURN_BITS: u32 = 49;
 const TURN_MASK: u128 = (1 << TURN_BITS) - 1;
 
@@ -324,7 +324,7 @@ mod tests {
         /// The model is the standard's wording: two lists, each searched from the front.
         #[test]
         fn matches_like_two_plain_lists(
-            events in (3..30u32).prop_flat_map(|arrivals| prop::collection::vec(event(arrivals), 0..400))
+            events in (3..30u32).prop_flat_map(|arrivals| prop::collection::vec(event(arrivals), 0..600))
         ) {
             let (mut posted, mut unexpected) = (Posted::default(), Unexpected::default());
             let mut receives: Vec<(Pattern, Turn, u32)> = vec![];

@@ -9,11 +9,11 @@ use jni::objects::JObject;
 use jni::refs::Global;
 use jni::signature::{FieldSignature, MethodSignature, Primitive, ReturnType};
 use jni::strings::JNIStr;
-use jni::sys::{JNIEnv, jobject};
+use jni::sys::{JNIEnv, jboolean, jclass, jobject};
 use jni::{Env, JNIVersion, JValue, jni_sig, jni_str};
 use once_cell::sync::OnceCell;
 
-use super::boundary::Throw;
+use super::boundary::{Throw, guard};
 use super::jvm::aside;
 
 /// How a JDK names the type of `Buffer.segment`, the method that gives its session, that session's
@@ -88,6 +88,28 @@ impl Ids {
     }
 }
 
+/// # Safety
+/// `env` is the calling thread's, and `buffer` is a `java.nio.Buffer`.
+unsafe fn ids_if_in_arena(env: *mut JNIEnv, buffer: jobject) -> Option<&'static Ids> {
+    // SAFETY: by this function's contract; the field is one of that class.
+    ids().filter(|ids| unsafe {
+        !((**env).v1_1.GetObjectField)(env, buffer, ids.segment.into_raw()).is_null()
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_engine_Buffers_isInArena(
+    env: *mut JNIEnv,
+    _: jclass,
+    buffer: jobject,
+) -> jboolean {
+    // SAFETY: Java passes a ByteBuffer.
+    guard(
+        env,
+        || Ok(unsafe { ids_if_in_arena(env, buffer) }.is_some()),
+    )
+}
+
 /// While it lives, the arena cannot be closed.
 pub struct ArenaHold {
     session: Global<JObject<'static>>,
@@ -100,11 +122,8 @@ impl ArenaHold {
     /// # Safety
     /// `env` is the calling thread's, and `buffer` is a `java.nio.Buffer`.
     pub unsafe fn of(env: *mut JNIEnv, buffer: jobject) -> Result<Option<ArenaHold>, Throw> {
-        // SAFETY: by this function's contract; the field is one of that class.
-        let has_segment = |ids: &&Ids| unsafe {
-            !((**env).v1_1.GetObjectField)(env, buffer, ids.segment.into_raw()).is_null()
-        };
-        let Some(ids) = ids().filter(has_segment) else {
+        // SAFETY: by this function's contract.
+        let Some(ids) = (unsafe { ids_if_in_arena(env, buffer) }) else {
             return Ok(None);
         };
         let hold = aside(|env| {

@@ -14,5 +14,5 @@ mod shm;
 pub use error::Error;
 pub use header::{Fragment, Header, Kind, MAX_MESSAGE_BYTES};
 pub use links::Links;
-pub(crate) use net::{Library, LibraryLoan, Pings, Silence};
+pub(crate) use net::{FRAGMENT_BYTES, Library, LibraryLoan, Pings, Silence};
 pub use shm::{Alarm, Geometry, INLINE_BYTES, Inbox, LONGEST_PIECE_BYTES, Shared, Sleeper};

@@ -4,7 +4,7 @@ use super::call::CollectiveCall;
 use super::resumable;
 use crate::collective::blocks::{Blocks, Part};
 use crate::collective::messenger::Messenger;
-use crate::collective::piece::{PIECE_BYTES, pieces};
+use crate::collective::piece::pieces;
 use crate::endpoint::Error;
 
 /// The root's part.
@@ -15,7 +15,7 @@ pub(super) async fn broadcast_from(
     data: &impl Blocks,
 ) -> Result<(), Error> {
     let children = &call.tree(call.rank()).children;
-    for piece in pieces(data, PIECE_BYTES) {
+    for piece in pieces(data, call.piece_bytes()) {
         let part = Part::of(data, 0, piece.at);
         call.send(children.iter().copied(), &piece, &part).await?;
     }
@@ -31,7 +31,7 @@ pub(super) async fn broadcast(
     data: &mut impl Blocks,
 ) -> Result<(), Error> {
     let tree = call.tree(root);
-    for piece in pieces(data, PIECE_BYTES) {
+    for piece in pieces(data, call.piece_bytes()) {
         if let Some(parent) = tree.parent {
             (call.receive(parent, &piece, |bytes| data.write(0, piece.at, bytes))).await?;
         }

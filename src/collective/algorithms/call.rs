@@ -12,7 +12,7 @@ use crate::endpoint::{
     Address, Envelope, Error, Fault, Message, Pattern, Scope, SendBuffer, Signature, Team, Ticket,
 };
 use crate::job::{Collective, Tree};
-use crate::transport::LONGEST_PIECE_BYTES;
+use crate::transport::{FRAGMENT_BYTES, LONGEST_PIECE_BYTES};
 
 /// The most that a member sends to all others together in one step of an exchange.
 const STEP_BYTES: usize = 512 << 10;
@@ -115,6 +115,16 @@ impl<'a, M: Messenger> CollectiveCall<'a, M> {
         move |member| members[subset.map_or(member, |it| it.1[member])]
     }
 
+    /// For data that goes one way. Each message between hosts costs system calls, so those are full.
+    #[inline(always)]
+    pub fn piece_bytes(&self) -> usize {
+        if self.team.is_on_one_host() {
+            PIECE_BYTES
+        } else {
+            FRAGMENT_BYTES
+        }
+    }
+
     /// When every member both sends and receives, there is nothing to overlap, and longer pieces
     /// spare waits for the other cores' caches. All members get the same answer.
     #[inline(always)]
@@ -122,7 +132,7 @@ impl<'a, M: Messenger> CollectiveCall<'a, M> {
         match self.team.is_on_one_host() {
             true => (STEP_BYTES >> self.size().next_power_of_two().ilog2())
                 .clamp(PIECE_BYTES, LONGEST_PIECE_BYTES),
-            false => PIECE_BYTES,
+            false => FRAGMENT_BYTES,
         }
     }
 

@@ -6,7 +6,7 @@ use super::call::{CollectiveCall, check_own_block};
 use super::resumable;
 use crate::collective::blocks::{Blocks, Part};
 use crate::collective::messenger::Messenger;
-use crate::collective::piece::{PIECE_BYTES, Piece};
+use crate::collective::piece::Piece;
 use crate::endpoint::{Call, Error};
 
 /// Which blocks of the sender's and the receiver's buffer a call passes between two members.
@@ -38,7 +38,7 @@ pub(super) async fn exchange_direct(
     let rank = call.rank();
     let most = match kind {
         Call::Allgather | Call::Alltoall => call.exchange_piece_bytes(),
-        _ => PIECE_BYTES,
+        _ => call.piece_bytes(),
     };
     let mut at = 0;
     loop {

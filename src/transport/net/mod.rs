@@ -15,5 +15,6 @@ pub(super) use backoff::poll_interval;
 pub use library::Library;
 pub use loan::LibraryLoan;
 pub(super) use network::Network;
+pub use packet::FRAGMENT_BYTES;
 pub use pings::Pings;
 pub use silence::Silence;

@@ -13,7 +13,7 @@ use crate::transport::header::{Fragment, Header, Place};
 const HEAD_BYTES: usize = 64;
 /// Copying one overlaps with sending the last. Above 64 KiB Open MPI's TCP transport waits for the
 /// receiver's consent to each, which doubles the time of a long message.
-pub(super) const FRAGMENT_BYTES: usize = 60 << 10;
+pub const FRAGMENT_BYTES: usize = 60 << 10;
 const LEAST_ROOM: usize = 4 << 10;
 const SIZES: usize = (cost(FRAGMENT_BYTES) / LEAST_ROOM).ilog2() as usize + 1;
 const SPARE_BYTES: usize = 16 << 20;

@@ -13,10 +13,10 @@ use crate::datatype::copy::Stores;
 /// Below this, a trip through memory takes longer than any copy.
 const LEAST_BYTES: usize = 4 << 10;
 /// Each cycle of this many copies ends with samples of both kinds.
-const CYCLE: u32 = 128;
+const CYCLE: u32 = 512;
 const SAMPLES: u32 = 2;
 /// Streaming must win by this factor, since it also slows the receiver.
-const MARGIN: f32 = 1.3;
+const MARGIN: f32 = 1.5;
 
 #[derive(Default)]
 pub(super) struct StoreChoice {

@@ -36,9 +36,20 @@ public final class Worker {
       team = team.Split(team.Rank() < 2 ? 0 : MPI.UNDEFINED, 0);
     }
     if (team != null) {
+      if (team.Size() == 2) {
+        touchHeap();
+      }
       new Worker(team, arguments[1]).obey(Path.of(arguments[0], Integer.toString(team.Rank())));
     }
     MPI.Finalize();
+  }
+
+  /** The first touch of a page can take microseconds, which would all fall on the first rows. */
+  private static void touchHeap() {
+    byte[][] latest = new byte[16][];
+    for (long i = 0; i < 3 * Runtime.getRuntime().totalMemory() / 4096; i++) {
+      latest[(int) (i % latest.length)] = new byte[4096];
+    }
   }
 
   private void obey(Path pipe) throws IOException {

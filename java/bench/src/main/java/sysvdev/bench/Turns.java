@@ -97,7 +97,7 @@ final class Turns {
 
   /** Serialisers are much code to compile, and each of many JVMs compiles for itself. */
   private double compilerLoad() {
-    return suite.peers().contains(Contender.KRYO) ? 3 : Math.max(1, suite.ranks() / 8.0);
+    return suite.peers().contains(Contender.KRYO) ? 6 : Math.max(1, suite.ranks() / 8.0);
   }
 
   /** Returns the number of steps that fill a batch. */

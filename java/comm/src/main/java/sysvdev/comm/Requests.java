@@ -29,7 +29,7 @@ public final class Requests {
 
   /** Tells whether {@link #completeAll} would return at once. */
   public static <S> boolean areReady(String call, AbstractRequest<S>[] requests) {
-    Selection selection = Selection.start();
+    Selection selection = Selection.ofThread().clear();
     AbstractRequest<S> last = collect(call, requests, 0, requests.length, selection);
     return last == null || select(last, call, selection, selection.size(), 1, 0) != 0;
   }
@@ -95,29 +95,36 @@ public final class Requests {
   /** Returns the index of a ready request without completing it, NONE_ACTIVE or NONE_READY. */
   public static <S> int findAny(String call, AbstractRequest<S>[] requests, boolean block) {
     int length = requests.length;
-    Selection selection = Selection.start();
+    Selection selection = Selection.ofThread();
+    for (int index = selection.take(); index >= 0 && index < length; index = selection.take()) {
+      AbstractRequest<S> request = requests[index];
+      if (isActive(request) && selection.isTaken(request.comm.endpoint, request.ticket)) {
+        selection.cursor = index + 1;
+        return index;
+      }
+    }
     int first = length > LONG_ARRAY ? selection.cursor % length : 0;
     AbstractRequest<S> last = null;
     if (length > LONG_ARRAY) {
-      last = collect(call, requests, first, NEIGHBOURS, selection);
+      last = collect(call, requests, first, NEIGHBOURS, selection.clear());
     }
-    if (last == null || select(last, call, selection, 1, 1, 0) == 0) {
-      last = collect(call, requests, first, length, Selection.start());
+    if (last == null || select(last, call, selection, 1, length, 0) == 0) {
+      last = collect(call, requests, first, length, selection.clear());
       if (last == null) {
         return NONE_ACTIVE;
       }
-      if (select(last, call, selection, 1, 1, block ? Selection.FOREVER : 0) == 0) {
+      if (select(last, call, selection, 1, length, block ? Selection.FOREVER : 0) == 0) {
         return NONE_READY;
       }
     }
-    int index = selection.found(0);
+    int index = selection.take();
     selection.cursor = index + 1;
     return index;
   }
 
   /** Returns the indices of the requests that are ready, without completing them. */
   public static <S> int[] findSome(String call, AbstractRequest<S>[] requests, boolean block) {
-    Selection selection = Selection.start();
+    Selection selection = Selection.ofThread().clear();
     AbstractRequest<S> last = collect(call, requests, 0, requests.length, selection);
     long nanos = block ? Selection.FOREVER : 0;
     int found = last == null ? 0 : select(last, call, selection, 1, requests.length, nanos);

@@ -85,12 +85,31 @@ final class Buffers {
   private static void checkOpen(ByteBuffer bytes) {
     try {
       if (bytes.capacity() > 0) {
-        (bytes.limit() > 0 ? bytes : bytes.duplicate().clear()).get(0);
+        upTo(bytes, 1).get(0);
       }
     } catch (IllegalStateException e) {
       throw new MessagingException("the ByteBuffer's Arena is closed; close it after the call");
     }
   }
+
+  /** Returns the buffer, or a view of it whose limit is at least {@code end}. */
+  static ByteBuffer upTo(ByteBuffer bytes, int end) {
+    return bytes.limit() >= end ? bytes : bytes.duplicate().clear();
+  }
+
+  /** Tells whether the items are in a row in a ByteBuffer that a {@link Staging} can copy. */
+  static boolean isInByteBuffer(Object buffer, long offset, long count, Layout layout) {
+    if (buffer instanceof ByteBuffer bytes && layout.stagedArray != null && !bytes.isReadOnly()
+        && (layout.shift == 0 || bytes.order() == ByteOrder.nativeOrder())
+        && (offset | count) >= 0
+        && offset + count * layout.size <= bytes.capacity() >> layout.shift) {
+      checkOpen(bytes);
+      return true;
+    }
+    return false;
+  }
+
+  static native boolean isInArena(ByteBuffer bytes);
 
   static void checkRange(int length, long offset, long count, Layout layout) {
     if (count < 0 || count > Integer.MAX_VALUE) {

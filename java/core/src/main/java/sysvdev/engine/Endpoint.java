@@ -10,6 +10,7 @@ import static sysvdev.engine.Protocol.UNFINISHED;
 
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 
@@ -190,17 +191,17 @@ public final class Endpoint {
       int destination, int tag, int context, long immediate, int mode) {
     Staging staging = staging();
     int flags = mode & (NON_BLOCKING | SYNCHRONOUS);
-    if (staging == null || !layout.isInArray(buffer, offset, count)) {
-      return sendAny(buffer, offset, count, layout, destination, tag, context, immediate, flags);
-    }
     long bytes = count * layout.itemBytes;
     int form = layout.code | flags;
-    if (bytes > STAGED_BYTES) {
+    if (staging != null && bytes <= STAGED_BYTES && layout.isInRow(buffer, offset, count)) {
+      staging.load(0, buffer, offset, (int) bytes >> layout.shift, layout.shift);
+      return sendStaged(handle, staging.address, bytes, form, destination, tag, context, immediate);
+    }
+    if (staging != null && layout.isInArray(buffer, offset, count)) {
       long start = (long) offset << layout.shift;
       return send(handle, buffer, start, bytes, form, 0, destination, tag, context, immediate);
     }
-    staging.load(0, buffer, offset, (int) bytes >> layout.shift);
-    return sendStaged(handle, staging.address, bytes, form, destination, tag, context, immediate);
+    return sendAny(buffer, offset, count, layout, destination, tag, context, immediate, flags);
   }
 
   private long sendAny(
@@ -244,7 +245,7 @@ public final class Endpoint {
       return VirtualCalls.recv(this, flags, buffer, offset, count, layout, source, tag, context);
     }
     Envelope envelope = staging.envelope;
-    if (bytes <= STAGED_BYTES && layout.isInArray(buffer, offset, count)) {
+    if (bytes <= STAGED_BYTES && layout.isInRow(buffer, offset, count)) {
       byte[] held =
           receiveStaged(handle | flags, staging.address, bytes, layout.code, source, tag, context);
       return envelope.read(staging, 0, held).deliver(staging, 0, buffer, offset, layout);
@@ -299,7 +300,11 @@ public final class Endpoint {
       int mode, Object buffer, int offset, int count, Layout layout,
       int source, int tag, int context) {
     long bytes = count * layout.itemBytes;
-    if (bytes <= PAYLOAD_BYTES && layout.isInArray(buffer, offset, count)) {
+    // An Arena must stay open meanwhile, and other callers await a ByteBuffer without naming it.
+    if (bytes <= PAYLOAD_BYTES
+        && (layout.isInArray(buffer, offset, count)
+            || mode == MAY_REFUSE && Buffers.isInByteBuffer(buffer, offset, count, layout)
+                && !Buffers.isInArena((ByteBuffer) buffer))) {
       // REFUSED has all bits set already.
       long ticket = postStaged(handle, bytes, layout.code | mode, source, tag, context);
       return ticket | KEPT_TICKET | (bytes <= RESULT_PAYLOAD_BYTES ? TINY_TICKET : 0);
@@ -363,7 +368,7 @@ public final class Endpoint {
   }
 
   /**
-   * Waits for a send, or for a receive into a {@code ByteBuffer}, and ends it.
+   * Waits for a send, or for an {@link #irecv} into a {@code ByteBuffer}, and ends it.
    *
    * @param ticket its ticket, which must not be {@link #DONE}
    * @param interruptible whether an interrupt ends the wait, and leaves the request as it is
@@ -462,7 +467,7 @@ public final class Endpoint {
     if (ticket >= KEPT_TICKET) {
       int form = Buffers.check(buffer, offset, count, layout, true);
       free(
-          handle, ticket, buffer, Buffers.start(buffer, offset, layout),
+          handle, ticket, Buffers.base(buffer), Buffers.start(buffer, offset, layout),
           Buffers.bytes(count, layout), form);
     } else if (ticket != DONE) {
       free(handle, ticket, null, 0, 0, 0);

@@ -59,7 +59,8 @@ public final class Envelope {
   /** Passes a payload that was delivered to the staging area on to its array. */
   Envelope deliver(Staging staging, int result, Object array, int offset, Layout layout) {
     if (delivered()) {
-      staging.store(result * RESULT_BYTES, array, offset, (int) bytes >> layout.shift);
+      int shift = layout.shift;
+      staging.store(result * RESULT_BYTES, array, offset, (int) bytes >> shift, shift);
     }
     return this;
   }

@@ -119,6 +119,11 @@ public final class Layout {
         && offset + count * size <= Array.getLength(buffer);
   }
 
+  /** Tells whether a {@link Staging} can copy the items, if they are few enough. */
+  boolean isInRow(Object buffer, long offset, long count) {
+    return isInArray(buffer, offset, count) || Buffers.isInByteBuffer(buffer, offset, count, this);
+  }
+
   /** Returns 0 unless it is scattered. Keep the layout reachable for as long as this is in use. */
   long plan() {
     return !isScattered ? 0 : plan != 0 ? plan : compileOnce();

@@ -12,27 +12,44 @@ public final class Selection {
   /** Where the thread's last search of a long array found a request, for its caller's use. */
   public int cursor;
 
-  /** After {@link #await}, the first entries are the positions of the requests found. */
   private long[] tickets = new long[4];
-
   private int[] labels = new int[4];
   private int count;
+
+  /** A copy of the tickets, whose start {@link #await} replaces with the positions found. */
+  private long[] positions = new long[4];
+
+  /** How many it has found, at which endpoint, and how many of them have been {@link #take}n. */
+  private int found;
+
+  private long handle;
+  private int taken;
 
   private Selection() {}
 
   /**
-   * Starts a selection.
+   * Finds the calling thread's selection.
    *
-   * @return the calling thread's, empty
+   * @return it, as its last use has left it
    */
-  public static Selection start() {
+  public static Selection ofThread() {
     Selection selection = OF_THREAD.get();
     if (selection == null) {
       selection = new Selection();
       OF_THREAD.set(selection);
     }
-    selection.count = 0;
     return selection;
+  }
+
+  /**
+   * Empties the selection.
+   *
+   * @return it
+   */
+  public Selection clear() {
+    count = 0;
+    found = 0;
+    return this;
   }
 
   /**
@@ -44,6 +61,7 @@ public final class Selection {
   public void add(long ticket, int label) {
     if (count == tickets.length) {
       tickets = Arrays.copyOf(tickets, 2 * count);
+      positions = new long[2 * count];
       labels = Arrays.copyOf(labels, 2 * count);
     }
     tickets[count] = ticket;
@@ -70,9 +88,35 @@ public final class Selection {
    * @return how many it reports, or 0 if there are not enough
    */
   public int await(Endpoint endpoint, int least, int most, long nanos) {
-    return endpoint.staging() == null
-        ? VirtualCalls.select(endpoint, tickets, count, least, most, nanos)
-        : endpoint.select(endpoint.handle, tickets, count, least, most, nanos);
+    System.arraycopy(tickets, 0, positions, 0, count);
+    handle = endpoint.handle;
+    taken = 0;
+    found =
+        endpoint.staging() == null
+            ? VirtualCalls.select(endpoint, positions, count, least, most, nanos)
+            : endpoint.select(handle, positions, count, least, most, nanos);
+    return found;
+  }
+
+  /**
+   * Goes through the requests that {@link #await} has reported, so that one search serves several
+   * calls.
+   *
+   * @return the label of the next, or -1
+   */
+  public int take() {
+    return taken < found ? found(taken++) : -1;
+  }
+
+  /**
+   * Tells whether a request is the one taken last, which is still complete.
+   *
+   * @param endpoint the endpoint that started it
+   * @param ticket its ticket
+   * @return whether both are the same
+   */
+  public boolean isTaken(Endpoint endpoint, long ticket) {
+    return endpoint.handle == handle && tickets[(int) positions[taken - 1]] == ticket;
   }
 
   /**
@@ -82,6 +126,6 @@ public final class Selection {
    * @return its label
    */
   public int found(int nth) {
-    return labels[(int) tickets[nth]];
+    return labels[(int) positions[nth]];
   }
 }

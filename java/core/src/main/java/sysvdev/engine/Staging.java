@@ -98,14 +98,14 @@ final class Staging {
 
   /**
    * Returns the shape of blocks as {@link Team#runIfShort} takes them, or 0 unless they all lie in
-   * their array and fit here. The bounds of uneven ones go to the table at {@code bounds}.
+   * their buffer and fit here. The bounds of uneven ones go to the table at {@code bounds}.
    */
   int measure(
-      int bounds, Object array, int offset, int count, int[] counts, int[] places,
+      int bounds, Object buffer, int offset, int count, int[] counts, int[] places,
       Layout layout, int blocks) {
     if (blocks == 0 || counts == null) {
       long length = count * layout.itemBytes;
-      return blocks == 0 || length <= PAYLOAD_BYTES && layout.isInArray(array, offset, count)
+      return blocks == 0 || length <= PAYLOAD_BYTES && layout.isInRow(buffer, offset, count)
           ? shape(layout, Math.min(blocks, 1), (int) length)
           : 0;
     }
@@ -117,7 +117,7 @@ final class Staging {
     for (int i = 0; i < blocks; i++) {
       long origin = offset + (places == null ? items : places[i]) * layout.extent;
       items += counts[i];
-      if (items * layout.itemBytes > PAYLOAD_BYTES || !layout.isInArray(array, origin, counts[i])) {
+      if (items * layout.itemBytes > PAYLOAD_BYTES || !layout.isInRow(buffer, origin, counts[i])) {
         return 0;
       }
       ints.put(bounds / Integer.BYTES + i + 1, (int) (items * layout.itemBytes));
@@ -127,16 +127,16 @@ final class Staging {
 
   /** Copies measured blocks to the payload to send, or else from the payload received. */
   void copyBlocks(
-      boolean isSent, Object array, int offset, int count, int[] counts, int[] places,
+      boolean isSent, Object buffer, int offset, int count, int[] counts, int[] places,
       Layout layout, int blocks) {
     int done = 0;
     for (int i = 0; i < blocks; i++) {
       int first = offset + (places == null ? done : places[i] * (int) layout.extent);
       int elements = (counts == null ? count : counts[i]) * (int) layout.size;
       if (isSent) {
-        load(done << layout.shift, array, first, elements);
+        load(done << layout.shift, buffer, first, elements, layout.shift);
       } else {
-        store(done << layout.shift, array, first, elements);
+        store(done << layout.shift, buffer, first, elements, layout.shift);
       }
       done += elements;
     }
@@ -150,75 +150,85 @@ final class Staging {
     longs.put((FIRST_RESULT + result * RESULT_BYTES) / Long.BYTES + word, value);
   }
 
-  /** Copies from an array to the payload to send, from one of its bytes on. */
-  void load(int at, Object array, int from, int count) {
-    if (count == 1 && array instanceof double[] values) {
+  /** Copies from a buffer to the payload to send, from one of its bytes on. */
+  void load(int at, Object buffer, int from, int count, int shift) {
+    if (count == 1 && buffer instanceof double[] values) {
       doubles.put(at >> 3, values[from]);
-    } else if (count == 1 && array instanceof int[] values) {
+    } else if (count == 1 && buffer instanceof int[] values) {
       ints.put(at >> 2, values[from]);
-    } else if (count == 1 && array instanceof long[] values) {
+    } else if (count == 1 && buffer instanceof long[] values) {
       longs.put(at >> 3, values[from]);
     } else if (count > 0) {
-      loadSeveral(at, array, from, count);
+      loadSeveral(at, buffer, from, count, shift);
     }
   }
 
-  private void loadSeveral(int at, Object array, int from, int count) {
-    if (array instanceof double[] values) {
+  private void loadSeveral(int at, Object buffer, int from, int count, int shift) {
+    if (buffer instanceof double[] values) {
       doubles.put(at >> 3, values, from, count);
-    } else if (array instanceof int[] values) {
+    } else if (buffer instanceof int[] values) {
       ints.put(at >> 2, values, from, count);
-    } else if (array instanceof long[] values) {
+    } else if (buffer instanceof long[] values) {
       longs.put(at >> 3, values, from, count);
-    } else if (array instanceof byte[] values) {
+    } else if (buffer instanceof byte[] values) {
       bytes.put(at, values, from, count);
-    } else if (array instanceof float[] values) {
+    } else if (buffer instanceof float[] values) {
       floats.put(at >> 2, values, from, count);
-    } else if (array instanceof char[] values) {
+    } else if (buffer instanceof char[] values) {
       chars.put(at >> 1, values, from, count);
-    } else if (array instanceof short[] values) {
+    } else if (buffer instanceof short[] values) {
       shorts.put(at >> 1, values, from, count);
+    } else if (buffer instanceof ByteBuffer values) {
+      bytes.put(at, Buffers.upTo(values, from + count << shift), from << shift, count << shift);
     } else {
       for (int i = 0; i < count; i++) {
-        bytes.put(at + i, (byte) (((boolean[]) array)[from + i] ? 1 : 0));
+        bytes.put(at + i, (byte) (((boolean[]) buffer)[from + i] ? 1 : 0));
       }
     }
   }
 
-  /** Copies into an array from so many bytes past the start of the first result's payload. */
-  void store(int from, Object array, int to, int count) {
+  /** Copies into a buffer from so many bytes past the start of the first result's payload. */
+  void store(int from, Object buffer, int to, int count, int shift) {
     int at = FIRST_RESULT + RESULT_PAYLOAD_OFFSET + from;
-    if (count == 1 && array instanceof double[] values) {
+    if (count == 1 && buffer instanceof double[] values) {
       values[to] = doubles.get(at >> 3);
-    } else if (count == 1 && array instanceof int[] values) {
+    } else if (count == 1 && buffer instanceof int[] values) {
       values[to] = ints.get(at >> 2);
-    } else if (count == 1 && array instanceof long[] values) {
+    } else if (count == 1 && buffer instanceof long[] values) {
       values[to] = longs.get(at >> 3);
     } else if (count > 0) {
-      storeSeveral(at, array, to, count);
+      storeSeveral(at, buffer, to, count, shift);
     }
   }
 
-  private void storeSeveral(int at, Object array, int to, int count) {
-    if (array instanceof double[] values) {
+  private void storeSeveral(int at, Object buffer, int to, int count, int shift) {
+    if (buffer instanceof double[] values) {
       doubles.get(at >> 3, values, to, count);
-    } else if (array instanceof int[] values) {
+    } else if (buffer instanceof int[] values) {
       ints.get(at >> 2, values, to, count);
-    } else if (array instanceof long[] values) {
+    } else if (buffer instanceof long[] values) {
       longs.get(at >> 3, values, to, count);
-    } else if (array instanceof byte[] values) {
+    } else if (buffer instanceof byte[] values) {
       bytes.get(at, values, to, count);
-    } else if (array instanceof float[] values) {
+    } else if (buffer instanceof float[] values) {
       floats.get(at >> 2, values, to, count);
-    } else if (array instanceof char[] values) {
+    } else if (buffer instanceof char[] values) {
       chars.get(at >> 1, values, to, count);
-    } else if (array instanceof short[] values) {
+    } else if (buffer instanceof short[] values) {
       shorts.get(at >> 1, values, to, count);
+    } else if (buffer instanceof ByteBuffer values) {
+      Buffers.upTo(values, to + count << shift).put(to << shift, bytes, at, count << shift);
     } else {
       for (int i = 0; i < count; i++) {
-        ((boolean[]) array)[to + i] = bytes.get(at + i) != 0;
+        ((boolean[]) buffer)[to + i] = bytes.get(at + i) != 0;
       }
     }
+  }
+
+  /** Copies from an array to another buffer, by way of the first result's payload. */
+  void relay(Object array, int from, Object buffer, int to, int count, int shift) {
+    load(FIRST_RESULT + RESULT_PAYLOAD_OFFSET, array, from, count, shift);
+    store(0, buffer, to, count, shift);
   }
 
   private static native long addressOf(ByteBuffer direct);

@@ -187,20 +187,20 @@ public final class Team {
     long fromBytes = sent * (fromCount * fromLayout.itemBytes);
     long toBytes = received * (toCount * toLayout.itemBytes);
     if (staging == null || fromBytes > PAYLOAD_BYTES || toBytes > PAYLOAD_BYTES
-        || sent > 0 && !fromLayout.isInArray(from, fromOffset, (long) sent * fromCount)
-        || received > 0 && !toLayout.isInArray(to, toOffset, (long) received * toCount)) {
+        || sent > 0 && !fromLayout.isInRow(from, fromOffset, (long) sent * fromCount)
+        || received > 0 && !toLayout.isInRow(to, toOffset, (long) received * toCount)) {
       runUnstaged(
           operation(call, reduction), root,
           Region.even(from, fromOffset, fromCount, fromLayout, sent),
           Region.even(to, toOffset, toCount, toLayout, received), null);
       return;
     }
-    staging.load(0, from, fromOffset, (int) fromBytes >> fromLayout.shift);
+    staging.load(0, from, fromOffset, (int) fromBytes >> fromLayout.shift, fromLayout.shift);
     stagedCollective(
         endpoint, endpoint.handle, staging.address, callId, operation(call, reduction), root,
         Staging.shape(fromLayout, sent, fromCount * (int) fromLayout.itemBytes),
         Staging.shape(toLayout, received, toCount * (int) toLayout.itemBytes));
-    staging.store(0, to, toOffset, (int) toBytes >> toLayout.shift);
+    staging.store(0, to, toOffset, (int) toBytes >> toLayout.shift, toLayout.shift);
   }
 
   /**
@@ -280,21 +280,22 @@ public final class Team {
     int bytes = (int) send.bytes();
     if (call != Collective.ALLREDUCE || ranks.length != 2 || staging == null
         || send.bytes() == 0 || send.bytes() > PAYLOAD_BYTES / 2
-        || !send.layout.isInArray(send.buffer, send.offset, operands.items)
-        || !send.layout.isInArray(receive.buffer, receive.offset, operands.items)) {
+        || !send.layout.isInRow(send.buffer, send.offset, operands.items)
+        || !send.layout.isInRow(receive.buffer, receive.offset, operands.items)) {
       runUnstaged(operation(call, null), root, send, receive, operands);
       return;
     }
     // A call from native code into Java would take longer than the exchange.
-    int elements = bytes >> send.layout.shift;
-    staging.load(0, send.buffer, send.offset, elements);
+    int shift = send.layout.shift;
+    int elements = bytes >> shift;
+    staging.load(0, send.buffer, send.offset, elements, shift);
     stagedCollective(
         endpoint, endpoint.handle, staging.address, callId, operation(call, null) | DEFERRED, 0,
         Staging.shape(send.layout, 1, bytes), Staging.shape(send.layout, 2, bytes));
-    staging.store(0, operands.earlier, operands.offset, elements);
-    staging.store(bytes, operands.later, operands.offset, elements);
+    staging.store(0, operands.earlier, operands.offset, elements, shift);
+    staging.store(bytes, operands.later, operands.offset, elements, shift);
     operands.combine(operands.items);
-    System.arraycopy(operands.later, operands.offset, receive.buffer, receive.offset, elements);
+    staging.relay(operands.later, operands.offset, receive.buffer, receive.offset, elements, shift);
   }
 
   private void runUnstaged(

@@ -153,7 +153,7 @@ final class Outstanding {
   SysVRequest takeCompleted() {
     while (true) {
       List<SysVRequest> newestFirst = awaitSome();
-      Selection selection = Selection.start();
+      Selection selection = Selection.ofThread().clear();
       for (int i = newestFirst.size() - 1; i >= 0; i--) {
         selection.add(newestFirst.get(i).entry.ticket, i);
       }
