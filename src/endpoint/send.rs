@@ -12,7 +12,7 @@ use super::wait_reason::{SendWait, WaitReason};
 use crate::transport::{INLINE_BYTES, MAX_MESSAGE_BYTES, Shared};
 
 const OVERLAPPING_FRAGMENTS: usize = 8;
-const LEAST_OVERLAPPING_BYTES: usize = 4 << 10;
+const LEAST_OVERLAPPING_BYTES: usize = 8 << 10;
 
 /// When a send's call returns.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -23,7 +23,7 @@ public class Channel {
   static final Layout PACKED = Layout.of(Element.PACKED);
 
   /** Up to this length, letting a message wait for its receive costs less than posting first. */
-  private static final int SMALL_BYTES = 2048;
+  private static final int SMALL_BYTES = 8 << 10;
 
   final Session session;
   final Endpoint endpoint;
