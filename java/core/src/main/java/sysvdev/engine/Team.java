@@ -245,7 +245,8 @@ public final class Team {
     int sent = call.blocksSent(rank == root, ranks.length);
     int received = call.blocksReceived(rank == root, ranks.length);
     Staging staging = endpoint.staging();
-    if (staging == null) {
+    // The counts and displacements are read again while the result is stored.
+    if (staging == null || to != null && (to == toCounts || to == toPlaces)) {
       return false;
     }
     int sendShape = staging.measure(
