@@ -112,7 +112,8 @@ impl Blocks for Region {
 
     fn edit(&mut self, block: usize, at: usize, len: usize, access: impl FnOnce(&mut [u8])) {
         (self.buffer).in_place(self.start(block, at + len), at, len, |it| {
-            // SAFETY: as above, and a send region that overlaps this one has been copied.
+            // SAFETY: as above, and a send region that overlaps this one has been copied, or is
+            // the same block, which `Reducer` then does not view during an edit.
             access(unsafe { &mut *it })
         });
     }

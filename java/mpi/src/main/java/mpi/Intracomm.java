@@ -208,7 +208,7 @@ public class Intracomm extends Comm {
     }
   }
 
-  /** Combines the ranks' items, one by one and in rank order, at the root. */
+  /** Combines the ranks' items, in pairs of neighbours and so on up, at the root. */
   public void Reduce(
       Object sendbuf, int sendoffset, Object recvbuf, int recvoffset,
       int count, Datatype datatype, Op op, int root)

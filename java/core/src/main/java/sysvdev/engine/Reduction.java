@@ -1,8 +1,8 @@
 package sysvdev.engine;
 
 /**
- * The built-in reductions, whose ordinals are part of the {@link Protocol}. Each is applied
- * from the lowest rank to the highest. Integers wrap, and MAX and MIN of floating-point values
+ * The built-in reductions, whose ordinals are part of the {@link Protocol}. Each combines the
+ * ranks in pairs, but in a Scan one by one. Integers wrap, and MAX and MIN of floating-point values
  * follow {@link Math#max} and {@link Math#min}.
  */
 public enum Reduction {
