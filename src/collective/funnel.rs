@@ -24,6 +24,11 @@ impl Sources {
     pub fn member(&self, nth: usize) -> usize {
         self.first + if self.is_binomial { 1 << nth >> 1 } else { nth }
     }
+
+    #[inline(always)]
+    pub fn is_at(&self, nth: usize, member: usize) -> bool {
+        nth < self.count && self.member(nth) == member
+    }
 }
 
 /// One member's place on the way to the first member.

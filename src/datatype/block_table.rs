@@ -9,7 +9,7 @@ pub struct BlockTable {
     /// The start and the length of the first block, if all are even and follow one another.
     first: (isize, usize),
     /// Otherwise those of each block, as the protocol lays them out.
-    words: Vec<i64>,
+    words: Box<[i64]>,
 }
 
 impl BlockTable {
@@ -18,7 +18,7 @@ impl BlockTable {
         BlockTable {
             count,
             first,
-            words,
+            words: words.into(),
         }
     }
 

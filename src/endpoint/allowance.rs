@@ -15,9 +15,12 @@ const BUSY_BYTES_PER_SECOND: f64 = IDLE_BYTES_PER_SECOND / 100.0;
 /// A longer gap between two looks means that this rank was at work. If it has received nothing
 /// meanwhile it may only poll seldom, and this much of the gap counts.
 const LONGEST_STEP: Duration = Duration::from_millis(1500);
-/// A rank that receives messages of this length is busy with data. Shorter ones may be the
-/// heartbeats of a stalled job.
-const DATA_BYTES: u64 = 256;
+/// A stalled job may still pass heartbeats. So what a rank receives shows it to be busy only if the
+/// messages have this length on average, and add up to this much while the count runs. It takes
+/// more if the rank also waits for the sender that it holds back.
+const DATA_MESSAGE_BYTES: u64 = 256;
+const DATA_BYTES: u64 = 64 << 10;
+const DATA_BYTES_IF_AWAITED: u64 = 4 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Stall {
@@ -40,20 +43,17 @@ pub(super) struct Look {
     pub headway: u64,
     pub matches: u64,
     pub matched_bytes: u64,
-}
-
-impl Look {
-    fn has_received_data_since(&self, earlier: &Look) -> bool {
-        let messages = self.matches - earlier.matches;
-        messages > 0 && self.matched_bytes - earlier.matched_bytes >= messages * DATA_BYTES
-    }
+    /// Whether a message of that sender's could end this rank's wait.
+    pub is_awaited: bool,
 }
 
 pub(super) struct Allowance {
     base: usize,
     /// The most that a possible stall has earned. A program that needs it once needs it again.
     limit: usize,
-    last: Option<Look>,
+    /// The look at which the count began, and the latest.
+    looks: Option<(Look, Look)>,
+    has_awaited: bool,
     doubt: Duration,
     earned: f64,
 }
@@ -63,7 +63,8 @@ impl Allowance {
         Allowance {
             base,
             limit: base,
-            last: None,
+            looks: None,
+            has_awaited: false,
             doubt: Duration::ZERO,
             earned: 0.0,
         }
@@ -75,16 +76,22 @@ impl Allowance {
     }
 
     pub fn admits(&mut self, look: Look) -> bool {
-        let last = (self.last.replace(look)).filter(|it| {
-            it.headway == look.headway
-                && !look.has_received_data_since(it)
-                && (look.now - it.now <= LONGEST_STEP || it.matches == look.matches)
+        self.has_awaited |= look.is_awaited;
+        let counted = self.looks.filter(|(first, last)| {
+            last.headway == look.headway
+                && !self.is_busy(first, &look)
+                && (look.now - last.now <= LONGEST_STEP || last.matches == look.matches)
         });
+        self.looks = Some((counted.map_or(look, |it| it.0), look));
+        let last = counted.map(|it| it.1);
         let step = last.map_or(Duration::ZERO, |it| LONGEST_STEP.min(look.now - it.now));
+        if last.is_none() {
+            self.has_awaited = look.is_awaited;
+        }
         if last.is_none() || matches!(look.stall, Stall::Unlikely { .. }) {
             self.doubt = Duration::ZERO;
         }
-        if last.is_none_or(|it| it.matches != look.matches) {
+        if last.is_none_or(|it| it.matches != look.matches && !self.has_awaited) {
             self.earned = 0.0;
         }
         match look.stall {
@@ -103,6 +110,16 @@ impl Allowance {
             }
         }
         look.needed <= self.limit.saturating_add(self.earned as usize)
+    }
+
+    fn is_busy(&self, first: &Look, look: &Look) -> bool {
+        let least = if self.has_awaited {
+            DATA_BYTES_IF_AWAITED
+        } else {
+            DATA_BYTES
+        };
+        let messages = look.matches - first.matches;
+        look.matched_bytes - first.matched_bytes >= least.max(messages * DATA_MESSAGE_BYTES)
     }
 }
 
@@ -123,7 +140,7 @@ mod tests {
         needed: usize,
         period: u64,
     ) -> Option<u64> {
-        allowance.last = None;
+        allowance.looks = None;
         (0..3_600_000).step_by(10).find(|millis| {
             allowance.admits(Look {
                 now: Duration::from_millis(*millis),
@@ -132,6 +149,7 @@ mod tests {
                 headway: millis / period,
                 matches: millis / period,
                 matched_bytes: 0,
+                is_awaited: false,
             })
         })
     }
@@ -166,6 +184,7 @@ mod tests {
                     headway: 0,
                     matches: matches_per_look * nth,
                     matched_bytes: 0,
+                    is_awaited: false,
                 })
             });
             assert_eq!(first, admitted);
@@ -174,19 +193,28 @@ mod tests {
 
     #[test]
     fn heartbeats_do_not_delay_relief_but_data_does() {
-        for (message_bytes, admitted) in [(8, Some(29)), (4000, None)] {
+        for (stall, message_bytes, is_awaited, admitted) in [
+            (Stall::Possible, 8, false, Some(29)),
+            (Stall::Possible, 512, false, Some(29)),
+            (Stall::Possible, 64 << 10, true, Some(29)),
+            (IDLE, 512, true, Some(220)),
+            (Stall::Possible, 4000, false, None),
+            (Stall::Possible, 1 << 20, true, None),
+            (IDLE, 1 << 20, true, None),
+        ] {
             let mut allowance = Allowance::new(16 * MIB);
-            let first = (0..1000).find(|nth| {
+            let first = (0..10_000).find(|nth| {
                 allowance.admits(Look {
                     now: Duration::from_millis(100 * nth),
-                    stall: Stall::Possible,
-                    needed: 60 * MIB,
+                    stall,
+                    needed: 60 * MIB - 100,
                     headway: 0,
-                    matches: nth / 10,
-                    matched_bytes: nth / 10 * message_bytes,
+                    matches: *nth,
+                    matched_bytes: nth * message_bytes,
+                    is_awaited,
                 })
             });
-            assert_eq!(first, admitted);
+            assert_eq!(first, admitted, "{stall:?}, {message_bytes} bytes");
         }
     }
 

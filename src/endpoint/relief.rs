@@ -121,6 +121,7 @@ impl Relief {
         }
         let is_computing = self.are_computing(member, &awaited.running, now);
         let (matches, matched_bytes) = (incoming.matches(), incoming.matched_bytes());
+        let own_wait = member.blocked(member.rank(), self.since);
         let look = |sender: usize, needed, headway| Look {
             now,
             stall: match awaited.running.is_empty() {
@@ -132,6 +133,7 @@ impl Relief {
             headway,
             matches,
             matched_bytes,
+            is_awaited: own_wait.is_some_and(|it| it.peer.is_none_or(|peer| peer == sender)),
         };
         if let Some(bytes) = wire
             .outgoing

@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! bits 0-35 bytes in the block, 36-39 element, 40-43 reduction, 44-47 call, 48-59 root,
+//!      60 blocks travel together,
 //!      62 the cause of a failure is a dead rank, 63 the sender has given the call up
 //! ```
 
@@ -63,6 +64,7 @@ const DATA_BITS: u32 = 40;
 const LENGTH_BITS: u32 = protocol::LENGTH_BITS as u32;
 /// In place of a built-in reduction.
 const OTHER: u64 = 15;
+const COMBINED: u64 = 1 << 60;
 const LOSS: u64 = 1 << 62;
 const FAILURE: u64 = 1 << 63;
 
@@ -82,6 +84,12 @@ impl Signature {
     pub fn carrying(self, element: Element, bytes: usize) -> Signature {
         let element = if bytes == 0 { 0 } else { element as u64 };
         Signature(self.0 >> DATA_BITS << DATA_BITS | element << LENGTH_BITS | bytes as u64)
+    }
+
+    /// The same call by an algorithm whose messages hold several blocks. Members choose that by
+    /// their own counts, so they must be seen to agree. An Allgather then carries its total length.
+    pub fn combined(self) -> Signature {
+        Signature(self.0 | COMBINED)
     }
 
     /// That of a message which says why its sender has given the call up.
@@ -125,11 +133,16 @@ impl fmt::Display for Signature {
         }
         let bytes = self.0 as usize & ((1 << LENGTH_BITS) - 1);
         match Element::from_code(self.nibble(LENGTH_BITS)) {
-            Some(Element::Object) => write!(f, " of {bytes} bytes of MPI.OBJECT"),
+            Some(Element::Object) => write!(f, " of {bytes} bytes of MPI.OBJECT")?,
             Some(element) if bytes > 0 => {
-                write!(f, " of {} {}", bytes / element.bytes(), constant(element))
+                write!(f, " of {} {}", bytes / element.bytes(), constant(element))?
             }
-            _ => Ok(()),
+            _ => {}
+        }
+        match call {
+            _ if self.0 & COMBINED == 0 => Ok(()),
+            Call::Allgather => f.write_str(" in all"),
+            _ => f.write_str(" for every rank alike"),
         }
     }
 }

@@ -1,10 +1,12 @@
 //! Who belongs to a communicator.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
+
+use smallvec::SmallVec;
 
 use super::message::Address;
 use crate::job::{Topology, Tree};
@@ -34,7 +36,7 @@ pub struct Team {
     /// the endpoint's lock.
     last_failure: AtomicI32,
     /// The numbers of the collectives that have begun and may be suspended.
-    under_way: Mutex<BTreeSet<i32>>,
+    under_way: Mutex<SmallVec<[i32; 4]>>,
 }
 
 impl Team {
@@ -162,7 +164,7 @@ struct UnderWay(Arc<Team>, i32);
 impl UnderWay {
     #[cold]
     fn new(team: Arc<Team>, sequence: i32) -> UnderWay {
-        lock(&team.under_way).insert(sequence);
+        lock(&team.under_way).push(sequence);
         UnderWay(team, sequence)
     }
 }
@@ -170,7 +172,7 @@ impl UnderWay {
 impl Drop for UnderWay {
     #[cold]
     fn drop(&mut self) {
-        lock(&self.0.under_way).remove(&self.1);
+        lock(&self.0.under_way).retain(|it| *it != self.1);
     }
 }
 

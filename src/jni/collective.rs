@@ -89,8 +89,15 @@ extern "system" fn Java_sysvdev_engine_Team_stagedCollective(
             is_even: send.is_even(),
             ..operation_of(operation, root)
         };
-        let (endpoint, call) = (&mut caller.enter()?, (call_id(id), operation));
-        Ok(blocking::run(endpoint, call, None, &send, &mut receive)?)
+        let endpoint = &mut caller.enter()?;
+        Ok(blocking::run(
+            endpoint,
+            call_id(id),
+            &operation,
+            None,
+            &send,
+            &mut receive,
+        )?)
     })
 }
 
@@ -143,7 +150,7 @@ extern "system" fn Java_sysvdev_engine_Team_collective(
                 JavaFunction::new(env, operands, (earlier, later), item_bytes as usize)
             }?);
         }
-        let operation = Operation {
+        let mut operation = Operation {
             is_even: from_table.is_null(),
             overlap: match operation & SAME_BUFFER {
                 0 => Overlap::None,
@@ -151,10 +158,10 @@ extern "system" fn Java_sysvdev_engine_Team_collective(
             },
             ..operation_of(operation, root)
         };
-        let call = (call_id(id), operation);
+        let id = call_id(id);
         if caller.may_block() {
             let (endpoint, function) = (&mut caller.enter()?, function.as_mut().map(|it| it as _));
-            blocking::run_in_place(endpoint, call, function, &send, &mut receive)?;
+            blocking::run_in_place(endpoint, id, &mut operation, function, &send, &mut receive)?;
             return Ok(0);
         }
         let mut function = function.map(|it| Box::new(it.retain()));
@@ -163,7 +170,15 @@ extern "system" fn Java_sysvdev_engine_Team_collective(
             let ((caller, _), send, receive) = &mut retained;
             let function = function.as_deref_mut().map(|it| it as &mut dyn Function);
             let mut endpoint = caller.enter()?;
-            Ok(suspendable::run_in_place(&mut endpoint, call, function, send, receive).await?)
+            Ok(suspendable::run_in_place(
+                &mut endpoint,
+                id,
+                &mut operation,
+                function,
+                send,
+                receive,
+            )
+            .await?)
         })
     })
 }

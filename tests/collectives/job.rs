@@ -243,13 +243,16 @@ impl Shared {
             Operator::Function(item_bytes) => Some(Mixer(item_bytes, Vec::new())),
             _ => None,
         };
-        let (call, function) = (
-            (id, case.operation(overlap)),
+        let (operation, function) = (
+            &mut case.operation(overlap),
             function.as_mut().map(|it| it as _),
         );
         match self.job.may_block {
-            true => blocking::run_in_place(guard, call, function, &send, &mut receive)?,
-            false => suspendable::run_in_place(guard, call, function, &send, &mut receive).await?,
+            true => blocking::run_in_place(guard, id, operation, function, &send, &mut receive)?,
+            false => {
+                suspendable::run_in_place(guard, id, operation, function, &send, &mut receive)
+                    .await?
+            }
         }
         assert!(*target == wanted, "{case}");
         Ok(())

@@ -171,7 +171,7 @@ pub fn simulate(machine: Machine, call: Call, bytes: usize) -> Costs {
             is_deferred: false,
         };
         let (send, mut receive) = (block(rank as u8 | 1), block(0));
-        suspendable::run_on(&mut own, &team, (id, operation), None, &send, &mut receive)
+        suspendable::run_on(&mut own, &team, id, &operation, None, &send, &mut receive)
             .await
             .unwrap();
         let expected = match (call, rank) {

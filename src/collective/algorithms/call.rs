@@ -1,6 +1,6 @@
 //! One member's view of one collective: the other members, and the messages between them.
 
-use super::{resumable, suspend};
+use super::{boxed, resumable, suspend};
 use crate::collective::blocks::Blocks;
 use crate::collective::call_id::{CallId, message};
 use crate::collective::failure::{disagreement, unexpected};
@@ -143,6 +143,11 @@ impl<'a, M: Messenger> CollectiveCall<'a, M> {
         (self.rank + 1..self.rank + size).map(move |it| if it < size { it } else { it - size })
     }
 
+    /// From now on, a message holds the blocks of several members.
+    pub fn combine_blocks(&mut self) {
+        self.signature = self.signature.combined();
+    }
+
     /// The signature that a piece's message must have.
     #[inline(always)]
     pub fn signature_of(&self, piece: &Piece) -> Signature {
@@ -160,7 +165,7 @@ impl<'a, M: Messenger> CollectiveCall<'a, M> {
     ) -> Result<(), Error> {
         if !self.share(members.clone(), piece, buffer)? {
             while let Some(ticket) = self.send_until_queued(&mut members, piece, buffer)? {
-                finish_send(self.messenger, ticket).await?;
+                boxed(finish_send(self.messenger, ticket)).await?;
             }
         }
         Ok(())
@@ -219,10 +224,28 @@ impl<'a, M: Messenger> CollectiveCall<'a, M> {
         &mut self,
         member: usize,
         piece: &Piece,
-        read: impl FnMut(&[u8]),
+        mut read: impl FnMut(&[u8]),
     ) -> Result<(), Error> {
+        while !self.try_receive(member, piece, &mut read)? {
+            self.suspend().await;
+        }
+        Ok(())
+    }
+
+    /// Returns false if the call must be suspended, and this then be repeated.
+    #[inline(always)]
+    pub fn try_receive(
+        &mut self,
+        member: usize,
+        piece: &Piece,
+        read: impl FnMut(&[u8]),
+    ) -> Result<bool, Error> {
         self.receive_checked(member, self.signature_of(piece), Some(piece.len), read)
-            .await
+    }
+
+    #[resumable]
+    pub async fn suspend(&mut self) {
+        suspend(self.messenger).await;
     }
 
     /// Sends bytes whose length the receivers do not know.
@@ -244,37 +267,20 @@ impl<'a, M: Messenger> CollectiveCall<'a, M> {
     #[resumable]
     pub async fn receive_value(&mut self, member: usize) -> Result<Vec<u8>, Error> {
         let mut value = Vec::new();
-        (self.receive_checked(member, self.signature, None, |bytes| value = bytes.to_vec()))
-            .await?;
+        while !self.receive_checked(member, self.signature, None, |it| value = it.to_vec())? {
+            self.suspend().await;
+        }
         Ok(value)
     }
 
     #[inline(always)]
-    #[resumable]
-    async fn receive_checked(
+    fn receive_checked(
         &mut self,
         member: usize,
         expected: Signature,
         len: Option<usize>,
         mut read: impl FnMut(&[u8]),
-    ) -> Result<(), Error> {
-        loop {
-            match self.try_receive(member, expected, len, &mut read) {
-                Err(error) if error.would_block() => {}
-                outcome => return outcome,
-            }
-            suspend(self.messenger).await;
-        }
-    }
-
-    #[inline(always)]
-    fn try_receive(
-        &mut self,
-        member: usize,
-        expected: Signature,
-        len: Option<usize>,
-        read: &mut impl FnMut(&[u8]),
-    ) -> Result<(), Error> {
+    ) -> Result<bool, Error> {
         let pattern = Pattern {
             source: Some(self.addresses()(member).rank),
             tag: Some(self.id.sequence),
@@ -293,8 +299,11 @@ impl<'a, M: Messenger> CollectiveCall<'a, M> {
             sequence: self.id.sequence as u32,
             signature: self.signature.0,
         };
-        self.messenger.receive(&pattern, describe, check)?;
-        outcome
+        match self.messenger.receive(&pattern, describe, check) {
+            Ok(()) => outcome.map(|()| true),
+            Err(error) if error.would_block() => Ok(false),
+            Err(error) => Err(error),
+        }
     }
 }
 

@@ -26,7 +26,7 @@ const DIGEST_BYTES: usize = size_of::<u64>();
 #[inline(always)]
 pub(super) fn suits(
     call: &CollectiveCall<'_, impl Messenger>,
-    operation: Operation,
+    operation: &Operation,
     receive: &impl Blocks,
 ) -> bool {
     let total = || (0..call.size()).map(|it| receive.bytes(it)).sum::<usize>();
@@ -51,6 +51,7 @@ pub(super) async fn run(
 ) -> Result<(), Error> {
     let own = Piece::of(send, 0, 0, usize::MAX).expect("a block has a first piece");
     check_own_block(call, &own, receive, call.rank())?;
+    call.combine_blocks();
     let all = match kind {
         Call::Allgather => allgather_tree(call, send, receive).await?,
         _ => alltoall_transposed(call, own, send).await?,
@@ -73,14 +74,14 @@ async fn allgather_tree(
 ) -> Result<Vec<u8>, Error> {
     let (rank, size) = (call.rank(), call.size());
     let length = |from, to: usize| (from..to.min(size)).map(|it| receive.bytes(it)).sum();
+    let total = length(0, size);
     let piece = |len| Piece {
         element: receive.element(),
-        block_bytes: len,
+        block_bytes: total,
         at: 0,
         len,
     };
     let Funnel { sources, parent } = call.funnel();
-    let total = length(0, size);
     let mut all = Vec::with_capacity(total + DIGEST_BYTES);
     all.resize(send.bytes(0), 0);
     send.read(0, 0, &mut all);
@@ -95,8 +96,7 @@ async fn allgather_tree(
     let mut hasher = DefaultHasher::new();
     (0..size).for_each(|block| receive.bytes(block).hash(&mut hasher));
     let digest = hasher.finish().to_ne_bytes();
-    let (tree, mut whole) = (call.tree(0), piece(total));
-    whole.len += DIGEST_BYTES;
+    let (tree, whole) = (call.tree(0), piece(total + DIGEST_BYTES));
     match tree.parent {
         Some(parent) => (call.receive(parent, &whole, |it| it.clone_into(&mut all))).await?,
         None => all.extend(digest),

@@ -16,7 +16,11 @@ pub(super) const BARRIER: Signature = Signature::of(Call::Barrier, 0, None);
 
 /// What the members of a call must agree on.
 #[inline(always)]
-pub(super) fn signature(operation: Operation, has_function: bool, send: &impl Blocks) -> Signature {
+pub(super) fn signature(
+    operation: &Operation,
+    has_function: bool,
+    send: &impl Blocks,
+) -> Signature {
     let is_built_in = operation.call.reduces() && !has_function && !operation.is_deferred;
     let reduction = is_built_in.then_some(operation.reduction);
     let signature = Signature::of(operation.call, operation.root, reduction);
@@ -48,7 +52,8 @@ pub async fn barrier_on(
 pub async fn run_on(
     messenger: &mut impl Messenger,
     team: &Team,
-    (id, operation): (CallId, Operation),
+    id: CallId,
+    operation: &Operation,
     mut function: Option<&mut dyn Function>,
     send: &impl Blocks,
     receive: &mut impl Blocks,
@@ -73,8 +78,8 @@ pub async fn run_on(
         return boxed(hierarchy.reduce(call, operation, function, send, receive)).await;
     }
     match kind {
-        Call::Bcast if call.rank() == root => broadcast_from(call, send).await,
-        Call::Bcast => broadcast(call, root, receive).await,
+        Call::Bcast if call.rank() == root => boxed(broadcast_from(call, send)).await,
+        Call::Bcast => boxed(broadcast(call, root, receive)).await,
         _ if kind.reduces() => boxed(reduce::run(call, operation, function, send, receive)).await,
         _ if combined::suits(call, operation, receive) => {
             boxed(combined::run(call, kind, send, receive)).await

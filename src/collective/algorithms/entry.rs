@@ -23,7 +23,8 @@ pub async fn barrier(guard: &mut EndpointGuard<'_>, id: CallId) -> Result<(), Er
 #[resumable]
 pub async fn run(
     guard: &mut EndpointGuard<'_>,
-    (id, operation): (CallId, Operation),
+    id: CallId,
+    operation: &Operation,
     function: Option<&mut dyn Function>,
     send: &impl Blocks,
     receive: &mut impl Blocks,
@@ -32,7 +33,7 @@ pub async fn run(
         guard.borrow_team(id.context, id.sequence)?,
         function.is_some(),
     );
-    let outcome = run_on(guard, &team, (id, operation), function, send, receive).await;
+    let outcome = run_on(guard, &team, id, operation, function, send, receive).await;
     let signature = || signature(operation, has_function, send);
     conclude(guard, team, id, signature, outcome)
 }
@@ -42,7 +43,8 @@ pub async fn run(
 #[resumable]
 pub async fn run_in_place(
     guard: &mut EndpointGuard<'_>,
-    (id, mut operation): (CallId, Operation),
+    id: CallId,
+    operation: &mut Operation,
     function: Option<&mut dyn Function>,
     send: &impl Blocks,
     receive: &mut impl Blocks,
@@ -50,11 +52,11 @@ pub async fn run_in_place(
     if operation.overlap == Overlap::None
         || operation.overlap == Overlap::Whole && operation.call.reduces()
     {
-        return boxed(run(guard, (id, operation), function, send, receive)).await;
+        return boxed(run(guard, id, operation, function, send, receive)).await;
     }
     let copy = guard.unlocked(|| Snapshot::of(send))?;
     operation.overlap = Overlap::None;
-    boxed(run(guard, (id, operation), function, &copy, receive)).await
+    boxed(run(guard, id, operation, function, &copy, receive)).await
 }
 
 /// Runs a Reduce, an Allreduce or else a Scan of values of any length. They stay in rank order, so

@@ -71,7 +71,7 @@ impl<'a> Hierarchy<'a> {
     pub async fn reduce(
         self,
         call: &mut CollectiveCall<'_, impl Messenger>,
-        operation: Operation,
+        operation: &Operation,
         mut function: Option<&mut dyn Function>,
         send: &impl Blocks,
         receive: &mut impl Blocks,
@@ -82,13 +82,13 @@ impl<'a> Hierarchy<'a> {
         }
         let mut among_leaders = Operation {
             root: self.root,
-            ..operation
+            ..*operation
         };
         if self.local.len() == 1 {
             let leaders = &mut call.among(Scope::Leaders, &self.leaders);
             return reduce::run(
                 leaders,
-                among_leaders,
+                &among_leaders,
                 reborrow(&mut function),
                 send,
                 receive,
@@ -104,12 +104,12 @@ impl<'a> Hierarchy<'a> {
         let bytes = send.bytes(0) * usize::from(self.is_leader);
         let mut partial = Snapshot::of_zeros(send.element(), bytes)?;
         let local = &mut call.among(Scope::Host, self.local);
-        reduce::run(local, in_host, reborrow(&mut function), send, &mut partial).await?;
+        reduce::run(local, &in_host, reborrow(&mut function), send, &mut partial).await?;
         if self.is_leader {
             let leaders = &mut call.among(Scope::Leaders, &self.leaders);
             reduce::run(
                 leaders,
-                among_leaders,
+                &among_leaders,
                 reborrow(&mut function),
                 &partial,
                 receive,

@@ -3,7 +3,7 @@
 //! Every algorithm adds in pairs: it splits the members at the largest power of two below their
 //! count, and so on. So the result has the same bits on every member, at any length and in every run.
 
-use std::iter::{empty, once};
+use std::iter::once;
 
 use super::broadcast::broadcast;
 use super::call::{CollectiveCall, FEW_MEMBERS, check_own_block};
@@ -31,7 +31,7 @@ const MEMBERS_PER_TREE_PIECE: usize = 16;
 #[resumable]
 pub(super) async fn run<'r>(
     call: &'r mut CollectiveCall<'_, impl Messenger>,
-    operation: Operation,
+    operation: &Operation,
     function: Option<&'r mut dyn Function>,
     send: &'r impl Blocks,
     receive: &'r mut impl Blocks,
@@ -54,6 +54,7 @@ pub(super) async fn run<'r>(
         send,
         receive,
         is_aliased: operation.overlap == Overlap::Whole,
+        is_in_place: false,
         scratch: Vec::new(),
     };
     // A function costs more than a kernel, so two members share the work on long operands.
@@ -62,8 +63,8 @@ pub(super) async fn run<'r>(
     match kind {
         Call::Allreduce if is_direct => boxed(allreduce_direct(reducer)).await,
         Call::Reduce if is_direct => boxed(reduce_linear(reducer, operation.root)).await,
-        Call::Allreduce => boxed(reduce_many(reducer, None)).await,
-        Call::Reduce => boxed(reduce_many(reducer, Some(operation.root))).await,
+        Call::Allreduce => reduce_many(reducer, None).await,
+        Call::Reduce => reduce_many(reducer, Some(operation.root)).await,
         Call::ReduceScatter => boxed(reduce_scatter_direct(reducer)).await,
         _ => boxed(scan_chain(reducer)).await,
     }
@@ -84,10 +85,14 @@ async fn reduce_many(
     };
     match root {
         _ if reducer.send.bytes(0) > tree_pieces * PIECE_BYTES => {
-            reduce_scatter_gather(reducer, root).await
+            boxed(reduce_scatter_gather(reducer, root)).await
         }
-        Some(root) if is_flat => reduce_linear(reducer, root).await,
-        _ => reduce_tree(reducer, root).await,
+        Some(root) if is_flat => boxed(reduce_linear(reducer, root)).await,
+        Some(_) => boxed(reduce_tree(reducer, root)).await,
+        None => {
+            boxed(reduce_tree(reducer, None)).await?;
+            boxed(broadcast(reducer.call, 0, reducer.receive)).await
+        }
     }
 }
 
@@ -100,7 +105,7 @@ async fn allreduce_direct(
     let all = Sources::in_a_row(0, reducer.call.size());
     for piece in pieces(reducer.send, reducer.call.exchange_piece_bytes()) {
         reducer.contribute(reducer.call.others(), 0, &piece).await?;
-        reducer.fold(all, (0, &piece), empty(), true).await?;
+        reducer.fold(&all, 0, &piece, true).await?;
     }
     Ok(())
 }
@@ -114,14 +119,14 @@ async fn reduce_linear(
     let all = Sources::in_a_row(0, reducer.call.size());
     for piece in pieces(reducer.send, PIECE_BYTES) {
         match reducer.call.rank() == root {
-            true => reducer.fold(all, (0, &piece), empty(), true).await?,
+            true => reducer.fold(&all, 0, &piece, true).await?,
             false => reducer.contribute(once(root), 0, &piece).await?,
         }
     }
     Ok(())
 }
 
-/// The operands are folded on their way to the first member, which passes the result on.
+/// The operands are folded on their way to the first member, which passes the result to any root.
 #[resumable]
 async fn reduce_tree(
     reducer: &mut Reducer<'_, '_, impl Messenger, impl Blocks, impl Blocks>,
@@ -132,14 +137,12 @@ async fn reduce_tree(
     let next = parent.or(root.filter(|root| *root != 0)).into_iter();
     for piece in pieces(reducer.send, most) {
         if sources.count == 1 {
-            reducer.contribute(next.clone(), 0, &piece).await?;
+            boxed(reducer.contribute(next.clone(), 0, &piece)).await?;
         } else {
             let keeps = root.is_none_or(|root| root == rank && rank == 0);
-            (reducer.fold(sources, (0, &piece), next.clone(), keeps)).await?;
+            reducer.fold(&sources, 0, &piece, keeps).await?;
+            boxed(reducer.pass_on(next.clone(), &piece)).await?;
         }
-    }
-    if root.is_none() {
-        return broadcast(reducer.call, 0, reducer.receive).await;
     }
     for piece in pieces(reducer.send, most).filter(|_| root == Some(rank) && rank != 0) {
         let write = |bytes: &[u8]| reducer.receive.write(0, piece.at, bytes);
@@ -178,7 +181,8 @@ async fn reduce_scatter_gather(
         if let Some((_, piece)) = shares.clone().find(|it| it.0 == rank) {
             let others = reducer.call.others().filter(move |it| is_receiver(*it));
             let all = Sources::in_a_row(0, size);
-            (reducer.fold(all, (0, &piece), others, is_receiver(rank))).await?;
+            reducer.fold(&all, 0, &piece, is_receiver(rank)).await?;
+            boxed(reducer.pass_on(others, &piece)).await?;
         }
         for (owner, piece) in shares.filter(|it| it.0 != rank && is_receiver(rank)) {
             let write = |bytes: &[u8]| reducer.receive.write(0, piece.at, bytes);

@@ -1,6 +1,6 @@
 //! Reduce_scatter.
 
-use std::iter::{empty, once};
+use std::iter::once;
 
 use super::reducer::Reducer;
 use super::resumable;
@@ -31,7 +31,7 @@ pub(super) async fn reduce_scatter_direct(
         }
         if let Some(piece) = Piece::of(reducer.send, rank, at, most) {
             let all = Sources::in_a_row(0, size);
-            reducer.fold(all, (rank, &piece), empty(), true).await?;
+            reducer.fold(&all, rank, &piece, true).await?;
         }
         at += most;
     }

@@ -37,6 +37,8 @@ pub(super) struct Reducer<'r, 'a, M, S, R> {
     pub receive: &'r mut R,
     /// Whether both buffers are the same block.
     pub is_aliased: bool,
+    /// Whether the result of the latest fold is built in the receive buffer.
+    pub is_in_place: bool,
     /// Room for a stack of partial results, each of one piece.
     pub scratch: Vec<u8>,
 }
@@ -81,83 +83,104 @@ impl<M: Messenger, S: Blocks, R: Blocks> Reducer<'_, '_, M, S, R> {
             .await
     }
 
-    /// Folds the operands of the sources in pairs, passes the result to `others`, and if it `keeps`
-    /// it, leaves it in the receive buffer.
+    /// Folds the operands of the sources in pairs. If it `keeps` the result, that goes to the
+    /// receive buffer.
     #[inline(always)]
     #[resumable]
     pub async fn fold(
         &mut self,
-        sources: Sources,
-        (block, piece): (usize, &Piece),
-        others: impl Iterator<Item = usize> + Clone,
+        sources: &Sources,
+        block: usize,
+        piece: &Piece,
         keeps: bool,
     ) -> Result<(), Error> {
-        let (rank, count) = (self.call.rank(), sources.count);
-        let is_own = move |nth| nth < count && sources.member(nth) == rank;
+        let rank = self.call.rank();
         // The bottom of the stack is the receive buffer, unless that would overwrite an operand.
-        let in_place = keeps
+        self.is_in_place = keeps
             && self.receive.is_plain()
             && !self.has_function()
-            && (!self.is_aliased || is_own(0) || is_own(1));
+            && (!self.is_aliased || sources.is_at(0, rank) || sources.is_at(1, rank));
         let height = if sources.is_binomial {
             1
         } else {
-            count.ilog2().max(1)
+            sources.count.ilog2().max(1)
         };
-        if !in_place || height > 1 {
+        if !self.is_in_place || height > 1 {
             self.scratch.resize(height as usize * piece.len, 0);
         }
-        let mut depth = 0;
-        for nth in 0..count {
-            let is_paired = nth < 2 || !sources.is_binomial;
-            let opens = nth == 0 || is_paired && nth % 2 == 0 && nth + 1 < count;
-            let closes = is_paired && nth % 2 == 1;
-            let role = match opens {
-                true if is_own(nth + 1) => Role::BeforeOwn,
-                true => Role::Start,
-                false if closes && is_own(nth - 1) => Role::AfterOwn,
-                false => Role::Add,
-            };
-            depth += usize::from(opens);
-            let member = sources.member(nth);
-            if member != rank || !(closes || opens && count > 1) {
-                let (call, mut stack) = self.split(block, piece, in_place);
-                if member == rank {
-                    stack.add_own(depth - 1, role);
-                } else {
-                    let add = move |bytes: &[u8]| stack.add(depth - 1, role, bytes);
-                    call.receive(member, piece, add).await?;
-                }
-                if role != Role::Start {
-                    self.apply_function(depth - 1, piece.len)?;
-                }
+        let (mut nth, mut depth) = (0, 0);
+        while nth < sources.count {
+            match self.take_operand(sources, (nth, depth), block, piece)? {
+                Some(next) => (nth, depth) = (nth + 1, next),
+                None => self.call.suspend().await,
             }
-            // A partial result of 2^k operands joins the one below it, if that has as many.
-            let due = match closes {
-                _ if nth + 1 == count => 1,
-                true => (nth + 1).count_ones() as usize,
-                false => depth,
-            };
-            while depth > due {
-                depth -= 1;
-                self.split(block, piece, in_place).1.merge(depth);
+        }
+        if keeps && !self.is_in_place {
+            self.receive.write(0, piece.at, &self.scratch[..piece.len]);
+        }
+        Ok(())
+    }
+
+    /// Sends the result of the last fold.
+    #[inline(always)]
+    #[resumable]
+    pub async fn pass_on(
+        &mut self,
+        members: impl Iterator<Item = usize> + Clone,
+        piece: &Piece,
+    ) -> Result<(), Error> {
+        let (receive, scratch) = (self.is_in_place.then_some(&*self.receive), &self.scratch);
+        let result = move |from, into: &mut [u8], stores| match receive {
+            Some(receive) => receive.read_with(0, piece.at + from, into, stores),
+            None => scratch.read_with(from, into, stores),
+        };
+        self.call.send(members, piece, &result).await
+    }
+
+    /// Adds an operand to a stack of this depth, and gives the new depth. None if the call must be
+    /// suspended first.
+    #[inline(always)]
+    fn take_operand(
+        &mut self,
+        sources: &Sources,
+        (nth, depth): (usize, usize),
+        block: usize,
+        piece: &Piece,
+    ) -> Result<Option<usize>, Error> {
+        let (rank, count, member) = (self.call.rank(), sources.count, sources.member(nth));
+        let is_paired = nth < 2 || !sources.is_binomial;
+        let opens = nth == 0 || is_paired && nth % 2 == 0 && nth + 1 < count;
+        let closes = is_paired && nth % 2 == 1;
+        let role = match opens {
+            true if sources.is_at(nth + 1, rank) => Role::BeforeOwn,
+            true => Role::Start,
+            false if closes && sources.is_at(nth - 1, rank) => Role::AfterOwn,
+            false => Role::Add,
+        };
+        let mut depth = depth + usize::from(opens);
+        if member != rank || !(closes || opens && count > 1) {
+            let (call, mut stack) = self.split(block, piece);
+            if member == rank {
+                stack.add_own(depth - 1, role);
+            } else if !call.try_receive(member, piece, |it| stack.add(depth - 1, role, it))? {
+                return Ok(None);
+            }
+            if role != Role::Start {
                 self.apply_function(depth - 1, piece.len)?;
             }
         }
-        let Reducer {
-            call,
-            receive,
-            scratch,
-            ..
-        } = self;
-        if keeps && !in_place {
-            receive.write(0, piece.at, &scratch[..piece.len]);
-        }
-        let result = |from, into: &mut [u8], stores| match in_place {
-            true => receive.read_with(0, piece.at + from, into, stores),
-            false => scratch.read_with(from, into, stores),
+        // A partial result of 2^k operands joins the one below it, if that has as many.
+        let due = match closes {
+            _ if nth + 1 == count => 1,
+            true => (nth + 1).count_ones() as usize,
+            false => depth,
         };
-        call.send(others, piece, &result).await
+        while depth > due {
+            depth -= 1;
+            self.split(block, piece).1.merge(depth);
+            self.apply_function(depth - 1, piece.len)?;
+        }
+        Ok(Some(depth))
     }
 
     #[inline(always)]
@@ -177,14 +200,13 @@ impl<'r, 'a, M, S, R> Reducer<'r, 'a, M, S, R> {
         &'s mut self,
         block: usize,
         piece: &'s Piece,
-        in_place: bool,
     ) -> (&'s mut CollectiveCall<'a, M>, Stack<'s, 'r, S, R>) {
         let stack = Stack {
             operator: &mut self.operator,
-            own: (!(in_place && self.is_aliased)).then_some(self.send),
+            own: (!(self.is_in_place && self.is_aliased)).then_some(self.send),
             block,
             piece,
-            bottom: in_place.then_some(self.receive),
+            bottom: self.is_in_place.then_some(self.receive),
             scratch: &mut self.scratch,
         };
         (self.call, stack)

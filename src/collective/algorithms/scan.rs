@@ -18,7 +18,8 @@ pub(super) async fn scan_chain(
     let sources = Sources::in_a_row(rank.saturating_sub(1), rank.min(1) + 1);
     for piece in pieces(reducer.send, reducer.piece_bytes(PIECE_BYTES)) {
         let successor = rank + 1..size.min(rank + 2);
-        reducer.fold(sources, (0, &piece), successor, true).await?;
+        reducer.fold(&sources, 0, &piece, true).await?;
+        reducer.pass_on(successor, &piece).await?;
     }
     Ok(())
 }

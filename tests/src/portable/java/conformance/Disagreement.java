@@ -16,7 +16,8 @@ public final class Disagreement {
   public enum Case {
     BCAST_SHORTER, BCAST_LONGER, BCAST_TYPE, BCAST_ROOT, GATHER_SHORTER, GATHER_ROOT,
     SCATTER_LONGER, ALLGATHER_TYPE, ALLTOALLV_SHORTER, REDUCE_ROOT, REDUCE_LONGER, ALLREDUCE_EMPTY,
-    ALLREDUCE_TYPE, ALLREDUCE_OPERATION, REDUCE_SCATTER_SHORTER, SCAN_SHORTER, ALLREDUCE_BARRIER
+    ALLREDUCE_TYPE, ALLREDUCE_OPERATION, REDUCE_SCATTER_SHORTER, SCAN_SHORTER, ALLREDUCE_BARRIER,
+    ALLGATHERV_HUGE, ALLGATHERV_SWAPPED
   }
 
   private Disagreement() {}
@@ -38,11 +39,28 @@ public final class Disagreement {
     int root = fault.equals("ROOT") ? size - 1 : 0;
     if (fault.equals("BARRIER")) {
       world.Barrier();
+    } else if (name.startsWith("ALLGATHERV")) {
+      allgatherv(fault);
     } else {
       call(name.substring(0, name.lastIndexOf('_')), kind, count, root, fault.equals("OPERATION"));
     }
     world.Barrier();
     MPI.Finalize();
+  }
+
+  /** The faults concern other ranks' blocks, and the second keeps the total. */
+  private static void allgatherv(String fault) {
+    int size = MPI.COMM_WORLD.Size();
+    int[] counts = new int[size];
+    Arrays.setAll(counts, i -> i + 1);
+    int own = counts[MPI.COMM_WORLD.Rank()];
+    if (!fault.isEmpty()) {
+      counts[0] = fault.equals("HUGE") ? 9000 : 2;
+      counts[1] = size > 2 ? 1 : own;
+    }
+    int[] places = Arrays.stream(Suite.upTo(size)).map(i -> i * 9000).toArray();
+    MPI.COMM_WORLD.Allgatherv(
+        new int[own], 0, own, MPI.INT, new int[size * 9000], 0, counts, places, MPI.INT);
   }
 
   /** Every rank sends ones, so whatever a call claims to deliver is known. */

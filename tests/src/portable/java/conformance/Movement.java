@@ -30,6 +30,14 @@ final class Movement extends Suite {
     void make(Intracomm comm, Side send, Side receive, int root);
   }
 
+  public void countsMayBeOverwrittenByTheResult() {
+    int[] counts = new int[size];
+    Arrays.fill(counts, 1);
+    int[] places = IntStream.range(0, size).map(member -> size - 1 - member).toArray();
+    world.Allgatherv(ints(10 + rank), 0, 1, MPI.INT, counts, 0, counts, places, MPI.INT);
+    equal(Arrays.stream(places).map(member -> 10 + member).toArray(), counts, "the result");
+  }
+
   public void barrierWaitsForTheLastRank() throws InterruptedException {
     for (int late = 0; late < size; late++) {
       if (rank == late) {

@@ -41,6 +41,31 @@ public final class Stalls extends Checks {
     listener.join();
   }
 
+  /** Rank 0 waits for a message behind rank 1's data, while rank 2 keeps it company. */
+  public void heartbeats() throws InterruptedException {
+    int[] beat = new int[200];
+    if (rank == 0) {
+      while (world.Recv(beat, 0, beat.length, MPI.INT, MPI.ANY_SOURCE, OTHER).source != 1) {
+        Thread.onSpinWait();
+      }
+      receiveStamped(new int[LENGTHS[0]], 7, 1, DATA);
+      sendInt(0, 2, OTHER);
+      while (world.Recv(beat, 0, beat.length, MPI.INT, 2, MPI.ANY_TAG).tag != DATA) {
+        Thread.onSpinWait();
+      }
+    } else if (rank == 1) {
+      world.Send(stamp(new int[LENGTHS[0]], 7), 0, LENGTHS[0], MPI.INT, 0, DATA);
+      sendInt(0, 0, OTHER);
+    } else if (rank == 2) {
+      Request stop = world.Irecv(new int[1], 0, 1, MPI.INT, 0, OTHER);
+      while (stop.Test() == null) {
+        world.Send(beat, 0, beat.length, MPI.INT, 0, OTHER);
+        Thread.sleep(100);
+      }
+      sendInt(0, 0, DATA);
+    }
+  }
+
   public void isendsThenBarrier() {
     for (int length : LENGTHS) {
       Request[] requests = isendAll(length);

@@ -88,8 +88,12 @@ final class Buffers {
         upTo(bytes, 1).get(0);
       }
     } catch (IllegalStateException e) {
-      throw new MessagingException("the ByteBuffer's Arena is closed; close it after the call");
+      throw closedArena();
     }
+  }
+
+  static MessagingException closedArena() {
+    return new MessagingException("the ByteBuffer's Arena is closed; close it after the call");
   }
 
   /** Returns the buffer, or a view of it whose limit is at least {@code end}. */

@@ -217,7 +217,11 @@ final class Staging {
     } else if (buffer instanceof short[] values) {
       shorts.get(at >> 1, values, to, count);
     } else if (buffer instanceof ByteBuffer values) {
-      Buffers.upTo(values, to + count << shift).put(to << shift, bytes, at, count << shift);
+      try {
+        Buffers.upTo(values, to + count << shift).put(to << shift, bytes, at, count << shift);
+      } catch (IllegalStateException e) {
+        throw Buffers.closedArena();
+      }
     } else {
       for (int i = 0; i < count; i++) {
         ((boolean[]) buffer)[to + i] = bytes.get(at + i) != 0;

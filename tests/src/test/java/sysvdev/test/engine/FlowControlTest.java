@@ -40,6 +40,7 @@ class FlowControlTest {
   void programsThatRelyOnBufferingFinish(Front front) {
     pass(quick(Stalls.class, "pollingRing").on(front),
         quick(Stalls.class, "threadedRing").on(front),
+        quick(Stalls.class, "heartbeats").ranks(3).on(front),
         quick(Stalls.class, "ring", "isendsThenBarrier", "answerBehindData").ranks(3).on(front));
   }
 

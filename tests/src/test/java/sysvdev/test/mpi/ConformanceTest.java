@@ -72,6 +72,13 @@ public class ConformanceTest {
     disagree(disagreement, 3, disagreement.ordinal() % 2 == 0 ? 4 : 50_000);
   }
 
+  /** There short blocks travel together, which each rank decides by its own counts. */
+  @ParameterizedTest
+  @EnumSource(names = {"ALLGATHERV_HUGE", "ALLGATHERV_SWAPPED"})
+  public void disagreementIsReportedAmongMany(Disagreement.Case disagreement) {
+    disagree(disagreement, 7, 1).assertErr("matching counts");
+  }
+
   @ParameterizedTest
   @EnumSource(Disagreement.Case.class)
   @Tag("soak")
@@ -83,13 +90,14 @@ public class ConformanceTest {
     }
   }
 
-  private void disagree(Disagreement.Case disagreement, int ranks, int length) {
+  private Result disagree(Disagreement.Case disagreement, int ranks, int length) {
     Result result = run(Job.of(Disagreement.class).ranks(ranks).args(disagreement, length)
         .deadline(Duration.ofSeconds(30)));
     result.assertFailure().assertErr("mpi.MPIException", "rank ");
     String call = disagreement.name().substring(0, disagreement.name().indexOf('_'));
     assertTrue(result.err().toUpperCase(Locale.ROOT).contains(call), result::toString);
     assertFalse(result.out().contains(Disagreement.WRONG_DATA), result::toString);
+    return result;
   }
 
   /** Stderr would mention a message that a check left unreceived. */
