@@ -1,11 +1,12 @@
 //! Chooses the algorithm of a call on buffers.
 
+use super::barrier::barrier;
 use super::broadcast::{broadcast, broadcast_from};
 use super::call::CollectiveCall;
 use super::exchange::exchange_direct;
 use super::hierarchy::{Hierarchy, reborrow};
-use super::{barrier as barriers, combined, reduce};
 use super::{boxed, resumable};
+use super::{combined, reduce};
 use crate::collective::blocks::Blocks;
 use crate::collective::call_id::CallId;
 use crate::collective::messenger::Messenger;
@@ -42,7 +43,7 @@ pub async fn barrier_on(
     let call = &mut CollectiveCall::new(messenger, team, id, BARRIER)?;
     match Hierarchy::of(call, 0, true) {
         Some(hierarchy) => boxed(hierarchy.barrier(call)).await,
-        None => barriers::barrier(call).await,
+        None => barrier(call).await,
     }
 }
 
