@@ -163,11 +163,14 @@ fn version_flags(version: Option<u32>) -> Vec<OsString> {
         "sysvdev.engine.*",
     ];
     let later = classes.map(|it| format!("CompileThresholdScaling,{it}::*,4.0"));
-    // Compiled into its caller, Recv needs no heap for a Status that the caller does not keep.
+    // Compiled into its caller, a receive needs no heap for a Status that the caller does not keep.
     let inlined = [
         "quiet",
         "inline,mpi.Comm::Recv",
+        "inline,mpi.Comm::Sendrecv*",
+        "inline,mpi.Comm::sendrecv",
         "inline,sysvdev.comm.Channel::recv",
+        "inline,sysvdev.comm.Channel::sendrecv",
     ];
     for command in inlined.into_iter().chain(later.iter().map(String::as_str)) {
         flags.push(format!("-XX:CompileCommand={command}").into());

@@ -360,6 +360,15 @@ public class Comm {
       Object sendbuf, int sendoffset, int sendcount, Datatype sendtype, int dest, int sendtag,
       Object recvbuf, int recvoffset, int recvcount, Datatype recvtype, int source, int recvtag)
       throws MPIException {
+    return sendrecv(
+        "Sendrecv", sendbuf, sendoffset, sendcount, sendtype, dest, sendtag,
+        recvbuf, recvoffset, recvcount, recvtype, source, recvtag);
+  }
+
+  private Status sendrecv(
+      String call,
+      Object sendbuf, int sendoffset, int sendcount, Datatype sendtype, int dest, int sendtag,
+      Object recvbuf, int recvoffset, int recvcount, Datatype recvtype, int source, int recvtag) {
     long start = Recorder.enter();
     try {
       return Communicator.usable(communicator)
@@ -367,9 +376,9 @@ public class Comm {
               sendbuf, sendoffset, sendcount, sendtype, dest, sendtag,
               recvbuf, recvoffset, recvcount, recvtype, source, recvtag, Statuses.FACTORY);
     } catch (MessagingException e) {
-      throw failure("Sendrecv", e);
+      throw failure(call, e);
     } finally {
-      Session.leave("Sendrecv", start);
+      Session.leave(call, start);
     }
   }
 
@@ -378,12 +387,9 @@ public class Comm {
       Object buf, int offset, int count, Datatype datatype,
       int dest, int sendtag, int source, int recvtag)
       throws MPIException {
-    return recorded(
-        "Sendrecv_replace",
-        on ->
-            on.sendrecv(
-                buf, offset, count, datatype, dest, sendtag,
-                buf, offset, count, datatype, source, recvtag, Statuses.FACTORY));
+    return sendrecv(
+        "Sendrecv_replace", buf, offset, count, datatype, dest, sendtag,
+        buf, offset, count, datatype, source, recvtag);
   }
 
   /** Waits for a message, and describes it without receiving it. */
