@@ -17,8 +17,8 @@ use sysvdev::endpoint::{
 use sysvdev::job::{Collective, Location, Topology};
 
 /// Half of an 8-byte ping-pong's one-way time, on cores that share a cache and on cores that do not.
-const NEAR_MICROS: f64 = 0.035;
-const FAR_MICROS: f64 = 0.15;
+const NEAR_MICROS: f64 = 0.055;
+const FAR_MICROS: f64 = 0.165;
 /// From a 1 MiB ping-pong, in which the two copies overlap.
 const MICROS_PER_BYTE: f64 = 45.0 / (1 << 20) as f64;
 

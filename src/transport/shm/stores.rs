@@ -15,7 +15,7 @@ const LEAST_BYTES: usize = 4 << 10;
 /// Each cycle of this many copies ends with samples of both kinds.
 const CYCLE: u32 = 512;
 const SAMPLES: u32 = 2;
-/// Streaming must win by this factor, since it also slows the receiver.
+/// To take over, streaming must win by this factor, since it also slows the receiver.
 const MARGIN: f32 = 1.5;
 
 #[derive(Default)]
@@ -58,8 +58,13 @@ impl StoreChoice {
         self.speeds[stores as usize] = self.speeds[stores as usize].max(speed);
         if self.copies == CYCLE {
             let [cached, streaming] = self.speeds;
+            let margin = if self.chosen == Stores::Cached {
+                MARGIN
+            } else {
+                1.0
+            };
             *self = StoreChoice::default();
-            if streaming > cached * MARGIN {
+            if streaming > cached * margin {
                 self.chosen = Stores::Streaming;
             }
         }
@@ -73,7 +78,8 @@ mod tests {
     #[test]
     fn the_choice_follows_the_best_samples_of_each_cycle() {
         let mut choice = StoreChoice::default();
-        for (cached, expected) in [(5.0, Stores::Streaming), (9.0, Stores::Cached)] {
+        let (stay, stream) = (Stores::Cached, Stores::Streaming);
+        for (cached, expected) in [(9.0, stay), (5.0, stream), (9.0, stream), (12.0, stay)] {
             for copy in 0..CYCLE {
                 // Every other sample is interrupted.
                 let luck = if copy % 2 == 0 { 1.0 } else { 0.01 };
