@@ -191,7 +191,8 @@ public final class Encodings {
     Op sum = new Op(new SumOfNaturals(), true);
     int[] box = {-1, 0};
     fails("negative operand", () -> world.Allreduce(box, 0, box, 0, 1, MPI.INT, sum));
-    fails("matching counts", () -> world.Allreduce(box, 0, box, 0, rank == 0 ? 2 : 1, MPI.INT, sum));
+    int count = rank == 0 ? 2 : 1;
+    fails("matching counts", () -> world.Allreduce(box, 0, box, 0, count, MPI.INT, sum));
     box[0] = 1;
     world.Allreduce(box, 0, box, 0, 1, MPI.INT, sum);
     equal(world.Size(), box[0]);

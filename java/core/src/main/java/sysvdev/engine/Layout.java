@@ -22,7 +22,7 @@ public final class Layout {
   /** A part of up to this many series costs less to copy than to refer to. */
   private static final int FEW_SERIES = 4;
 
-  /** Past this depth only repeated parts are referred to, so walking a layout needs little stack. */
+  /** Past this depth only repeated parts are referred to, so a walk needs little stack. */
   private static final int MAX_DEPTH = 32;
 
   private static final Layout[] NO_PARTS = {};
