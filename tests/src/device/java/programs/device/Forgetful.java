@@ -3,6 +3,8 @@ package programs.device;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
+import javax.management.JMException;
+import javax.management.ObjectName;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.Request;
@@ -89,8 +91,12 @@ public final class Forgetful {
     }
   }
 
-  private static long used() {
-    return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory()
+  /** It adds up the live objects, since ZGC counts the heap in use by pages of 2 MiB. */
+  private static long used() throws JMException {
+    String histogram = (String) ManagementFactory.getPlatformMBeanServer().invoke(
+        new ObjectName("com.sun.management:type=DiagnosticCommand"), "gcClassHistogram",
+        new Object[] {null}, new String[] {String[].class.getName()});
+    return Long.parseLong(histogram.substring(histogram.lastIndexOf(' ')).strip())
         + ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
             .mapToLong(BufferPoolMXBean::getMemoryUsed).sum();
   }
