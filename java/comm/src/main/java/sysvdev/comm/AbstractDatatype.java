@@ -1,5 +1,6 @@
 package sysvdev.comm;
 
+import sysvdev.engine.BasicType;
 import sysvdev.engine.Element;
 import sysvdev.engine.Layout;
 import sysvdev.engine.MessagingException;
@@ -17,7 +18,10 @@ public abstract class AbstractDatatype {
   /** Whether messages go straight between buffer and endpoint: all but OBJECT and PACKED do. */
   final boolean primitive;
 
-  private final boolean predefined;
+  /** What all entries are, in a datatype that counts bytes; otherwise or if they differ, null. */
+  final BasicType basic;
+
+  final boolean predefined;
 
   /** Why the datatype cannot be used, or null if it can. */
   private String defect;
@@ -32,6 +36,7 @@ public abstract class AbstractDatatype {
   protected AbstractDatatype(TypeMap map, boolean predefined) {
     this.map = map;
     this.predefined = predefined;
+    basic = map.basic();
     layout = map.layout();
     element = layout.element();
     size = layout.size();

@@ -1,5 +1,6 @@
 package sysvdev.comm;
 
+import sysvdev.engine.BasicType;
 import sysvdev.engine.Element;
 import sysvdev.engine.Layout;
 import sysvdev.engine.MessagingException;
@@ -12,6 +13,7 @@ public final class TypeMap {
   /** Null if no part has one, as in a type of markers alone. */
   private Element element;
 
+  private BasicType basic;
   private Layout.Builder builder;
   private Layout layout;
 
@@ -107,6 +109,10 @@ public final class TypeMap {
 
   public boolean hasElement() {
     return element != null;
+  }
+
+  BasicType basic() {
+    return basic;
   }
 
   public Layout layout() {

@@ -4,12 +4,34 @@ package sysvdev.engine;
 public class MessagingException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
+  private final ErrorClass errorClass;
+
   /**
-   * Creates the exception.
+   * Creates an exception of class OTHER.
    *
    * @param message what went wrong and what to do about it
    */
   public MessagingException(String message) {
+    this(ErrorClass.OTHER, message);
+  }
+
+  /**
+   * Creates the exception.
+   *
+   * @param errorClass the kind of error
+   * @param message what went wrong and what to do about it
+   */
+  public MessagingException(ErrorClass errorClass, String message) {
     super(message);
+    this.errorClass = errorClass;
+  }
+
+  /**
+   * Tells the kind of error.
+   *
+   * @return its class
+   */
+  public ErrorClass errorClass() {
+    return errorClass;
   }
 }
