@@ -2,6 +2,7 @@ package sysvdev.comm;
 
 import sysvdev.engine.BasicType;
 import sysvdev.engine.Element;
+import sysvdev.engine.ErrorClass;
 import sysvdev.engine.Layout;
 import sysvdev.engine.MessagingException;
 
@@ -59,6 +60,7 @@ public abstract class AbstractDatatype {
 
   private static MessagingException unusable(AbstractDatatype type) {
     return new MessagingException(
+        ErrorClass.TYPE,
         "the datatype " + (type == null ? "is null; pass one such as MPI.INT" : type.defect));
   }
 
@@ -75,7 +77,8 @@ public abstract class AbstractDatatype {
   /** Makes the handle unusable. Datatypes made from it and calls under way are unaffected. */
   protected final void freeHandle() {
     if (check(this).predefined) {
-      throw new MessagingException("the datatype is predefined; free only your own");
+      throw new MessagingException(
+          ErrorClass.TYPE, "the datatype is predefined; free only your own");
     }
     defect = "has been freed; free it after its last use";
   }

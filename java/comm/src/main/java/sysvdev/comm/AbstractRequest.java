@@ -2,6 +2,7 @@ package sysvdev.comm;
 
 import sysvdev.engine.Endpoint;
 import sysvdev.engine.Envelope;
+import sysvdev.engine.ErrorClass;
 import sysvdev.engine.MessagingException;
 import sysvdev.engine.WaitInterruptedException;
 
@@ -171,6 +172,7 @@ public abstract class AbstractRequest<S> {
     }
     if (envelope.cancelled() && !isCancelAsked) {
       throw new MessagingException(
+          ErrorClass.REQUEST,
           "the request has already been waited for; wait for a request once, on one thread");
     }
     return channel.finish(envelope, target, offset, count, type, statuses());

@@ -3,6 +3,7 @@ package sysvdev.comm;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import sysvdev.engine.Endpoint;
+import sysvdev.engine.ErrorClass;
 import sysvdev.engine.MessagingException;
 
 /**
@@ -36,10 +37,12 @@ public final class BufferedSends {
   void admit(long bytes) {
     synchronized (this) {
       if (capacity == DETACHED) {
-        throw new MessagingException("no buffer is attached; call MPI.Buffer_attach first");
+        throw new MessagingException(
+            ErrorClass.BUFFER, "no buffer is attached; call MPI.Buffer_attach first");
       }
       if (bytes > capacity) {
         throw new MessagingException(
+            ErrorClass.BUFFER,
             "the message takes " + bytes + " bytes, but the attached buffer has " + capacity
                 + "; attach one of Pack_size plus MPI.BSEND_OVERHEAD bytes for each message");
       }

@@ -2,6 +2,7 @@ package sysvdev.comm;
 
 import java.util.Arrays;
 import java.util.stream.IntStream;
+import sysvdev.engine.ErrorClass;
 import sysvdev.engine.MessagingException;
 
 /** A grid of ranks, in row-major order. */
@@ -18,6 +19,7 @@ public final class CartTopology implements Topology {
   static CartTopology of(Channel channel, int[] dims, boolean[] periods) {
     if (dims == null || periods == null || periods.length < dims.length) {
       throw new MessagingException(
+          ErrorClass.ARG,
           "dims is " + Arrays.toString(dims) + " and periods is " + Arrays.toString(periods)
               + "; pass an entry in both for each dimension");
     }
@@ -27,6 +29,7 @@ public final class CartTopology implements Topology {
     }
     if (size < 1 || size > channel.team.size()) {
       throw new MessagingException(
+          ErrorClass.ARG,
           "dims " + Arrays.toString(dims) + " make " + size + " nodes, but " + channel.name
               + " has " + channel.team.size() + " ranks; pass positive lengths whose product is at"
               + " most that, as Dims_create gives");
@@ -53,6 +56,14 @@ public final class CartTopology implements Topology {
     return 31 * Arrays.hashCode(dims) + Arrays.hashCode(periods);
   }
 
+  /** Returns the lower and the upper neighbour in each dimension. */
+  @Override
+  public int[] sources(int rank) {
+    return IntStream.range(0, 2 * dims.length)
+        .map(slot -> neighbour(rank, slot / 2, slot % 2 == 0 ? -1 : 1))
+        .toArray();
+  }
+
   public int[] dims() {
     return dims.clone();
   }
@@ -68,6 +79,7 @@ public final class CartTopology implements Topology {
     for (int i = 0; i < dims.length; i++) {
       if (isOutside(i, coords[i])) {
         throw new MessagingException(
+            ErrorClass.ARG,
             "coordinate " + i + " is " + coords[i] + ", and that dimension is not periodic;"
                 + " pass 0 to " + (dims[i] - 1) + ", or use Shift");
       }
@@ -83,6 +95,7 @@ public final class CartTopology implements Topology {
   private void checkEntries(String name, int entries) {
     if (entries < dims.length) {
       throw new MessagingException(
+          ErrorClass.ARG,
           name + (entries < 0 ? " is null" : " has " + entries + " entries")
               + "; pass one for each of the grid's " + dims.length + " dimensions");
     }
@@ -103,6 +116,7 @@ public final class CartTopology implements Topology {
   public int neighbour(int rank, int direction, long steps) {
     if (direction < 0 || direction >= dims.length) {
       throw new MessagingException(
+          ErrorClass.ARG,
           "the direction is " + direction + ", but the grid has " + dims.length
               + " dimensions; pass 0 to " + (dims.length - 1));
     }
@@ -154,6 +168,7 @@ public final class CartTopology implements Topology {
     }
     if (rest < 1 || open == 0 && rest > 1) {
       throw new MessagingException(
+          ErrorClass.DIMS,
           "no grid of " + nnodes + " nodes has dims " + Arrays.toString(dims)
               + "; pass 0 for each length to choose, and others whose product divides the nodes");
     }

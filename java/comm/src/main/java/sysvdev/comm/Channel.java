@@ -6,6 +6,7 @@ import sysvdev.codec.PacketHolder;
 import sysvdev.engine.Element;
 import sysvdev.engine.Endpoint;
 import sysvdev.engine.Envelope;
+import sysvdev.engine.ErrorClass;
 import sysvdev.engine.Layout;
 import sysvdev.engine.MessagingException;
 import sysvdev.engine.Team;
@@ -94,12 +95,14 @@ public class Channel {
 
   private MessagingException badRank(String role, int rank, String others) {
     return new MessagingException(
+        role.equals("root") ? ErrorClass.ROOT : ErrorClass.RANK,
         "the " + role + " is " + spell(rank, "MPI.ANY_SOURCE") + ", but " + name + " has " + size
             + (size == 1 ? " rank" : " ranks") + "; pass a rank from 0 to " + (size - 1) + others);
   }
 
   private static MessagingException badTag(int tag, String others) {
     return new MessagingException(
+        ErrorClass.TAG,
         "the tag is " + spell(tag, "MPI.ANY_TAG") + "; pass a tag of 0 or more" + others);
   }
 

@@ -1,6 +1,7 @@
 package sysvdev.comm;
 
 import java.util.Arrays;
+import sysvdev.engine.ErrorClass;
 import sysvdev.engine.MessagingException;
 
 /**
@@ -23,12 +24,22 @@ public final class CommFactory {
     return parent.collective(call, () -> split(parent, null, call, colour, key));
   }
 
+  /** Makes a communicator of the ranks on each host, ordered by key and then by rank. */
+  public static Communicator splitByHost(Communicator parent, String call, int key) {
+    int firstOnHost = 0;
+    while (!parent.endpoint.isOnThisHost(firstOnHost)) {
+      firstOnHost++;
+    }
+    return split(parent, call, firstOnHost, key);
+  }
+
   private static Communicator split(
       Communicator parent, Topology topology, String call, int colour, int key) {
     ContextExchange exchange = new ContextExchange(parent, colour, key);
     int[] wrong = exchange.ranks(rank -> exchange.first(rank) < Counts.UNDEFINED);
     if (wrong.length > 0) {
       throw new MessagingException(
+          ErrorClass.ARG,
           "rank " + wrong[0] + " passed the colour " + exchange.first(wrong[0])
               + "; pass 0 or more, or MPI.UNDEFINED");
     }
@@ -51,6 +62,7 @@ public final class CommFactory {
         isMember ? new ContextExchange(parent, insiders, Arrays.hashCode(members)) : null;
     if (outsider >= 0) {
       throw new MessagingException(
+          ErrorClass.GROUP,
           "member " + outsider + " of the group is not in " + parent.name
               + "; pass a subset of the communicator's group");
     }

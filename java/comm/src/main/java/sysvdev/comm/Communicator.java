@@ -1,6 +1,7 @@
 package sysvdev.comm;
 
 import java.util.function.Supplier;
+import sysvdev.engine.ErrorClass;
 import sysvdev.engine.MessagingException;
 import sysvdev.engine.Team;
 
@@ -58,7 +59,8 @@ public class Communicator extends Channel {
       throw Session.notOpen();
     }
     if (communicator.freed) {
-      throw new MessagingException("the communicator has been freed; free it after its last use");
+      throw new MessagingException(
+          ErrorClass.COMM, "the communicator has been freed; free it after its last use");
     }
     return communicator.inOpenSession();
   }
@@ -177,7 +179,7 @@ public class Communicator extends Channel {
   /** Releases the communicator. Requests under way still complete. */
   public void free() {
     if (predefined) {
-      throw new MessagingException(name + " is predefined; free only your own");
+      throw new MessagingException(ErrorClass.COMM, name + " is predefined; free only your own");
     }
     freed = true;
     team.free();

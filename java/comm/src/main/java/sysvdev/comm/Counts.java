@@ -1,6 +1,7 @@
 package sysvdev.comm;
 
 import sysvdev.engine.Element;
+import sysvdev.engine.ErrorClass;
 import sysvdev.engine.MessagingException;
 
 /** Checks counts, and converts a message's length between bytes, elements and items. */
@@ -12,7 +13,7 @@ public final class Counts {
 
   static int natural(String name, int value) {
     if (value < 0) {
-      throw new MessagingException(name + " is " + value + "; pass 0 or more");
+      throw new MessagingException(ErrorClass.COUNT, name + " is " + value + "; pass 0 or more");
     }
     return value;
   }
@@ -45,6 +46,7 @@ public final class Counts {
       return wanted == Element.OBJECT ? UNDEFINED : items(bytes, wanted.bytes());
     }
     throw new MessagingException(
+        ErrorClass.TYPE,
         "the message is of " + sent + ", but the datatype of " + wanted
             + "; pass the datatype that was sent");
   }

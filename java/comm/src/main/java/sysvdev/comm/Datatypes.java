@@ -1,6 +1,7 @@
 package sysvdev.comm;
 
 import sysvdev.engine.Element;
+import sysvdev.engine.ErrorClass;
 import sysvdev.engine.MessagingException;
 
 /** Derives type maps from datatypes. Arguments that do not count items count elements. */
@@ -84,7 +85,8 @@ public final class Datatypes {
 
   private static void checkBlocks(int[] lengths, int[] displacements) {
     if (lengths == null) {
-      throw new MessagingException("blocklengths is null; pass one entry for each block");
+      throw new MessagingException(
+          ErrorClass.ARG, "blocklengths is null; pass one entry for each block");
     }
     checkEntries(
         "displacements", displacements == null ? -1 : displacements.length, lengths.length);
@@ -96,6 +98,7 @@ public final class Datatypes {
   private static void checkEntries(String name, int entries, int blocks) {
     if (entries < blocks) {
       throw new MessagingException(
+          ErrorClass.ARG,
           name + (entries < 0 ? " is null" : " has " + entries + " entries")
               + "; pass one for each of the " + blocks + " block lengths");
     }

@@ -1,6 +1,7 @@
 package sysvdev.comm;
 
 import java.util.Arrays;
+import sysvdev.engine.ErrorClass;
 import sysvdev.engine.MessagingException;
 
 /** A graph whose nodes are ranks. */
@@ -18,10 +19,11 @@ public final class GraphTopology implements Topology {
   /** Checks that a graph is well formed and fits the ranks of a communicator. */
   static GraphTopology of(Channel channel, int[] index, int[] edges) {
     if (index == null || edges == null) {
-      throw new MessagingException("index or edges is null; pass both arrays");
+      throw new MessagingException(ErrorClass.ARG, "index or edges is null; pass both arrays");
     }
     if (index.length > channel.team.size()) {
       throw new MessagingException(
+          ErrorClass.ARG,
           "the graph has " + index.length + " nodes, but " + channel.name + " has "
               + channel.team.size() + " ranks; pass a smaller graph, or start more ranks");
     }
@@ -29,12 +31,14 @@ public final class GraphTopology implements Topology {
     for (int node = 0; node < index.length; node++) {
       if (index[node] < edge || index[node] > edges.length) {
         throw new MessagingException(
+            ErrorClass.ARG,
             "index[" + node + "] is " + index[node] + "; pass running totals of the nodes'"
                 + " neighbours, here from " + edge + " to " + edges.length);
       }
       for (; edge < index[node]; edge++) {
         if (edges[edge] < 0 || edges[edge] >= index.length) {
           throw new MessagingException(
+              ErrorClass.ARG,
               "edges[" + edge + "] is " + edges[edge] + "; pass nodes from 0 to "
                   + (index.length - 1));
         }
@@ -64,6 +68,11 @@ public final class GraphTopology implements Topology {
 
   public int[] edges() {
     return edges.clone();
+  }
+
+  @Override
+  public int[] sources(int rank) {
+    return neighbours(rank);
   }
 
   /** Returns the neighbours of a rank of the graph. */

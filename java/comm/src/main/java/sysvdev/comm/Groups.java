@@ -3,6 +3,7 @@ package sysvdev.comm;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.stream.IntStream;
+import sysvdev.engine.ErrorClass;
 import sysvdev.engine.MessagingException;
 
 /**
@@ -88,6 +89,7 @@ public final class Groups {
     for (int[] range : ranges) {
       if (range == null || range.length != 3 || range[2] == 0) {
         throw new MessagingException(
+            ErrorClass.ARG,
             "a range is " + Arrays.toString(range)
                 + "; pass first, last and a stride other than 0");
       }
@@ -109,7 +111,8 @@ public final class Groups {
     BitSet named = new BitSet();
     for (int rank : ranks) {
       if (named.get(check(rank, members))) {
-        throw new MessagingException("rank " + rank + " is named twice; name each rank once");
+        throw new MessagingException(
+            ErrorClass.RANK, "rank " + rank + " is named twice; name each rank once");
       }
       named.set(rank);
     }
@@ -119,6 +122,7 @@ public final class Groups {
   private static int check(int rank, int[] members) {
     if (rank < 0 || rank >= members.length) {
       throw new MessagingException(
+          ErrorClass.RANK,
           "a rank is " + rank + ", but the group has " + members.length
               + " members; pass ranks from 0 to " + (members.length - 1));
     }

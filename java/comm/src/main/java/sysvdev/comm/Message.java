@@ -5,6 +5,7 @@ import sysvdev.codec.Packet;
 import sysvdev.codec.PacketHolder;
 import sysvdev.engine.Element;
 import sysvdev.engine.Envelope;
+import sysvdev.engine.ErrorClass;
 import sysvdev.engine.MessagingException;
 
 /**
@@ -34,6 +35,7 @@ record Message(int source, UUID id, int tag, Element element, long bytes, long e
     boolean packed = element == Element.PACKED || wanted == Element.PACKED;
     if (element != wanted && !packed && envelope.bytes() > 0) {
       throw new MessagingException(
+          ErrorClass.TYPE,
           origin() + " holds " + Counts.orUndefined(elements) + " of " + element
               + ", but the receive is of " + wanted + "; use the same datatype on both sides");
     }
@@ -63,6 +65,7 @@ record Message(int source, UUID id, int tag, Element element, long bytes, long e
 
   private MessagingException truncated(long found, Items items) {
     return new MessagingException(
+        ErrorClass.TRUNCATE,
         origin() + " would be truncated: it holds " + found + " of "
             + items.type().element + ", but the receive has room for " + items.elements()
             + "; pass a larger count, which Probe and Get_count can tell");

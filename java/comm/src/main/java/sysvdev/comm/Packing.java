@@ -4,6 +4,7 @@ import sysvdev.codec.Bytes;
 import sysvdev.codec.ObjectReader;
 import sysvdev.codec.Packet;
 import sysvdev.engine.Element;
+import sysvdev.engine.ErrorClass;
 import sysvdev.engine.MessagingException;
 
 /** Pack and Unpack. Packed data is the bytes of the plain messages, one after another. */
@@ -36,6 +37,7 @@ public final class Packing {
       items.writeTo(packed);
       if (packed.size() > target.length - position) {
         throw new MessagingException(
+            ErrorClass.TRUNCATE,
             "the data takes " + packed.size() + " bytes at position " + position
                 + ", but the array has " + target.length
                 + "; pass a larger one, or an mpjbuf.Buffer, which grows");
@@ -63,6 +65,7 @@ public final class Packing {
       Object[] objects = reader.read((int) items.elements());
       if (objects.length != items.elements()) {
         throw new MessagingException(
+            ErrorClass.TRUNCATE,
             "the call asks for " + items.elements() + " objects, but " + objects.length
                 + " were packed together at position " + position
                 + "; unpack objects with the counts that they were packed with");
@@ -72,6 +75,7 @@ public final class Packing {
     }
     if (length(items) > size - position) {
       throw new MessagingException(
+          ErrorClass.TRUNCATE,
           "the call asks for " + length(items) + " bytes at position " + position
               + ", but the packed data has " + size + "; unpack no more than was packed");
     }
@@ -87,6 +91,7 @@ public final class Packing {
   private static void checkPosition(int position, int size) {
     if (position < 0 || position > size) {
       throw new MessagingException(
+          ErrorClass.ARG,
           "the position is " + position + ", but the packed data has " + size
               + " bytes; pass 0 at first, then what the previous call returned");
     }

@@ -1,5 +1,6 @@
 package sysvdev.comm;
 
+import sysvdev.engine.ErrorClass;
 import sysvdev.engine.MessagingException;
 
 /** The arguments of a send or receive that can be started many times. */
@@ -46,10 +47,12 @@ public final class PersistentTransfer {
   public void start(String call, AbstractRequest<?> request) {
     try {
       if (isFreed()) {
-        throw new MessagingException("the request has been freed; free it after its last use");
+        throw new MessagingException(
+            ErrorClass.REQUEST, "the request has been freed; free it after its last use");
       }
       if (request.isActive()) {
-        throw new MessagingException("the request is still active; Wait for it first");
+        throw new MessagingException(
+            ErrorClass.REQUEST, "the request is still active; Wait for it first");
       }
       Channel on = request.comm.inOpenSession();
       if (mode == null) {

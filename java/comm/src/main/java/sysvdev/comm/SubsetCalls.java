@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.stream.IntStream;
 import sysvdev.engine.Element;
+import sysvdev.engine.ErrorClass;
 import sysvdev.engine.MessagingException;
 import sysvdev.engine.Team;
 
@@ -72,12 +73,14 @@ final class SubsetCalls {
       }
       if (outOfStep >= 0) {
         throw new MessagingException(
+            ErrorClass.GROUP,
             "an earlier call on " + parent.name + " had a null or freed group, and rank "
                 + outOfStep + " has made another number of these calls;"
                 + " make each call on every rank, or use a clone of the communicator");
       }
       if (failed >= 0) {
         throw new MessagingException(
+            ErrorClass.GROUP,
             "rank " + failed + " of " + parent.name
                 + " passed a null or freed group; pass the same group on every rank");
       }

@@ -2,6 +2,7 @@ package sysvdev.comm;
 
 import sysvdev.engine.BasicType;
 import sysvdev.engine.Element;
+import sysvdev.engine.ErrorClass;
 import sysvdev.engine.Layout;
 import sysvdev.engine.MessagingException;
 
@@ -97,6 +98,7 @@ public final class TypeMap {
   private static long bounded(long elements) {
     if (elements != (int) elements) {
       throw new MessagingException(
+          ErrorClass.ARG,
           "the datatype's bounds reach " + elements + ", past any Java array;"
               + " use smaller counts, strides or displacements");
     }

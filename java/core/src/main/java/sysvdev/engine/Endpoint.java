@@ -153,6 +153,16 @@ public final class Endpoint {
   }
 
   /**
+   * Tells whether a rank shares memory with the caller.
+   *
+   * @param peer a rank
+   * @return true if it is on this host
+   */
+  public boolean isOnThisHost(int peer) {
+    return inboxes.isOnThisHost(peer);
+  }
+
+  /**
    * Looks a rank up.
    *
    * @param id a UUID

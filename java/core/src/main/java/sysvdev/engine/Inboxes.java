@@ -86,6 +86,10 @@ final class Inboxes {
     return peers.length / PEER_WORDS;
   }
 
+  boolean isOnThisHost(int rank) {
+    return peers[PEER_WORDS * rank + PEER_INBOX] != REMOTE_INBOX;
+  }
+
   UUID id(int rank) {
     UUID id = ids[rank];
     if (id == null) {
