@@ -11,7 +11,6 @@ mod blocks;
 mod call_id;
 mod failure;
 mod funnel;
-mod kernel;
 mod messenger;
 mod operation;
 mod piece;

@@ -1,7 +1,7 @@
 //! What a member asks of a collective.
 
-use crate::datatype::Reduction;
-use crate::endpoint::{Call, Error};
+use crate::datatype::{Element, Kernel, Reduction};
+use crate::endpoint::{Call, Error, Fault, constant};
 
 /// A collective on buffers. `root` and `reduction` are 0 and `Max` where they do not apply.
 #[derive(Clone, Copy)]
@@ -15,6 +15,31 @@ pub struct Operation {
     /// In an Allreduce of two members by a function, this one only wants both short operands. It
     /// applies the function itself, which saves the way back into its language.
     pub is_deferred: bool,
+}
+
+impl Operation {
+    /// Fails if the reduction is not defined on a block of this element and length.
+    #[inline(always)]
+    pub(super) fn kernel(&self, element: Element, bytes: usize) -> Result<Kernel, Error> {
+        let reduction = self.reduction;
+        let on_pairs = matches!(reduction, Reduction::MaxLoc | Reduction::MinLoc);
+        let refusal = |why| refusal(reduction, element, why);
+        match Kernel::of_element(element, reduction) {
+            Some(_) if on_pairs && !bytes.is_multiple_of(2 * element.bytes()) => Err(refusal(
+                " but on pairs; use a datatype such as MPI.INT2 or MPI.DOUBLE2",
+            )),
+            Some(kernel) => Ok(kernel),
+            None => Err(refusal(
+                "; choose another operation, or make an Op of your own",
+            )),
+        }
+    }
+}
+
+#[cold]
+fn refusal(reduction: Reduction, element: Element, why: &str) -> Error {
+    let (reduction, element) = (constant(reduction), constant(element));
+    Fault::Collective(format!("{reduction} is not defined on {element}{why}")).into()
 }
 
 /// What the send and receive buffers have in common.

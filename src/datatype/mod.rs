@@ -1,15 +1,19 @@
-//! Element types, the layouts of derived datatypes, and copies.
+//! Element types, the layouts of derived datatypes, copies, and the built-in operations.
 
+mod basic_type;
 mod block_table;
 pub mod copy;
 mod element;
+mod kernel;
 mod layout;
 mod packing;
 mod reduction;
 mod series;
 
+pub use basic_type::BasicType;
 pub use block_table::BlockTable;
 pub use element::Element;
+pub use kernel::Kernel;
 pub use layout::Layout;
 pub use packing::{Packing, STEP_BYTES, Step, relay};
 pub use reduction::Reduction;

@@ -13,7 +13,6 @@ use super::scan::scan_chain;
 use super::{boxed, resumable};
 use crate::collective::blocks::Blocks;
 use crate::collective::funnel::{Funnel, Sources};
-use crate::collective::kernel::Kernel;
 use crate::collective::messenger::Messenger;
 use crate::collective::operation::{Function, Operation, Overlap};
 use crate::collective::piece::{PIECE_BYTES, Piece, pieces};
@@ -41,7 +40,7 @@ pub(super) async fn run<'r>(
     let bytes = send.bytes(own_block);
     let operator = match function {
         Some(function) => Operator::User(function),
-        None => Operator::BuiltIn(Kernel::select(operation.reduction, send.element(), bytes)?),
+        None => Operator::BuiltIn(operation.kernel(send.element(), bytes)?),
     };
     if let Some(piece) = Piece::of(send, own_block, 0, 0)
         && (kind != Call::Reduce || rank == operation.root)

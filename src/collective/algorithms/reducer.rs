@@ -4,10 +4,10 @@ use super::call::CollectiveCall;
 use super::resumable;
 use crate::collective::blocks::{Blocks, Part};
 use crate::collective::funnel::Sources;
-use crate::collective::kernel::Kernel;
 use crate::collective::messenger::Messenger;
 use crate::collective::operation::Function;
 use crate::collective::piece::Piece;
+use crate::datatype::Kernel;
 use crate::datatype::copy::copy;
 use crate::endpoint::{Error, SendBuffer};
 

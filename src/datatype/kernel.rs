@@ -1,76 +1,89 @@
 //! The built-in operations, each written once for all elements and compiled for plain and for
 //! vector instructions. Both give the same bits, since each element is combined on its own.
 
-use std::ops::{BitAnd, BitOr, BitXor};
+use std::ops::{BitAnd, BitOr, BitXor, Sub};
 
-use crate::datatype::{Element, Reduction};
-use crate::endpoint::{Error, Fault, constant};
+use super::basic_type::BasicType;
+use super::element::Element;
+use super::reduction::Reduction;
 
-/// The earlier and the later elements. Those that are None are in the result already.
+/// The earlier and the later values. Those that are None are in the result already.
 type Operands<'a> = (Option<&'a [u8]>, Option<&'a [u8]>);
 
-/// Combines earlier elements with later ones.
+/// Combines earlier values with later ones. They need no alignment.
 #[derive(Clone, Copy)]
-pub(super) struct Kernel(fn(&mut [u8], Operands));
+pub struct Kernel(fn(&mut [u8], Operands));
 
 impl Kernel {
-    /// Fails if the operation is not defined on a block of this element and length.
+    /// None if the operation is not defined on the type.
     #[inline(always)]
-    pub fn select(reduction: Reduction, element: Element, bytes: usize) -> Result<Kernel, Error> {
-        let kernel = match element {
-            Element::Byte => on_integers::<i8>(reduction),
-            Element::Char => on_integers::<u16>(reduction),
-            Element::Short => on_integers::<i16>(reduction),
-            Element::Int => on_integers::<i32>(reduction),
-            Element::Long => on_integers::<i64>(reduction),
-            Element::Boolean => on_bits::<i8>(reduction),
-            Element::Float => on_numbers::<f32>(reduction),
-            Element::Double => on_numbers::<f64>(reduction),
-            Element::Object | Element::Packed => None,
-        };
-        let on_pairs = matches!(reduction, Reduction::MaxLoc | Reduction::MinLoc);
-        let refusal = |why| refusal(reduction, element, why);
-        match kernel {
-            Some(_) if on_pairs && !bytes.is_multiple_of(2 * element.bytes()) => Err(refusal(
-                " but on pairs; use a datatype such as MPI.INT2 or MPI.DOUBLE2",
-            )),
-            Some(kernel) => Ok(kernel),
-            None => Err(refusal(
-                "; choose another operation, or make an Op of your own",
-            )),
+    pub fn of(basic: BasicType, reduction: Reduction) -> Option<Kernel> {
+        match basic {
+            BasicType::UnsignedByte | BasicType::Boolean => on_integers::<u8>(reduction),
+            BasicType::Char => on_integers::<u16>(reduction),
+            BasicType::Short => on_integers::<i16>(reduction),
+            BasicType::Int => on_integers::<i32>(reduction),
+            BasicType::Long => on_integers::<i64>(reduction),
+            BasicType::Float => on_numbers::<f32>(reduction),
+            BasicType::Double => on_numbers::<f64>(reduction),
+            BasicType::FloatComplex => on_complex::<f32>(reduction),
+            BasicType::DoubleComplex => on_complex::<f64>(reduction),
+            BasicType::Int2 => on_pairs::<i32, i32>(reduction),
+            BasicType::ShortInt => on_pairs::<i16, i32>(reduction),
+            BasicType::LongInt => on_pairs::<i64, i32>(reduction),
+            BasicType::FloatInt => on_pairs::<f32, i32>(reduction),
+            BasicType::DoubleInt => on_pairs::<f64, i32>(reduction),
         }
     }
 
+    /// The same for the elements of a Java array, of which two in a row make a pair.
+    #[inline(always)]
+    pub fn of_element(element: Element, reduction: Reduction) -> Option<Kernel> {
+        fn or_pairs<T: Number>(kernel: Option<Kernel>, reduction: Reduction) -> Option<Kernel> {
+            kernel.or(on_pairs::<T, T>(reduction))
+        }
+        match element {
+            Element::Byte => or_pairs::<i8>(on_integers::<i8>(reduction), reduction),
+            Element::Char => or_pairs::<u16>(on_integers::<u16>(reduction), reduction),
+            Element::Short => or_pairs::<i16>(on_integers::<i16>(reduction), reduction),
+            Element::Int => or_pairs::<i32>(on_integers::<i32>(reduction), reduction),
+            Element::Long => or_pairs::<i64>(on_integers::<i64>(reduction), reduction),
+            Element::Boolean => on_bits::<i8>(reduction),
+            Element::Float => or_pairs::<f32>(on_numbers::<f32>(reduction), reduction),
+            Element::Double => or_pairs::<f64>(on_numbers::<f64>(reduction), reduction),
+            Element::Object | Element::Packed => None,
+        }
+    }
+
+    /// Sets `result` to `earlier op later`. An operand that is None is `result` itself.
     #[inline(always)]
     pub fn combine(self, result: &mut [u8], earlier: Option<&[u8]>, later: Option<&[u8]>) {
         (self.0)(result, (earlier, later));
     }
 }
 
-#[cold]
-fn refusal(reduction: Reduction, element: Element, why: &str) -> Error {
-    let (reduction, element) = (constant(reduction), constant(element));
-    Fault::Collective(format!("{reduction} is not defined on {element}{why}")).into()
-}
-
 /// A value that is read and written unaligned, in native byte order.
 trait Plain: Copy {
+    const BYTES: usize = size_of::<Self>();
+
     fn load(bytes: &[u8]) -> Self;
     fn store(self, bytes: &mut [u8]);
 }
 
-impl<T: Plain> Plain for [T; 2] {
+impl<A: Plain, B: Plain> Plain for (A, B) {
+    const BYTES: usize = A::BYTES + B::BYTES;
+
     #[inline(always)]
     fn load(bytes: &[u8]) -> Self {
-        let (value, index) = bytes.split_at(size_of::<T>());
-        [T::load(value), T::load(index)]
+        let (first, second) = bytes.split_at(A::BYTES);
+        (A::load(first), B::load(second))
     }
 
     #[inline(always)]
     fn store(self, bytes: &mut [u8]) {
-        let (value, index) = bytes.split_at_mut(size_of::<T>());
-        self[0].store(value);
-        self[1].store(index);
+        let (first, second) = bytes.split_at_mut(A::BYTES);
+        self.0.store(first);
+        self.1.store(second);
     }
 }
 
@@ -116,13 +129,15 @@ macro_rules! number {
     )+};
 }
 
-number!(i8, u16, i16, i32, i64: |a, b| a.wrapping_add(b), a.wrapping_mul(b), a.max(b), a.min(b));
+number!(i8, u8, u16, i16, i32, i64: |a, b|
+    a.wrapping_add(b), a.wrapping_mul(b), a.max(b), a.min(b));
 // As Math.max and Math.min: a NaN wins, and -0.0 is less than 0.0.
 number!(f32, f64: |a, b| a + b, a * b,
     if a.is_nan() | (a > b) | (a == b) & b.is_sign_negative() { a } else { b },
     if a.is_nan() | (a < b) | (a == b) & a.is_sign_negative() { a } else { b });
 
 impl Integer for i8 {}
+impl Integer for u8 {}
 impl Integer for u16 {}
 impl Integer for i16 {}
 impl Integer for i32 {}
@@ -134,8 +149,28 @@ fn on_numbers<T: Number>(reduction: Reduction) -> Option<Kernel> {
         Reduction::Min => |a, b| zip(a, b, T::lesser),
         Reduction::Sum => |a, b| zip(a, b, T::sum),
         Reduction::Prod => |a, b| zip(a, b, T::product),
-        Reduction::MaxLoc => |a, b| zip(a, b, |a: [T; 2], b| locate(a, b, b[0] > a[0])),
-        Reduction::MinLoc => |a, b| zip(a, b, |a: [T; 2], b| locate(a, b, b[0] < a[0])),
+        _ => return None,
+    }))
+}
+
+fn on_pairs<V: Number, I: Number>(reduction: Reduction) -> Option<Kernel> {
+    Some(Kernel(match reduction {
+        Reduction::MaxLoc => |a, b| zip(a, b, |a: (V, I), b| locate(a, b, b.0 > a.0)),
+        Reduction::MinLoc => |a, b| zip(a, b, |a: (V, I), b| locate(a, b, b.0 < a.0)),
+        _ => return None,
+    }))
+}
+
+/// The real part comes first.
+fn on_complex<T: Number + Sub<Output = T>>(reduction: Reduction) -> Option<Kernel> {
+    Some(Kernel(match reduction {
+        Reduction::Sum => |a, b| zip(a, b, T::sum),
+        Reduction::Prod => |a, b| {
+            zip(a, b, |a: (T, T), b| {
+                let real = a.0.product(b.0) - a.1.product(b.1);
+                (real, a.0.product(b.1).sum(a.1.product(b.0)))
+            })
+        },
         _ => return None,
     }))
 }
@@ -158,8 +193,8 @@ fn on_integers<T: Integer>(reduction: Reduction) -> Option<Kernel> {
 
 /// Of two (value, index) pairs, the better; of equal values, the one with the lower index.
 #[inline(always)]
-fn locate<T: Number>(earlier: [T; 2], later: [T; 2], later_is_better: bool) -> [T; 2] {
-    let wins_tie = later[0] == earlier[0] && later[1] < earlier[1];
+fn locate<V: Number, I: Number>(earlier: (V, I), later: (V, I), later_is_better: bool) -> (V, I) {
+    let wins_tie = later.0 == earlier.0 && later.1 < earlier.1;
     if later_is_better || wins_tie {
         later
     } else {
@@ -185,7 +220,7 @@ fn zip_avx2<T: Plain>(result: &mut [u8], operands: Operands, operation: impl Fn(
 
 #[inline(always)]
 fn zip_portable<T: Plain>(result: &mut [u8], operands: Operands, operation: impl Fn(T, T) -> T) {
-    let size = size_of::<T>();
+    let size = T::BYTES;
     let results = result.chunks_exact_mut(size);
     match operands {
         (Some(earlier), Some(later)) => {
@@ -214,7 +249,7 @@ mod tests {
     fn doubles(reduction: Reduction, earlier: &[f64], later: &[f64]) -> Vec<u64> {
         let bytes = |values: &[f64]| Vec::from_iter(values.iter().flat_map(|it| it.to_ne_bytes()));
         let mut result = bytes(earlier);
-        let kernel = Kernel::select(reduction, Element::Double, result.len()).unwrap();
+        let kernel = Kernel::of_element(Element::Double, reduction).unwrap();
         kernel.combine(&mut result, None, Some(&bytes(later)));
         let (mut apart, mut in_later) = (vec![0; result.len()], bytes(later));
         kernel.combine(&mut apart, Some(&bytes(earlier)), Some(&bytes(later)));
@@ -243,6 +278,38 @@ mod tests {
             &[5.0, 2.0, 5.0, 7.0],
         );
         assert_eq!(result, [5.0, 2.0, 5.0, 1.0].map(f64::to_bits));
+    }
+
+    fn basic(basic: BasicType, reduction: Reduction, earlier: &[u8], later: &[u8]) -> Vec<u8> {
+        let mut result = later.to_vec();
+        let kernel = Kernel::of(basic, reduction).unwrap();
+        kernel.combine(&mut result, Some(earlier), None);
+        result
+    }
+
+    #[test]
+    fn basic_bytes_are_unsigned_and_pairs_have_no_gap() {
+        let max = basic(BasicType::UnsignedByte, Reduction::Max, &[255], &[1]);
+        assert_eq!(max, [255]);
+        let pairs = |pairs: [(i16, i32); 2]| {
+            let bytes = |(value, index): (i16, i32)| {
+                (value.to_ne_bytes().into_iter()).chain(index.to_ne_bytes())
+            };
+            Vec::from_iter(pairs.into_iter().flat_map(bytes))
+        };
+        let (earlier, later) = (pairs([(-3, 0), (7, 9)]), pairs([(2, 1), (7, 4)]));
+        let best = basic(BasicType::ShortInt, Reduction::MaxLoc, &earlier, &later);
+        assert_eq!(best, pairs([(2, 1), (7, 4)]));
+        assert!(Kernel::of(BasicType::ShortInt, Reduction::Sum).is_none());
+        assert!(Kernel::of(BasicType::Int, Reduction::MaxLoc).is_none());
+    }
+
+    #[test]
+    fn complex_numbers_multiply() {
+        let complex = |real: f32, imaginary: f32| [real, imaginary].map(f32::to_ne_bytes).concat();
+        let (a, b) = (complex(1.0, 2.0), complex(3.0, 4.0));
+        let product = basic(BasicType::FloatComplex, Reduction::Prod, &a, &b);
+        assert_eq!(product, complex(-5.0, 10.0));
     }
 
     #[test]
