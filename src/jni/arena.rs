@@ -98,12 +98,12 @@ unsafe fn ids_if_in_arena(env: *mut JNIEnv, buffer: jobject) -> Option<&'static 
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_engine_Buffers_isInArena(
+extern "system" fn Java_sysvdev_engine_NioBuffers_isInArena(
     env: *mut JNIEnv,
     _: jclass,
     buffer: jobject,
 ) -> jboolean {
-    // SAFETY: Java passes a ByteBuffer.
+    // SAFETY: Java passes an NIO buffer.
     guard(
         env,
         || Ok(unsafe { ids_if_in_arena(env, buffer) }.is_some()),
@@ -143,7 +143,7 @@ impl ArenaHold {
                 handle: env.new_global_ref(handle.l().unwrap_or_default())?,
             })
         });
-        let closed = "the ByteBuffer's Arena is closed; close it after the call";
+        let closed = "the buffer's Arena is closed; close it after the call";
         hold.map(Some).ok_or_else(|| Throw::messaging(closed))
     }
 }

@@ -13,11 +13,11 @@ use super::arena::ArenaHold;
 use super::boundary::Throw;
 use super::jvm::{GlobalRef, current_env};
 use super::layout::layout_of;
-use super::pin::{Pin, copy_region, pinning_copies};
+use super::pin::{Pin, copy_region, element_of, pinning_copies};
 use crate::datatype::copy::{Stores, copy, copy_into};
 use crate::datatype::{Element, Packing, STEP_BYTES, Step};
 use crate::endpoint::{Capacity, RecvBuffer, SendBuffer, SharedRecvBuffer};
-use crate::protocol::{DIRECT, EMPTY, SWAPPED, WRAPPED, code_in};
+use crate::protocol::{DIRECT, EMPTY, SWAPPED, WIDTH_SHIFT, code_in};
 
 /// How Java describes a buffer.
 #[derive(Clone, Copy)]
@@ -59,6 +59,8 @@ pub struct Buffer {
     arena: Option<Arc<ArenaHold>>,
     /// Where `start` counts from, unless the base is an array, which can move.
     address: Option<usize>,
+    /// A direct base counts its capacity in units of `1 << width` bytes.
+    width: u8,
     pub start: isize,
     pub bytes: usize,
     pub packing: Packing,
@@ -85,12 +87,9 @@ impl Buffer {
             _ => Some(0),
         };
         let element = capacity(description.bytes, form).element;
-        let stored = if form & WRAPPED != 0 {
-            Element::Byte
-        } else {
-            element
-        };
-        let unpinned = (address.is_none() && pinning_copies(env)).then_some(stored);
+        let unpinned = (address.is_none() && pinning_copies(env))
+            // SAFETY: a base without an address is a primitive array.
+            .then(|| unsafe { element_of(env, base) });
         let arena = match form & (DIRECT | EMPTY) {
             // SAFETY: the base is a direct buffer.
             DIRECT => unsafe { ArenaHold::of(env, base) }?.map(Arc::new),
@@ -104,6 +103,7 @@ impl Buffer {
             _global: None,
             arena,
             address,
+            width: (form >> WIDTH_SHIFT & 3) as u8,
             unpinned,
             pin: Cell::new(None),
             is_plain: unpinned.is_none() && form & SWAPPED == 0 && plan == 0,
@@ -134,7 +134,7 @@ impl Buffer {
             let capacity =
                 || unsafe { ((**it.env()).v1_4.GetDirectBufferCapacity)(it.env(), it.base) };
             let address = it.address.filter(|address| *address != 0)?;
-            Some(address..address + capacity() as usize)
+            Some(address..address + ((capacity() as usize) << it.width))
         };
         match (span(self), span(other)) {
             (Some(one), Some(other)) => one.start < other.end && other.start < one.end,
@@ -323,7 +323,7 @@ impl RecvBuffer for Retained {
 }
 
 /// # Safety
-/// `env` is the calling thread's, and `buffer` is a direct `ByteBuffer`.
+/// `env` is the calling thread's, and `buffer` is a direct NIO buffer.
 pub unsafe fn direct_address(env: *mut JNIEnv, buffer: jobject) -> usize {
     // SAFETY: by this function's contract.
     unsafe { ((**env).v1_4.GetDirectBufferAddress)(env, buffer) }.expose_provenance()

@@ -18,6 +18,7 @@ mod jvm;
 mod launch;
 mod layout;
 mod library;
+mod nio;
 mod observe;
 mod output;
 mod pin;

@@ -69,6 +69,30 @@ pub fn pinning_copies(env: *mut JNIEnv) -> bool {
 }
 
 /// # Safety
+/// `env` is the calling thread's, and `array` is a primitive array.
+#[cold]
+pub unsafe fn element_of(env: *mut JNIEnv, array: jobject) -> Element {
+    let classes = [
+        (c"[B", Element::Byte),
+        (c"[I", Element::Int),
+        (c"[D", Element::Double),
+        (c"[J", Element::Long),
+        (c"[F", Element::Float),
+        (c"[C", Element::Char),
+        (c"[S", Element::Short),
+    ];
+    // SAFETY: by this function's contract; every JVM has these classes from its start.
+    let found = classes.into_iter().find(|(name, _)| unsafe {
+        let jni = &(**env).v1_1;
+        let class = (jni.FindClass)(env, name.as_ptr());
+        let is_instance = (jni.IsInstanceOf)(env, array, class);
+        (jni.DeleteLocalRef)(env, class);
+        is_instance
+    });
+    found.map_or(Element::Boolean, |(_, element)| element)
+}
+
+/// # Safety
 /// `env` is the calling thread's, `array` holds `stored` elements, and both `part` and as many
 /// bytes of the array from `offset` on are valid for this direction.
 pub unsafe fn copy_region(
@@ -79,7 +103,48 @@ pub unsafe fn copy_region(
     part: *mut [u8],
     direction: Direction,
 ) {
-    let [first, count] = [offset as usize, part.len()].map(|bytes| (bytes / stored.bytes()) as i32);
+    let (width, mut done) = (stored.bytes(), 0);
+    // SAFETY: by this function's contract; an element that `part` covers in part is in the array.
+    let copy =
+        |at, part, direction| unsafe { copy_elements(env, array, stored, at, part, direction) };
+    while done < part.len() {
+        let (at, left) = (offset as usize + done, part.len() - done);
+        let (first, skip) = (part.cast::<u8>().wrapping_add(done), at % width);
+        if skip == 0 && left >= width {
+            let len = left - left % width;
+            copy(at, ptr::slice_from_raw_parts_mut(first, len), direction);
+            done += len;
+            continue;
+        }
+        // An untyped block may start or end inside an element.
+        let (mut element, len) = (0u64, left.min(width - skip));
+        let whole = ptr::slice_from_raw_parts_mut((&raw mut element).cast::<u8>(), width);
+        copy(at - skip, whole, Direction::FromArray);
+        let within = whole.cast::<u8>().wrapping_add(skip);
+        match direction {
+            // SAFETY: both `part` and the element hold these `len` bytes.
+            Direction::FromArray => unsafe { first.copy_from(within, len) },
+            Direction::ToArray => {
+                // SAFETY: as above.
+                unsafe { within.copy_from(first, len) };
+                copy(at - skip, whole, direction);
+            }
+        }
+        done += len;
+    }
+}
+
+/// # Safety
+/// As for [`copy_region`], and `part` is whole elements.
+unsafe fn copy_elements(
+    env: *mut JNIEnv,
+    array: jobject,
+    stored: Element,
+    offset: usize,
+    part: *mut [u8],
+    direction: Direction,
+) {
+    let [first, count] = [offset, part.len()].map(|bytes| (bytes / stored.bytes()) as i32);
     macro_rules! by {
         ($get:ident, $set:ident) => {
             // SAFETY: by this function's contract.

@@ -1,6 +1,5 @@
 package sysvdev.comm;
 
-import java.nio.ByteBuffer;
 import sysvdev.codec.Bytes;
 import sysvdev.codec.PacketHolder;
 import sysvdev.engine.Element;
@@ -9,6 +8,7 @@ import sysvdev.engine.Envelope;
 import sysvdev.engine.ErrorClass;
 import sysvdev.engine.Layout;
 import sysvdev.engine.MessagingException;
+import sysvdev.engine.Region;
 import sysvdev.engine.Team;
 
 /**
@@ -278,7 +278,7 @@ public class Channel {
       send(out, outOffset, outCount, outType, dest, outTag, false);
       return recv(in, inOffset, inCount, inType, source, inTag, false, statuses);
     }
-    if (!primitive || out == in || out instanceof ByteBuffer || in instanceof ByteBuffer) {
+    if (!primitive || Region.mayOverlap(out, in)) {
       // The buffers may overlap, so the send takes its copy before anything arrives.
       long sending = start(out, outOffset, outCount, outType, dest, outTag, Endpoint.NON_BLOCKING);
       S status = recv(in, inOffset, inCount, inType, source, inTag, false, statuses);

@@ -1,12 +1,13 @@
 package sysvdev.comm;
 
 import java.lang.reflect.Array;
-import java.nio.ByteBuffer;
+import java.nio.Buffer;
 import sysvdev.codec.Bytes;
 import sysvdev.codec.ObjectReader;
 import sysvdev.codec.ObjectWriter;
 import sysvdev.codec.PacketHolder;
 import sysvdev.engine.Element;
+import sysvdev.engine.ErrorClass;
 import sysvdev.engine.Layout;
 import sysvdev.engine.MessagingException;
 import sysvdev.engine.Region;
@@ -35,8 +36,9 @@ public record Items(Object buffer, int offset, int count, AbstractDatatype type)
 
   static void checkWritable(Object buffer, int offset, int count, AbstractDatatype type) {
     check(buffer, offset, count, type);
-    if (buffer instanceof ByteBuffer bytes && bytes.isReadOnly()) {
-      throw new MessagingException("the ByteBuffer to receive in is read-only; pass another");
+    if (buffer instanceof Buffer nio && nio.isReadOnly()) {
+      throw new MessagingException(
+          ErrorClass.BUFFER, "the buffer to receive in is read-only; pass a writable one");
     }
   }
 
@@ -54,6 +56,7 @@ public record Items(Object buffer, int offset, int count, AbstractDatatype type)
       remedy = "pass the datatype that matches the array, or new Object[] {array} with count 1";
     }
     throw new MessagingException(
+        ErrorClass.BUFFER,
         "the buffer is " + (buffer == null ? "null" : "of type " + buffer.getClass().getTypeName())
             + ", but MPI.OBJECT needs an array of objects; " + remedy);
   }
@@ -110,6 +113,7 @@ public record Items(Object buffer, int offset, int count, AbstractDatatype type)
     int found = (to - from) >> type.shift;
     if (found << type.shift != to - from) {
       throw new MessagingException(
+          ErrorClass.TYPE,
           "the packed message has " + (to - from) + " bytes, which is no whole number of "
               + type.element + "; receive it as MPI.PACKED and unpack it");
     }
@@ -137,6 +141,7 @@ public record Items(Object buffer, int offset, int count, AbstractDatatype type)
   private static MessagingException misfit(Class<?> found, Class<?> component) {
     String name = found.getTypeName();
     return new MessagingException(
+        ErrorClass.TYPE,
         "the message holds an object of type " + name + ", but the buffer's elements are of type "
             + component.getTypeName()
             + (name.equals(component.getTypeName())

@@ -4,12 +4,11 @@ import static sysvdev.engine.Protocol.DIRECT;
 import static sysvdev.engine.Protocol.EMPTY;
 import static sysvdev.engine.Protocol.LENGTH_BITS;
 import static sysvdev.engine.Protocol.SWAPPED;
-import static sysvdev.engine.Protocol.WRAPPED;
+import static sysvdev.engine.Protocol.WIDTH_SHIFT;
 
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Locale;
 
 /**
@@ -34,24 +33,47 @@ final class Buffers {
 
   private static int checkOther(
       Object buffer, long offset, long count, Layout layout, boolean written) {
-    Element element = layout.element;
-    if (buffer instanceof ByteBuffer bytes) {
-      checkRange(bytes.capacity() >> element.shift, offset, count, layout);
-      if (bytes.isReadOnly() && (written || !bytes.isDirect())) {
-        throw new MessagingException("the ByteBuffer is read-only; pass a writable one");
-      }
-      checkOpen(bytes);
-      boolean swapped = element.shift > 0 && bytes.order() != ByteOrder.nativeOrder();
-      return element.ordinal() | (bytes.isDirect() ? DIRECT : WRAPPED) | (swapped ? SWAPPED : 0);
+    long length = length(buffer, layout);
+    if (length >= 0) {
+      checkRange(length, offset, count, layout);
+      return buffer instanceof Buffer nio ? formOf(nio, layout, written) : layout.code;
     }
     if (count == 0 && buffer == null || count >= 0 && layout.size == 0) {
-      return element.ordinal() | EMPTY;
+      return layout.code | EMPTY;
     }
-    String wanted = element.arrayClass.getSimpleName();
+    if (layout.isUntyped) {
+      checkCount(count);
+    }
+    throw unsuitable(buffer, layout);
+  }
+
+  private static int formOf(Buffer nio, Layout layout, boolean written) {
+    if (written) {
+      checkWritable(nio);
+    }
+    int form = layout.shift > 0 && NioBuffers.isSwapped(nio) ? layout.code | SWAPPED : layout.code;
+    if (!nio.isDirect()) {
+      return form;
+    }
+    NioBuffers.checkOpen(nio);
+    return form | DIRECT | NioBuffers.elementOf(nio).shift << WIDTH_SHIFT;
+  }
+
+  static void checkWritable(Object buffer) {
+    if (buffer instanceof Buffer nio && nio.isReadOnly()) {
+      throw new MessagingException(
+          ErrorClass.BUFFER, "the buffer to receive in is read-only; pass a writable one");
+    }
+  }
+
+  private static MessagingException unsuitable(Object buffer, Layout layout) {
+    Element element = layout.element;
     String found = buffer == null ? "null" : "of type " + buffer.getClass().getSimpleName();
-    throw new MessagingException(
-        "the buffer is " + found + ", but datatype " + element + " needs " + wanted + "; "
-            + remedyFor(buffer, element));
+    String fault = layout.isUntyped
+        ? "; pass an array of primitives or an NIO buffer"
+        : ", but datatype " + element + " needs " + element.arrayClass.getSimpleName() + "; "
+            + remedyFor(buffer, element);
+    return new MessagingException(ErrorClass.BUFFER, "the buffer is " + found + fault);
   }
 
   private static String remedyFor(Object buffer, Element element) {
@@ -67,8 +89,8 @@ final class Buffers {
     } else if (type.isArray()) {
       return "pass the datatype that matches the array, such as MPI."
           + type.getComponentType().getName().toUpperCase(Locale.ROOT);
-    } else if (buffer instanceof Buffer) {
-      return "pass its array, or the ByteBuffer that it is a view of";
+    } else if (buffer instanceof Buffer nio) {
+      return "pass the datatype that matches the buffer, such as MPI." + NioBuffers.elementOf(nio);
     } else if (type.getName().equals("mpjbuf.Buffer")) {
       return "pass it as MPI.PACKED";
     } else if (buffer instanceof Number || buffer instanceof Boolean
@@ -81,56 +103,58 @@ final class Buffers {
     return copy + ", or pass new Object[] {value} as MPI.OBJECT";
   }
 
-  /** JNI gives the address of a buffer even after its Arena has freed the memory. */
-  private static void checkOpen(ByteBuffer bytes) {
-    try {
-      if (bytes.capacity() > 0) {
-        upTo(bytes, 1).get(0);
+  /** Tells whether the items are in a row in an NIO buffer that a {@link Staging} can copy. */
+  static boolean isInNioBuffer(Object buffer, long offset, long count, Layout layout) {
+    if (buffer instanceof Buffer nio && layout.stagedArray != null && !nio.isReadOnly()
+        && (offset | count) >= 0) {
+      long end = offset + count * layout.size;
+      if (nio instanceof ByteBuffer
+          ? end <= nio.capacity() >> layout.shift
+              && (layout.shift == 0 || !NioBuffers.isSwapped(nio))
+          : isInTypedBuffer(nio, offset, end, layout)) {
+        NioBuffers.checkOpen(nio);
+        return true;
       }
-    } catch (IllegalStateException e) {
-      throw closedArena();
-    }
-  }
-
-  static MessagingException closedArena() {
-    return new MessagingException("the ByteBuffer's Arena is closed; close it after the call");
-  }
-
-  /** Returns the buffer, or a view of it whose limit is at least {@code end}. */
-  static ByteBuffer upTo(ByteBuffer bytes, int end) {
-    return bytes.limit() >= end ? bytes : bytes.duplicate().clear();
-  }
-
-  /** Tells whether the items are in a row in a ByteBuffer that a {@link Staging} can copy. */
-  static boolean isInByteBuffer(Object buffer, long offset, long count, Layout layout) {
-    if (buffer instanceof ByteBuffer bytes && layout.stagedArray != null && !bytes.isReadOnly()
-        && (layout.shift == 0 || bytes.order() == ByteOrder.nativeOrder())
-        && (offset | count) >= 0
-        && offset + count * layout.size <= bytes.capacity() >> layout.shift) {
-      checkOpen(bytes);
-      return true;
     }
     return false;
   }
 
-  static native boolean isInArena(ByteBuffer bytes);
+  private static boolean isInTypedBuffer(Buffer nio, long offset, long end, Layout layout) {
+    Element element = NioBuffers.elementOf(nio);
+    return !NioBuffers.isSwapped(nio) && (layout.isUntyped
+        ? layout.isInWholeElements(nio.capacity(), element.shift, offset, end)
+        : element == layout.element && end <= nio.capacity());
+  }
 
-  static void checkRange(int length, long offset, long count, Layout layout) {
+  private static void checkCount(long count) {
     if (count < 0 || count > Integer.MAX_VALUE) {
       throw new MessagingException(
+          ErrorClass.COUNT,
           "the count is " + count + "; pass a count from 0 to " + Integer.MAX_VALUE);
     }
+  }
+
+  static void checkRange(long length, long offset, long count, Layout layout) {
+    checkCount(count);
     if (count == 0 || layout.size == 0 ? offset < 0 : isOutside(length, offset, count, layout)) {
       throw offset < 0
-          ? new MessagingException("the offset is " + offset + "; pass an offset of 0 or more")
-          : outside("offset " + offset + " and count " + count, length, offset, count, layout,
-              "pass a larger buffer, or a smaller offset or count");
+          ? new MessagingException(
+              ErrorClass.BUFFER, "the offset is " + offset + "; pass an offset of 0 or more")
+          : outside(arguments(offset, count, layout), length, offset, count, layout,
+              "pass a larger buffer, or a smaller " + (layout.isUntyped ? "" : "offset or ")
+                  + "count");
     }
-    if (count * layout.size > MAX_BYTES >> layout.element.shift) {
+    if (count * layout.size > MAX_BYTES >> layout.shift) {
       throw new MessagingException(
-          "the message has " + count * layout.size + " elements, past the limit of 64 GiB;"
-              + " send it in parts");
+          ErrorClass.COUNT,
+          "the message has " + count * layout.size + " " + layout.units()
+              + ", past the limit of 64 GiB; send it in parts");
     }
+  }
+
+  /** The API whose layouts are untyped has no offsets. */
+  private static String arguments(long offset, long count, Layout layout) {
+    return (layout.isUntyped ? "the datatype" : "offset " + offset) + " and count " + count;
   }
 
   /**
@@ -138,13 +162,13 @@ final class Buffers {
    * other fault is left to {@link #check}.
    */
   static void checkBlocks(Object buffer, int offset, int count, Layout layout, int blocks) {
-    int length = length(buffer, layout);
+    long length = length(buffer, layout);
     // More than this fit in no buffer, and would overflow.
     long items = Math.min((long) count * blocks, 1L << Integer.SIZE - 1);
     if (blocks > 1 && length >= 0 && offset >= 0 && count > 0 && layout.size > 0
         && isOutside(length, offset, items, layout)) {
       throw outside(
-          "offset " + offset + " and count " + count + " for each of " + blocks + " ranks",
+          arguments(offset, count, layout) + " for each of " + blocks + " ranks",
           length, offset, items, layout,
           "a count is for one rank's block, not the total, so pass a smaller count or a buffer"
               + " that holds all " + blocks + " blocks");
@@ -153,7 +177,7 @@ final class Buffers {
 
   /** Checks one rank's block in a call that gave counts. Any other fault is left likewise. */
   static void checkBlock(Object buffer, long origin, int count, Layout layout, int rank) {
-    int length = length(buffer, layout);
+    long length = length(buffer, layout);
     if (length >= 0 && count > 0 && layout.size > 0 && isOutside(length, origin, count, layout)) {
       throw outside(
           "the count " + count + " and the place of rank " + rank + "'s block",
@@ -162,14 +186,21 @@ final class Buffers {
     }
   }
 
-  /** Returns the number of elements, or -1 if the buffer does not suit the layout. */
-  private static int length(Object buffer, Layout layout) {
-    Element element = layout.element;
-    if (buffer != null && buffer.getClass() == element.arrayClass
-        || element == Element.OBJECT && buffer instanceof Object[]) {
-      return Array.getLength(buffer);
+  /** Returns the length in the layout's elements, or -1 if the buffer does not suit the layout. */
+  private static long length(Object buffer, Layout layout) {
+    if (buffer instanceof Buffer nio) {
+      Element own = NioBuffers.elementOf(nio);
+      return own == Element.BYTE || own == layout.element || layout.isUntyped
+          ? (long) nio.capacity() << own.shift >> layout.shift
+          : -1;
     }
-    return buffer instanceof ByteBuffer bytes ? bytes.capacity() >> element.shift : -1;
+    if (layout.element == Element.OBJECT && buffer instanceof Object[] objects) {
+      return objects.length;
+    }
+    Element own = buffer == null ? null : Element.ofArray(buffer.getClass());
+    return own != null && (own.arrayClass == layout.element.arrayClass || layout.isUntyped)
+        ? (long) Array.getLength(buffer) << own.shift >> layout.shift
+        : -1;
   }
 
   private static long first(long offset, long count, Layout layout) {
@@ -180,30 +211,39 @@ final class Buffers {
     return offset + layout.high + Math.max(0, (count - 1) * layout.extent);
   }
 
-  private static boolean isOutside(int length, long offset, long count, Layout layout) {
+  private static boolean isOutside(long length, long offset, long count, Layout layout) {
     return first(offset, count, layout) < 0 || end(offset, count, layout) > length
-        || offset != (int) offset;
+        || Math.abs(offset) > MAX_BYTES;
   }
 
   private static MessagingException outside(
-      String arguments, int length, long offset, long count, Layout layout, String remedy) {
+      String arguments, long length, long offset, long count, Layout layout, String remedy) {
     long first = first(offset, count, layout);
+    String below = layout.isUntyped ? "use " : "pass a larger offset, or ";
     return new MessagingException(
-        arguments + " cover elements " + first + " to " + (end(offset, count, layout) - 1)
-            + ", but the buffer has " + length + "; "
-            + (first < 0 ? "pass a larger offset, or no negative displacement or stride" : remedy));
+        ErrorClass.BUFFER,
+        arguments + " cover " + layout.units() + " " + first + " to "
+            + (end(offset, count, layout) - 1) + ", but the buffer has " + length + "; "
+            + (first < 0 ? below + "no negative displacement or stride" : remedy));
   }
 
   static Object base(Object buffer) {
-    return buffer instanceof ByteBuffer bytes && bytes.hasArray() ? bytes.array() : buffer;
+    return buffer instanceof Buffer nio && !nio.isDirect() ? NioBuffers.array(nio) : buffer;
   }
 
   /** Where the first item's origin lies in the base, or if it is dense its first element. */
   static long start(Object buffer, long offset, Layout layout) {
-    long start = (layout.isScattered ? offset : offset + layout.low) << layout.element.shift;
-    return buffer instanceof ByteBuffer bytes && bytes.hasArray()
-        ? start + bytes.arrayOffset()
+    long start = (layout.isScattered ? offset : offset + layout.low) << layout.shift;
+    return buffer instanceof Buffer nio && !nio.isDirect()
+        ? start + NioBuffers.arrayStart(nio)
         : start;
+  }
+
+  /** Tells whether two buffers can have bytes in common. Direct ones can be views of each other. */
+  static boolean mayOverlap(Object one, Object other) {
+    Object base = base(one);
+    Object others = base(other);
+    return base == others || base instanceof Buffer && others instanceof Buffer;
   }
 
   static long bytes(long count, Layout layout) {

@@ -35,6 +35,16 @@ public enum Element {
     this.arrayClass = arrayClass;
   }
 
+  /** Returns the element of a class of primitive arrays, or null for any other class. */
+  static Element ofArray(Class<?> type) {
+    for (Element element : BY_CODE) {
+      if (element.arrayClass == type) {
+        return element;
+      }
+    }
+    return null;
+  }
+
   /**
    * Tells the size of one element.
    *

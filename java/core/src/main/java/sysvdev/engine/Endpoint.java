@@ -10,7 +10,7 @@ import static sysvdev.engine.Protocol.UNFINISHED;
 
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
-import java.nio.ByteBuffer;
+import java.nio.Buffer;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 
@@ -20,9 +20,10 @@ import java.util.function.BooleanSupplier;
  * front puts its rank and call before.
  *
  * <p>A <em>buffer</em> is a primitive array of the layout's element ({@code byte[]} for OBJECT and
- * PACKED), a heap or direct {@code ByteBuffer}, or null if the count is 0. A {@code ByteBuffer} is
- * used from index 0 to its capacity in its own byte order, whatever its position and limit. Offsets
- * count elements. Ranks are those of the whole job; tags and contexts are any 32-bit values.
+ * PACKED), a heap or direct NIO buffer of that element or of bytes, or null if the count is 0. An
+ * NIO buffer is used from index 0 to its capacity in its own byte order, whatever its position and
+ * limit. An untyped layout takes any of these as raw bytes, in no byte order. Offsets count the
+ * layout's elements. Ranks are those of the whole job; tags and contexts are any 32-bit values.
  *
  * <p>A <em>ticket</em> names a send or receive under way, to the endpoint that started it. A send
  * that nobody waits for is still delivered and holds no memory afterwards.
@@ -310,11 +311,11 @@ public final class Endpoint {
       int mode, Object buffer, int offset, int count, Layout layout,
       int source, int tag, int context) {
     long bytes = count * layout.itemBytes;
-    // An Arena must stay open meanwhile, and other callers await a ByteBuffer without naming it.
+    // An Arena must stay open meanwhile, and other callers await an NIO buffer without naming it.
     if (bytes <= PAYLOAD_BYTES
         && (layout.isInArray(buffer, offset, count)
-            || mode == MAY_REFUSE && Buffers.isInByteBuffer(buffer, offset, count, layout)
-                && !Buffers.isInArena((ByteBuffer) buffer))) {
+            || mode == MAY_REFUSE && Buffers.isInNioBuffer(buffer, offset, count, layout)
+                && !NioBuffers.isInArena((Buffer) buffer))) {
       // REFUSED has all bits set already.
       long ticket = postStaged(handle, bytes, layout.code | mode, source, tag, context);
       return ticket | KEPT_TICKET | (bytes <= RESULT_PAYLOAD_BYTES ? TINY_TICKET : 0);
@@ -378,7 +379,7 @@ public final class Endpoint {
   }
 
   /**
-   * Waits for a send, or for an {@link #irecv} into a {@code ByteBuffer}, and ends it.
+   * Waits for a send, or for an {@link #irecv} into an NIO buffer, and ends it.
    *
    * @param ticket its ticket, which must not be {@link #DONE}
    * @param interruptible whether an interrupt ends the wait, and leaves the request as it is

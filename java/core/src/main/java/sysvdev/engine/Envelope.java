@@ -58,7 +58,12 @@ public final class Envelope {
 
   /** Passes a payload that was delivered to the staging area on to its array. */
   Envelope deliver(Staging staging, int result, Object array, int offset, Layout layout) {
-    if (delivered()) {
+    if (!delivered()) {
+      return this;
+    }
+    if (layout.isUntyped && (int) bytes % (int) layout.size != 0) {
+      staging.storeUntyped(result * RESULT_BYTES, array, offset, (int) bytes);
+    } else {
       int shift = layout.shift;
       staging.store(result * RESULT_BYTES, array, offset, (int) bytes >> shift, shift);
     }

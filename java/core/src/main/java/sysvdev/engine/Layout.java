@@ -15,8 +15,13 @@ import java.util.List;
 /**
  * Which elements of a buffer make up one item of a message, and how far apart items lie: the type
  * map of an MPI datatype. All distances count elements. A layout is immutable.
+ *
+ * <p>An <em>untyped</em> layout counts bytes, and takes a buffer of any element as its raw bytes.
  */
 public final class Layout {
+  /** The single byte of any buffer. A layout built from untyped parts is untyped. */
+  public static final Layout UNTYPED;
+
   private static final int MAX_SERIES = 1 << 24;
 
   /** A part of up to this many series costs less to copy than to refer to. */
@@ -33,11 +38,13 @@ public final class Layout {
     oneElement[SERIES_LENGTH] = 1;
     oneElement[SERIES_REPEAT] = 1;
     for (Element element : Element.BY_CODE) {
-      SINGLE[element.ordinal()] = new Layout(element, oneElement, NO_PARTS, 1);
+      SINGLE[element.ordinal()] = new Layout(element, oneElement, NO_PARTS, 1, false);
     }
+    UNTYPED = new Layout(Element.BYTE, oneElement, NO_PARTS, 1, true);
   }
 
   final Element element;
+  final boolean isUntyped;
   final long size;
   final long extent;
 
@@ -68,8 +75,9 @@ public final class Layout {
   /** The native library's form of a scattered layout, or 0 until it is first used. */
   private volatile long plan;
 
-  private Layout(Element element, long[] series, Layout[] parts, long extent) {
+  private Layout(Element element, long[] series, Layout[] parts, long extent, boolean isUntyped) {
     this.element = element;
+    this.isUntyped = isUntyped;
     this.series = series;
     this.parts = parts;
     this.extent = extent;
@@ -113,15 +121,52 @@ public final class Layout {
 
   /** The usual case of {@link Buffers#check}, kept short: the items are in a row in an array. */
   boolean isInArray(Object buffer, long offset, long count) {
+    if (isUntyped) {
+      return isInAnyArray(buffer, offset, count);
+    }
     return buffer != null
         && buffer.getClass() == stagedArray
         && (offset | count) >= 0
         && offset + count * size <= Array.getLength(buffer);
   }
 
+  private boolean isInAnyArray(Object buffer, long offset, long count) {
+    long end = offset + count * size;
+    if (stagedArray == null || (offset | count) < 0) {
+      return false;
+    } else if (buffer instanceof double[] values) {
+      return isInWholeElements(values.length, 3, offset, end);
+    } else if (buffer instanceof int[] values) {
+      return isInWholeElements(values.length, 2, offset, end);
+    } else if (buffer instanceof byte[] values) {
+      return end <= values.length;
+    } else if (buffer instanceof long[] values) {
+      return isInWholeElements(values.length, 3, offset, end);
+    } else if (buffer instanceof float[] values) {
+      return isInWholeElements(values.length, 2, offset, end);
+    } else if (buffer instanceof char[] values) {
+      return isInWholeElements(values.length, 1, offset, end);
+    } else if (buffer instanceof short[] values) {
+      return isInWholeElements(values.length, 1, offset, end);
+    }
+    return buffer instanceof boolean[] values && end <= values.length;
+  }
+
+  /** A {@link Staging} copies a buffer's own elements, and counts untyped bytes in ints. */
+  boolean isInWholeElements(long length, int ownShift, long offset, long end) {
+    return end <= length << ownShift
+        && end <= Integer.MAX_VALUE
+        && ((offset | size) & (1 << ownShift) - 1) == 0;
+  }
+
+  /** What distances count, for the text of an error. */
+  String units() {
+    return isUntyped ? "bytes" : "elements";
+  }
+
   /** Tells whether a {@link Staging} can copy the items, if they are few enough. */
   boolean isInRow(Object buffer, long offset, long count) {
-    return isInArray(buffer, offset, count) || Buffers.isInByteBuffer(buffer, offset, count, this);
+    return isInArray(buffer, offset, count) || Buffers.isInNioBuffer(buffer, offset, count, this);
   }
 
   /** Returns 0 unless it is scattered. Keep the layout reachable for as long as this is in use. */
@@ -147,6 +192,7 @@ public final class Layout {
   private static long bounded(long elements) {
     if (elements != (int) elements) {
       throw new MessagingException(
+          ErrorClass.TYPE,
           "the datatype reaches " + elements + " elements, more than a Java array holds;"
               + " use smaller counts, strides or displacements");
     }
@@ -170,6 +216,15 @@ public final class Layout {
    */
   public Element element() {
     return element;
+  }
+
+  /**
+   * Tells whether the layout takes any buffer as raw bytes.
+   *
+   * @return true for {@link #UNTYPED} and what is built from it
+   */
+  public boolean isUntyped() {
+    return isUntyped;
   }
 
   /**
@@ -256,6 +311,7 @@ public final class Layout {
     private final Element element;
     private long[] series = new long[SERIES_WORDS];
     private int used;
+    private boolean isUntyped;
     private final List<Layout> parts = new ArrayList<>();
 
     /**
@@ -277,11 +333,13 @@ public final class Layout {
      * @return this builder
      */
     public Builder add(Layout part, long displacement, int copies, long stride) {
+      isUntyped |= part.isUntyped && element == Element.BYTE;
       if (copies <= 0 || part.size == 0) {
         return this;
       }
       if (part.element != element) {
         throw new MessagingException(
+            ErrorClass.TYPE,
             "a datatype cannot mix " + element + " and " + part.element
                 + ", since its buffer is one array; pack them or send two messages");
       }
@@ -328,6 +386,7 @@ public final class Layout {
       }
       if (used == MAX_SERIES * SERIES_WORDS) {
         throw new MessagingException(
+            ErrorClass.TYPE,
             "the datatype has more than " + MAX_SERIES + " irregular blocks;"
                 + " describe a smaller part and send several of them");
       }
@@ -349,7 +408,8 @@ public final class Layout {
      */
     public Layout build(long extent) {
       return new Layout(
-          element, Arrays.copyOf(series, used), parts.toArray(NO_PARTS), bounded(extent));
+          element, Arrays.copyOf(series, used), parts.toArray(NO_PARTS), bounded(extent),
+          isUntyped);
     }
   }
 }

@@ -24,10 +24,10 @@ public final class Protocol {
   static final int EMPTY = DIRECT << 1;
   /** The byte order is not the machine's. */
   static final int SWAPPED = DIRECT << 2;
-  /** The base is the array of a heap ByteBuffer. */
-  static final int WRAPPED = DIRECT << 3;
+  /** Two bits from here hold the base-2 logarithm of the size of a direct buffer's own elements. */
+  static final int WIDTH_SHIFT = CODE_BITS + 3;
   /** Above those flags, a region has its number of blocks, and a send or receive has its mode. */
-  static final int FORM_BITS = CODE_BITS + 4;
+  static final int FORM_BITS = WIDTH_SHIFT + 2;
   static final int SYNCHRONOUS = 1 << FORM_BITS;
   static final int NON_BLOCKING = SYNCHRONOUS << 1;
   static final int MAY_REFUSE = SYNCHRONOUS << 2;

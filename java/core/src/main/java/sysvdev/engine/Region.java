@@ -5,7 +5,6 @@ import static sysvdev.engine.Protocol.BLOCK_START;
 import static sysvdev.engine.Protocol.BLOCK_WORDS;
 
 import java.lang.ref.Reference;
-import java.nio.ByteBuffer;
 
 /**
  * The checked part of a buffer that a collective reads or writes: one block, or one for each rank.
@@ -66,7 +65,8 @@ public final class Region {
       return NONE;
     }
     if (blocks < 0 || blocks > Short.MAX_VALUE) {
-      throw new MessagingException("a region of " + blocks + " blocks; pass one for each rank");
+      throw new MessagingException(
+          ErrorClass.ARG, "a region of " + blocks + " blocks; pass one for each rank");
     }
     if (blocks > 1) {
       Buffers.checkBlocks(buffer, offset, count, layout, blocks);
@@ -98,7 +98,8 @@ public final class Region {
       if (!layout.isInArray(buffer, origin, count)) {
         Buffers.checkBlock(buffer, origin, count, layout, i);
         if (Buffers.check(buffer, origin, count, layout, false) != form) {
-          throw new MessagingException("the buffer's byte order changed during the call");
+          throw new MessagingException(
+              ErrorClass.BUFFER, "the buffer's byte order changed during the call");
         }
       }
       table[BLOCK_WORDS * i + BLOCK_START] = Buffers.start(buffer, origin, layout);
@@ -135,9 +136,23 @@ public final class Region {
   }
 
   void checkWritable() {
-    if (buffer instanceof ByteBuffer) {
-      Buffers.check(buffer, 0, 0, layout, true);
-    }
+    Buffers.checkWritable(buffer);
+  }
+
+  /** Tells whether the native library must look for bytes that two regions have in common. */
+  boolean mayOverlap(Region other) {
+    return Buffers.mayOverlap(buffer, other.buffer);
+  }
+
+  /**
+   * Tells whether two buffers can have bytes in common.
+   *
+   * @param one a buffer
+   * @param other another
+   * @return false only if they have none
+   */
+  public static boolean mayOverlap(Object one, Object other) {
+    return Buffers.mayOverlap(one, other);
   }
 
   long start() {

@@ -9,6 +9,7 @@ import static sysvdev.engine.Protocol.SHAPE_BLOCKS_SHIFT;
 import static sysvdev.engine.Protocol.SHAPE_BYTES_SHIFT;
 import static sysvdev.engine.Protocol.SHAPE_UNEVEN;
 
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.CharBuffer;
@@ -150,82 +151,140 @@ final class Staging {
     longs.put((FIRST_RESULT + result * RESULT_BYTES) / Long.BYTES + word, value);
   }
 
-  /** Copies from a buffer to the payload to send, from one of its bytes on. */
+  /**
+   * Copies from a buffer to the payload to send, from one of its bytes on. {@code from} and {@code
+   * count} are in units of {@code 1 << shift} bytes, which are no wider than a typed buffer's own.
+   */
   void load(int at, Object buffer, int from, int count, int shift) {
-    if (count == 1 && buffer instanceof double[] values) {
-      doubles.put(at >> 3, values[from]);
-    } else if (count == 1 && buffer instanceof int[] values) {
-      ints.put(at >> 2, values[from]);
-    } else if (count == 1 && buffer instanceof long[] values) {
-      longs.put(at >> 3, values[from]);
-    } else if (count > 0) {
-      loadSeveral(at, buffer, from, count, shift);
+    int length = count << shift;
+    if (length == Double.BYTES && buffer instanceof double[] values) {
+      doubles.put(at >> 3, values[from >> 3 - shift]);
+    } else if (length == Integer.BYTES && buffer instanceof int[] values) {
+      ints.put(at >> 2, values[from >> 2 - shift]);
+    } else if (length == Long.BYTES && buffer instanceof long[] values) {
+      longs.put(at >> 3, values[from >> 3 - shift]);
+    } else if (length > 0) {
+      loadSeveral(at, buffer, from, length, shift);
     }
   }
 
-  private void loadSeveral(int at, Object buffer, int from, int count, int shift) {
+  private void loadSeveral(int at, Object buffer, int from, int length, int shift) {
     if (buffer instanceof double[] values) {
-      doubles.put(at >> 3, values, from, count);
+      doubles.put(at >> 3, values, from >> 3 - shift, length >> 3);
     } else if (buffer instanceof int[] values) {
-      ints.put(at >> 2, values, from, count);
+      ints.put(at >> 2, values, from >> 2 - shift, length >> 2);
     } else if (buffer instanceof long[] values) {
-      longs.put(at >> 3, values, from, count);
+      longs.put(at >> 3, values, from >> 3 - shift, length >> 3);
     } else if (buffer instanceof byte[] values) {
-      bytes.put(at, values, from, count);
+      bytes.put(at, values, from, length);
+    } else if (buffer instanceof Buffer nio) {
+      loadNio(at, NioBuffers.whole(nio), from, length, shift);
     } else if (buffer instanceof float[] values) {
-      floats.put(at >> 2, values, from, count);
+      floats.put(at >> 2, values, from >> 2 - shift, length >> 2);
     } else if (buffer instanceof char[] values) {
-      chars.put(at >> 1, values, from, count);
+      chars.put(at >> 1, values, from >> 1 - shift, length >> 1);
     } else if (buffer instanceof short[] values) {
-      shorts.put(at >> 1, values, from, count);
-    } else if (buffer instanceof ByteBuffer values) {
-      bytes.put(at, Buffers.upTo(values, from + count << shift), from << shift, count << shift);
+      shorts.put(at >> 1, values, from >> 1 - shift, length >> 1);
     } else {
-      for (int i = 0; i < count; i++) {
+      for (int i = 0; i < length; i++) {
         bytes.put(at + i, (byte) (((boolean[]) buffer)[from + i] ? 1 : 0));
       }
+    }
+  }
+
+  private void loadNio(int at, Buffer buffer, int from, int length, int shift) {
+    if (buffer instanceof ByteBuffer values) {
+      bytes.put(at, values, from << shift, length);
+    } else if (buffer instanceof DoubleBuffer values) {
+      doubles.put(at >> 3, values, from >> 3 - shift, length >> 3);
+    } else if (buffer instanceof IntBuffer values) {
+      ints.put(at >> 2, values, from >> 2 - shift, length >> 2);
+    } else if (buffer instanceof LongBuffer values) {
+      longs.put(at >> 3, values, from >> 3 - shift, length >> 3);
+    } else if (buffer instanceof FloatBuffer values) {
+      floats.put(at >> 2, values, from >> 2 - shift, length >> 2);
+    } else if (buffer instanceof ShortBuffer values) {
+      shorts.put(at >> 1, values, from >> 1 - shift, length >> 1);
+    } else {
+      chars.put(at >> 1, (CharBuffer) buffer, from >> 1 - shift, length >> 1);
     }
   }
 
   /** Copies into a buffer from so many bytes past the start of the first result's payload. */
   void store(int from, Object buffer, int to, int count, int shift) {
     int at = FIRST_RESULT + RESULT_PAYLOAD_OFFSET + from;
-    if (count == 1 && buffer instanceof double[] values) {
-      values[to] = doubles.get(at >> 3);
-    } else if (count == 1 && buffer instanceof int[] values) {
-      values[to] = ints.get(at >> 2);
-    } else if (count == 1 && buffer instanceof long[] values) {
-      values[to] = longs.get(at >> 3);
-    } else if (count > 0) {
-      storeSeveral(at, buffer, to, count, shift);
+    int length = count << shift;
+    if (length == Double.BYTES && buffer instanceof double[] values) {
+      values[to >> 3 - shift] = doubles.get(at >> 3);
+    } else if (length == Integer.BYTES && buffer instanceof int[] values) {
+      values[to >> 2 - shift] = ints.get(at >> 2);
+    } else if (length == Long.BYTES && buffer instanceof long[] values) {
+      values[to >> 3 - shift] = longs.get(at >> 3);
+    } else if (length > 0) {
+      storeSeveral(at, buffer, to, length, shift);
     }
   }
 
-  private void storeSeveral(int at, Object buffer, int to, int count, int shift) {
+  /**
+   * Stores an untyped message that may end inside one of the buffer's own elements, whose other
+   * bytes then stay as they are.
+   */
+  void storeUntyped(int from, Object buffer, int to, int length) {
+    Element own = buffer instanceof Buffer nio
+        ? NioBuffers.elementOf(nio)
+        : Element.ofArray(buffer.getClass());
+    int width = 1 << own.shift;
+    int part = length & width - 1;
+    if (part > 0) {
+      load(0, buffer, to + length - part, width, 0);
+      bytes.put(FIRST_RESULT + RESULT_PAYLOAD_OFFSET + from + length, bytes, part, width - part);
+    }
+    store(from, buffer, to, length + width - 1 & -width, 0);
+  }
+
+  private void storeSeveral(int at, Object buffer, int to, int length, int shift) {
     if (buffer instanceof double[] values) {
-      doubles.get(at >> 3, values, to, count);
+      doubles.get(at >> 3, values, to >> 3 - shift, length >> 3);
     } else if (buffer instanceof int[] values) {
-      ints.get(at >> 2, values, to, count);
+      ints.get(at >> 2, values, to >> 2 - shift, length >> 2);
     } else if (buffer instanceof long[] values) {
-      longs.get(at >> 3, values, to, count);
+      longs.get(at >> 3, values, to >> 3 - shift, length >> 3);
     } else if (buffer instanceof byte[] values) {
-      bytes.get(at, values, to, count);
-    } else if (buffer instanceof float[] values) {
-      floats.get(at >> 2, values, to, count);
-    } else if (buffer instanceof char[] values) {
-      chars.get(at >> 1, values, to, count);
-    } else if (buffer instanceof short[] values) {
-      shorts.get(at >> 1, values, to, count);
-    } else if (buffer instanceof ByteBuffer values) {
+      bytes.get(at, values, to, length);
+    } else if (buffer instanceof Buffer nio) {
       try {
-        Buffers.upTo(values, to + count << shift).put(to << shift, bytes, at, count << shift);
+        storeNio(at, NioBuffers.whole(nio), to, length, shift);
       } catch (IllegalStateException e) {
-        throw Buffers.closedArena();
+        throw NioBuffers.closedArena();
       }
+    } else if (buffer instanceof float[] values) {
+      floats.get(at >> 2, values, to >> 2 - shift, length >> 2);
+    } else if (buffer instanceof char[] values) {
+      chars.get(at >> 1, values, to >> 1 - shift, length >> 1);
+    } else if (buffer instanceof short[] values) {
+      shorts.get(at >> 1, values, to >> 1 - shift, length >> 1);
     } else {
-      for (int i = 0; i < count; i++) {
+      for (int i = 0; i < length; i++) {
         ((boolean[]) buffer)[to + i] = bytes.get(at + i) != 0;
       }
+    }
+  }
+
+  private void storeNio(int at, Buffer buffer, int to, int length, int shift) {
+    if (buffer instanceof ByteBuffer values) {
+      values.put(to << shift, bytes, at, length);
+    } else if (buffer instanceof DoubleBuffer values) {
+      values.put(to >> 3 - shift, doubles, at >> 3, length >> 3);
+    } else if (buffer instanceof IntBuffer values) {
+      values.put(to >> 2 - shift, ints, at >> 2, length >> 2);
+    } else if (buffer instanceof LongBuffer values) {
+      values.put(to >> 3 - shift, longs, at >> 3, length >> 3);
+    } else if (buffer instanceof FloatBuffer values) {
+      values.put(to >> 2 - shift, floats, at >> 2, length >> 2);
+    } else if (buffer instanceof ShortBuffer values) {
+      values.put(to >> 1 - shift, shorts, at >> 1, length >> 1);
+    } else {
+      ((CharBuffer) buffer).put(to >> 1 - shift, chars, at >> 1, length >> 1);
     }
   }
 

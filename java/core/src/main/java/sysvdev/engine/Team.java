@@ -11,7 +11,6 @@ import static sysvdev.engine.Protocol.SAME_BUFFER;
 import static sysvdev.engine.Protocol.SENT_BOUNDS;
 
 import java.lang.ref.Reference;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.BinaryOperator;
@@ -304,8 +303,7 @@ public final class Team {
     receive.checkWritable();
     Object from = Buffers.base(send.buffer);
     Object to = Buffers.base(receive.buffer);
-    // Two direct buffers can be views of the same memory.
-    boolean shared = from == to || from instanceof ByteBuffer && to instanceof ByteBuffer;
+    boolean shared = send.mayOverlap(receive);
     boolean has = operands != null;
     long task = collective(
         endpoint, handle(), callId, operation | (shared ? SAME_BUFFER : 0), root,
