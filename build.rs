@@ -1,4 +1,5 @@
-//! Compiles the C part of `src/sysv`, and derives `src/protocol` from the Java sources.
+//! Picks the back end, compiles the C part of `src/sysv`, and derives `src/protocol` from the Java
+//! sources.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -6,12 +7,17 @@ use std::{env, fs, io};
 #[path = "src/protocol/derive.rs"]
 mod derive;
 
-const C_SOURCE: &str = "src/sysv/limits.c";
+const C_SOURCE: &str = "src/sysv/linux/limits.c";
 const JAVA_SOURCES: &str = "java/core/src/main/java";
 
 fn main() -> io::Result<()> {
-    println!("cargo::rerun-if-changed={C_SOURCE}");
-    cc::Build::new().file(C_SOURCE).compile("limits");
+    let is_linux = env::var("CARGO_CFG_TARGET_OS").is_ok_and(|it| it == "linux");
+    if is_linux && env::var_os("CARGO_FEATURE_PORTABLE").is_none() {
+        println!("cargo::rerun-if-changed={C_SOURCE}");
+        cc::Build::new().file(C_SOURCE).compile("limits");
+    } else {
+        println!("cargo::rustc-cfg=portable");
+    }
 
     // Only the classes that are part of the protocol are watched, so that other edits to Java do
     // not rebuild the library. A class that gains its first native method brings a new export.

@@ -2,6 +2,9 @@
 //! `jni`, `launch`, `collective`, `endpoint`, `cluster`, `transport`, `datatype`, `job`, `observe`,
 //! `sysv`, `os`, `protocol`.
 
+// What serves only processes and clusters is left unused there.
+#![cfg_attr(portable, allow(dead_code, unused_imports))]
+
 mod cluster;
 pub mod collective;
 pub mod datatype;

@@ -73,9 +73,7 @@ extern "system" fn Java_sysvdev_engine_JvmExit_firstSlot(
 #[unsafe(no_mangle)]
 extern "system" fn Java_sysvdev_engine_JvmExit_dieOnSignals(env: EnvUnowned, _: JClass) {
     with_env(env, |_| {
-        signal::TERMINATION
-            .into_iter()
-            .for_each(signal::restore_default);
+        signal::die_on_termination();
         Ok(())
     })
 }

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex};
-use std::thread::available_parallelism;
 use std::time::Duration;
 
 use uuid::Uuid;
@@ -18,8 +17,9 @@ use super::remote::{Answer, REPORTER, RemoteRank};
 use super::topology::Location;
 use super::watch::{Process, Watch};
 use crate::os::clock::{cpu_time_of, monotonic_nanos};
-use crate::os::cpu::{Cpus, node_and_cache};
+use crate::os::cpu::{count_usable, node_and_cache};
 use crate::os::mutex::lock;
+use crate::os::spin;
 use crate::sysv::SegmentId;
 
 #[derive(Clone, Debug, Eq, PartialEq)]
@@ -56,6 +56,7 @@ impl Member {
             return Err(Error::Refused(refusal));
         }
         let cycle = board.entries()[rank].progress().cycle() + 1;
+        spin::calibrate();
         board.locate(rank, node_and_cache());
         let member = Member {
             board,
@@ -197,15 +198,11 @@ impl Member {
         (self.board.entries().iter().enumerate().map(locate)).collect()
     }
 
-    /// Each rank may be bound to others.
     fn count_cpus(&self) -> usize {
         let ranks = (0..self.size()).filter(|rank| !self.is_remote(*rank));
         let mut pids = Vec::from_iter(ranks.map(|rank| self.pid(rank)));
         pids.dedup();
-        let own = Cpus::own();
-        let all = pids.into_iter().map(Cpus::of).fold(own, Cpus::union);
-        // This count of its own also heeds a cgroup's quota.
-        available_parallelism().map_or(1, usize::from) + all.count() - own.count()
+        count_usable(pids)
     }
 
     /// No thread is blocked any more.

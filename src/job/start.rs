@@ -31,7 +31,7 @@ impl Board {
         watch.check(self).map_err(|error| {
             Error::Refused(format!(
                 "rank {rank} cannot watch the other ranks: pidfd_open: {error}; \
-                 that needs Linux 5.3 and a file descriptor per rank, which sysvrun does not"
+                 that needs a file descriptor per rank, which sysvrun does not"
             ))
         })?;
         let Some(lost) = (0..self.size()).find(|&peer| self.has_ended(peer) && is_needed(peer))

@@ -1,4 +1,5 @@
 //! System V shared memory: the four calls, an owning [`Segment`], the kernel's limits, and orphans.
+//! The portable back end has only [`Segment`], in the process's own memory.
 //!
 //! ```
 //! use sysvdev::sysv::Segment;
@@ -9,14 +10,22 @@
 //! # Ok::<(), sysvdev::sysv::Error>(())
 //! ```
 
-mod calls;
 mod error;
-mod limits;
-mod orphans;
-mod segment;
+mod id;
+#[cfg(not(portable))]
+mod linux;
+#[cfg(portable)]
+mod portable;
 
-pub use calls::{SegmentId, Status, list, remove, set, shmget, stat};
 pub use error::Error;
-pub use limits::Limits;
-pub use orphans::{marked_key, reclaim_orphans};
-pub use segment::Segment;
+pub use id::SegmentId;
+#[cfg(portable)]
+pub use portable::{Limits, Segment, reclaim_orphans};
+
+#[cfg(not(portable))]
+pub use linux::{
+    calls::{Status, list, remove, set, shmget, stat},
+    limits::Limits,
+    orphans::{marked_key, reclaim_orphans},
+    segment::Segment,
+};

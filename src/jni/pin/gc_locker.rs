@@ -31,7 +31,7 @@ struct HotSpot(Library);
 
 impl HotSpot {
     fn running() -> Option<HotSpot> {
-        library::loaded("libjvm.so").map(HotSpot)
+        library::jvm().map(HotSpot)
     }
 
     /// The variable behind a `uintx` flag that is still at its default.

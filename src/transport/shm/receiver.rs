@@ -1,10 +1,9 @@
 //! The receiving end of one pair: a ring and a lane in this rank's inbox, and the sender's pool.
 
-use std::hint;
-
 use super::inbox::{Area, Inbox, RingMemory};
 use super::ring::{Consumer, Memory};
 use crate::datatype::copy::{SHORT_BYTES, fetch_lines};
+use crate::os::spin;
 use crate::transport::error::Damage;
 use crate::transport::header::{Fragment, Place};
 
@@ -63,7 +62,7 @@ impl Receiver {
             self.look_ahead();
         } else {
             (0..times).find(|_| {
-                hint::spin_loop();
+                spin::pause();
                 fetch_lines(expected);
                 self.ring.is_ready()
             })?;

@@ -15,8 +15,8 @@ pub unsafe fn load_global(path: &Path) -> Result<Library, Error> {
     unsafe { Library::open(Some(path), RTLD_NOW | RTLD_GLOBAL) }
 }
 
-/// Finds a library that is loaded already, and never loads one.
-pub fn loaded(name: &str) -> Option<Library> {
+/// The library of this process's JVM.
+pub fn jvm() -> Option<Library> {
     // SAFETY: nothing is loaded, so no initialiser runs.
-    unsafe { Library::open(Some(name), RTLD_LAZY | libc::RTLD_NOLOAD) }.ok()
+    unsafe { Library::open(Some("libjvm.so"), RTLD_LAZY | libc::RTLD_NOLOAD) }.ok()
 }

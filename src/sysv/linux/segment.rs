@@ -5,9 +5,10 @@ use std::sync::{Mutex, PoisonError};
 
 use libc::{IPC_CREAT, IPC_EXCL, SHM_RDONLY, c_int};
 
-use super::calls::{OWNER_ONLY, SegmentId, remove, shmget, stat};
-use super::error::{Error, last_errno};
+use super::calls::{OWNER_ONLY, remove, shmget, stat};
 use super::orphans::{KEYS_PER_SIZE, marked_key};
+use crate::sysv::error::{Error, last_errno};
+use crate::sysv::id::SegmentId;
 
 #[derive(Debug)]
 pub struct Segment {

@@ -1,29 +1,19 @@
-//! `shmget` and `shmctl`. `shmat` and `shmdt` belong to [`Segment`](super::Segment).
+//! `shmget` and `shmctl`. `shmat` and `shmdt` belong to [`Segment`](crate::sysv::Segment).
 
-use std::fmt;
 use std::mem::MaybeUninit;
 
 use libc::{IPC_CREAT, IPC_EXCL, IPC_RMID, IPC_SET, IPC_STAT, c_int, shmid_ds};
 
-use super::error::{Error, last_errno};
 use super::limits::{self, Limits};
 use crate::os::host::user_id;
+use crate::sysv::error::{Error, last_errno};
+use crate::sysv::id::SegmentId;
 
 /// Like `IPC_STAT`, but takes an index into the kernel's table and returns the id.
 const SHM_STAT: c_int = 13;
 const PERMISSIONS: c_int = 0o777;
 /// The mode of every segment of a job.
 pub(super) const OWNER_ONLY: c_int = 0o600;
-
-/// The kernel's name for a segment, valid in every process of one IPC namespace.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct SegmentId(pub i32);
-
-impl fmt::Display for SegmentId {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
 
 /// What `IPC_STAT` reports. Times are seconds since the epoch, or 0 for never.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,8 +2,8 @@
 
 use libc::c_int;
 
-use super::error::{Error, last_errno};
 use crate::os::page::page_bytes;
+use crate::sysv::error::{Error, last_errno};
 
 // These are in limits.c.
 unsafe extern "C" {

@@ -2,12 +2,35 @@
 
 use std::fs::File;
 use std::io;
-use std::os::fd::{AsFd, RawFd};
+use std::os::fd::{AsFd, AsRawFd, RawFd};
 use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+use std::process::Command;
 
 use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::process::{Resource, getrlimit, setrlimit};
 use rustix::stdio::{dup2_stderr, dup2_stdout};
+
+use super::child;
+
+/// A file that child processes fill. It has no name, so not even a kill leaves it behind.
+pub struct Scratch(File);
+
+impl Scratch {
+    pub fn new(label: &str) -> io::Result<Scratch> {
+        anonymous(label).map(Scratch)
+    }
+
+    pub fn file(&self) -> &File {
+        &self.0
+    }
+
+    /// Gives the path by which the command's process opens it.
+    pub fn pass_to(&self, command: &mut Command) -> PathBuf {
+        child::inherit(command, vec![self.0.as_raw_fd()]);
+        descriptor_path(self.0.as_raw_fd()).into()
+    }
+}
 
 /// A file in memory, which is freed with its last descriptor. `label` shows only in listings.
 pub fn anonymous(label: &str) -> io::Result<File> {
@@ -24,6 +47,10 @@ pub fn named_descriptor(text: &str) -> Option<RawFd> {
     let (folder, number) = text.rsplit_once('/')?;
     let is_descriptor = folder.ends_with("/dev/fd") || folder.ends_with("/proc/self/fd");
     number.parse().ok().filter(|_| is_descriptor)
+}
+
+pub fn duplicate(stream: impl AsFd) -> io::Result<File> {
+    Ok(stream.as_fd().try_clone_to_owned()?.into())
 }
 
 pub fn is_same(one: &File, other: &File) -> io::Result<bool> {

@@ -6,8 +6,8 @@ use std::fs::{self, File};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt};
 use std::path::PathBuf;
-use std::time::Duration;
-use std::{io, iter};
+use std::time::{Duration, Instant};
+use std::{io, iter, thread};
 
 use rustix::fs::OFlags;
 use rustix::io::Errno;
@@ -28,39 +28,74 @@ enum Field {
     ExitCode = 52,
 }
 
+/// How often a process is looked for where the kernel cannot tell of its end.
+const LOOK_INTERVAL: Duration = Duration::from_millis(100);
+
 /// A handle to one process, which never passes to a later owner of its pid.
-pub struct PidFd(OwnedFd);
+pub struct PidFd(Handle);
+
+enum Handle {
+    Descriptor(OwnedFd),
+    /// Before Linux 5.3, or where a container forbids `pidfd_open`.
+    Pid {
+        pid: u32,
+        started: Option<u64>,
+    },
+}
 
 impl PidFd {
     /// `None` if there is no such process.
     pub fn open(pid: u32) -> io::Result<Option<PidFd>> {
         match to_pid(pid).map(|pid| pidfd_open(pid, PidfdFlags::empty())) {
-            Some(Ok(fd)) => Ok(Some(PidFd(fd))),
+            Some(Ok(fd)) => Ok(Some(PidFd(Handle::Descriptor(fd)))),
             None | Some(Err(Errno::SRCH | Errno::NOENT | Errno::INVAL)) => Ok(None),
+            Some(Err(Errno::NOSYS | Errno::PERM)) => Ok(Some(PidFd::by_pid(pid))),
             Some(Err(errno)) => Err(errno.into()),
         }
     }
 
+    fn by_pid(pid: u32) -> PidFd {
+        let started = start_time(pid);
+        PidFd(Handle::Pid { pid, started })
+    }
+
     /// Whether the process ends within `timeout`. A signal may cut the wait short.
     pub fn ends_within(&self, timeout: Duration) -> bool {
-        poll::is_readable(self, Some(timeout))
+        let (pid, started) = match self.0 {
+            Handle::Descriptor(ref fd) => return poll::is_readable(fd, Some(timeout)),
+            Handle::Pid { pid, started } => (pid, started),
+        };
+        let began = Instant::now();
+        while !is_gone(pid) && start_time(pid).is_none_or(|it| Some(it) == started) {
+            match timeout.saturating_sub(began.elapsed()) {
+                Duration::ZERO => return false,
+                left => thread::sleep(left.min(LOOK_INTERVAL)),
+            }
+        }
+        true
     }
 
     pub fn await_exit(&self) {
-        while !poll::is_readable(self, None) {}
+        while !self.ends_within(Duration::MAX) {}
     }
-}
 
-impl AsFd for PidFd {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.0.as_fd()
+    fn descriptor(&self) -> Option<BorrowedFd<'_>> {
+        match &self.0 {
+            Handle::Descriptor(fd) => Some(fd.as_fd()),
+            Handle::Pid { .. } => None,
+        }
     }
 }
 
 /// For each entry, whether it is a process that has ended. It does not wait.
 pub fn have_ended(processes: &[Option<PidFd>]) -> Vec<bool> {
-    let fds = processes.iter().map(|it| it.as_ref().map(AsFd::as_fd));
-    poll::readable(fds, Some(Duration::ZERO))
+    let fds = processes.iter().map(|it| it.as_ref()?.descriptor());
+    let has_ended = |(process, is_readable): (&Option<PidFd>, bool)| match process {
+        Some(process @ PidFd(Handle::Pid { .. })) => process.ends_within(Duration::ZERO),
+        _ => is_readable,
+    };
+    let readable = poll::readable(fds, Some(Duration::ZERO));
+    iter::zip(processes, readable).map(has_ended).collect()
 }
 
 /// Whether the process has ended, be it reaped or not.
@@ -109,7 +144,8 @@ pub fn session(pid: u32) -> Option<u32> {
 
 /// In clock ticks since the host started.
 pub fn start_time(pid: u32) -> Option<u64> {
-    stat(pid, Field::StartTime)
+    // qemu-user makes up a process's own `stat`, but not that of its main thread.
+    field_of(&text(pid, &format!("task/{pid}/stat")), Field::StartTime)
 }
 
 pub fn command_line(pid: u32) -> Vec<String> {
@@ -180,7 +216,10 @@ pub(super) fn to_pid(pid: u32) -> Option<Pid> {
 }
 
 fn stat(pid: u32, field: Field) -> Option<u64> {
-    let stat = text(pid, "stat");
+    field_of(&text(pid, "stat"), field)
+}
+
+fn field_of(stat: &str, field: Field) -> Option<u64> {
     // Field 2, the name, ends at the last bracket.
     let mut fields = stat.rsplit_once(')')?.1.split_whitespace();
     fields.nth(field as usize - 3)?.parse().ok()
@@ -215,17 +254,18 @@ mod tests {
         command.args(["-c", "read line; exit 3"]);
         let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
         let (pid, own) = (child.id(), process::id());
-        let pidfds = [None, PidFd::open(pid).unwrap()];
+        let pidfds = [None, PidFd::open(pid).unwrap(), Some(PidFd::by_pid(pid))];
         assert_eq!(ancestors(pid).next(), Some(own));
         assert_eq!(session(pid).unwrap(), session(own).unwrap());
         assert!(start_time(pid).unwrap() >= start_time(own).unwrap());
-        assert_eq!(have_ended(&pidfds), [false, false]);
+        assert_eq!(have_ended(&pidfds), [false; 3]);
         assert!(!is_gone(pid) && !has_failed(pid));
 
         drop(child.stdin.take());
-        let pidfd = pidfds[1].as_ref().unwrap();
-        assert!(pidfd.ends_within(Duration::from_secs(30)));
-        assert_eq!(have_ended(&pidfds), [false, true]);
+        for pidfd in pidfds.iter().flatten().rev() {
+            assert!(pidfd.ends_within(Duration::from_secs(30)));
+        }
+        assert_eq!(have_ended(&pidfds), [false, true, true]);
         assert!(is_gone(pid) && command_line(pid).is_empty());
         child.wait().unwrap();
         assert!(PidFd::open(pid).unwrap().is_none());

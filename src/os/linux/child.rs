@@ -1,8 +1,8 @@
 //! Starting child processes, signalling them and waiting for them, where `std` falls short.
 
 use std::os::fd::RawFd;
-use std::os::unix::process::CommandExt;
-use std::process::Command;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Command, ExitStatus};
 
 use rustix::io::{FdFlags, fcntl_setfd, retry_on_intr};
 use rustix::process::{
@@ -66,6 +66,10 @@ pub fn await_exit(child: u32) {
         let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
         let _ = retry_on_intr(|| waitid(WaitId::Pid(pid), options));
     }
+}
+
+pub fn killing_signal(status: ExitStatus) -> Option<i32> {
+    status.signal()
 }
 
 /// Makes this process the parent of each descendant whose own parent ends.

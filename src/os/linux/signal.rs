@@ -67,6 +67,11 @@ pub fn restore_default(signal: i32) {
     }
 }
 
+/// Takes Ctrl-C and its like from the JVM.
+pub fn die_on_termination() {
+    TERMINATION.into_iter().for_each(restore_default);
+}
+
 /// Gives an ignored signal its default action. A handler stays.
 pub fn stop_ignoring(signal: i32) {
     if is_ignored(signal) {

@@ -1,5 +1,6 @@
 //! The CPUs that a process may run on, and where they lie.
 
+use std::thread::available_parallelism;
 use std::{array, fs};
 
 use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
@@ -38,6 +39,14 @@ impl Cpus {
     pub fn union(self, other: Cpus) -> Cpus {
         Cpus(array::from_fn(|at| self.0[at] | other.0[at]))
     }
+}
+
+/// How many CPUs this process and these may use together. Each may be bound to others.
+pub fn count_usable(pids: impl IntoIterator<Item = u32>) -> usize {
+    let own = Cpus::own();
+    let all = pids.into_iter().map(Cpus::of).fold(own, Cpus::union);
+    // This count of its own also heeds a cgroup's quota.
+    available_parallelism().map_or(1, usize::from) + all.count() - own.count()
 }
 
 /// The NUMA node of the CPU that the calling thread is on, and the lowest CPU that shares its
