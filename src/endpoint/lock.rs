@@ -181,7 +181,7 @@ mod tests {
         let deadline = Instant::now() + Duration::from_secs(60);
         let bump = || {
             let mut count = lock.lock();
-            *count = hint::black_box(*count) + 1;
+            *count = std::hint::black_box(*count) + 1;
         };
         let (mut own_turns, interruptions) = (0, 200);
         thread::scope(|scope| {

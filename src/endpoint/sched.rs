@@ -2,7 +2,11 @@
 //! the place of this file.
 
 pub(super) use std::sync::atomic;
+pub(super) use std::thread;
 pub(super) use std::time::Instant;
-pub(super) use std::{hint, thread};
 
 pub(super) use crate::os::thread::{can_fence_all, current as current_thread, fence_all};
+
+pub(super) mod hint {
+    pub use crate::os::spin::pause as spin_loop;
+}
