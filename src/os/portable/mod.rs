@@ -5,9 +5,15 @@
 
 pub mod file;
 pub mod futex;
-#[cfg_attr(unix, path = "unix.rs")]
-#[cfg_attr(windows, path = "windows.rs")]
-mod system;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
+
+#[cfg(unix)]
+use self::unix as system;
+#[cfg(windows)]
+use self::windows as system;
 
 pub mod child {
     pub use super::system::{keep_statuses, killing_signal, run};
