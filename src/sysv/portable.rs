@@ -89,6 +89,9 @@ impl Segment {
     pub fn base(&self) -> NonNull<u8> {
         NonNull::new(self.0.memory.as_mut_ptr()).expect("nothing is mapped at address 0")
     }
+
+    /// Does nothing, since the other attachments use these addresses. The drop frees the memory.
+    pub fn retire(&self) {}
 }
 
 /// Only the machine's memory limits these segments.

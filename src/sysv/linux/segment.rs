@@ -1,6 +1,8 @@
 //! One attachment of a segment: `shmat`, and `shmdt` on drop.
 
 use std::ptr::{self, NonNull};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 
 use libc::{IPC_CREAT, IPC_EXCL, SHM_RDONLY, c_int};
@@ -16,11 +18,12 @@ pub struct Segment {
     base: NonNull<u8>,
     len: usize,
     writable: bool,
+    is_retired: AtomicBool,
 }
 
 // SAFETY: a mapping belongs to the process, and this type hands out only a raw pointer to it.
 unsafe impl Send for Segment {}
-// SAFETY: as above; no method changes the value.
+// SAFETY: as above; only an atomic field ever changes.
 unsafe impl Sync for Segment {}
 
 impl Segment {
@@ -71,6 +74,7 @@ impl Segment {
             base,
             len: 0,
             writable: flags == 0,
+            is_retired: AtomicBool::new(false),
         };
         // Asked only now: the attachment keeps the id from passing to another segment.
         segment.len = stat(id)?.bytes;
@@ -95,12 +99,39 @@ impl Segment {
     pub fn base(&self) -> NonNull<u8> {
         self.base
     }
+
+    /// Detaches now, and leaves private zeros at the same addresses until the drop, for pointers
+    /// that cannot be taken back. If the kernel refuses those, it stays attached until then.
+    pub fn retire(&self) {
+        let (base, len) = (self.base.as_ptr().cast::<libc::c_void>(), self.len);
+        let access = libc::PROT_READ | libc::PROT_WRITE;
+        let private = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+        let replacing = libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED;
+        // SAFETY: the zeros replace only this attachment, in one step for all threads. They are
+        // made elsewhere first, since an mmap with MAP_FIXED that fails may leave a hole.
+        unsafe {
+            let zeros = libc::mmap(ptr::null_mut(), len, access, private, -1, 0);
+            if zeros == libc::MAP_FAILED {
+                return;
+            }
+            if libc::mremap(zeros, len, len, replacing, base) == base {
+                self.is_retired.store(true, Relaxed);
+            } else {
+                libc::munmap(zeros, len);
+            }
+        }
+    }
 }
 
 impl Drop for Segment {
     fn drop(&mut self) {
-        // SAFETY: `base` came from shmat and is detached only here.
-        unsafe { libc::shmdt(self.base.as_ptr().cast()) };
+        // SAFETY: `base` came from shmat, and its addresses are given up only here.
+        unsafe {
+            match self.is_retired.load(Relaxed) {
+                true => libc::munmap(self.base.as_ptr().cast(), self.len),
+                false => libc::shmdt(self.base.as_ptr().cast()),
+            }
+        };
     }
 }
 

@@ -6,6 +6,10 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.lang.ref.WeakReference;
+import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
+import java.nio.ReadOnlyBufferException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -116,6 +120,68 @@ class SegmentTest {
       huge.putLong(last, 42);
       assertEquals(42, huge.getLong(last));
       assertEquals(0, huge.getLong((int) last));
+      int most = Integer.MAX_VALUE / 8;
+      assertEquals(42, huge.longs(last + 8 - 8L * most, most).get(most - 1));
+      assertThrows(IllegalArgumentException.class, () -> huge.longs(0, most + 1));
+      assertThrows(IllegalStateException.class, huge::longs);
+    }
+  }
+
+  @Test
+  void viewsShowTheSegmentInTheMachinesOrder() {
+    segment.doubles().put(1, 1.5);
+    segment.floats(16, 1).put(0, 2.5f);
+    segment.longs().put(3, -3);
+    segment.ints(28, 2).put(1, 4);
+    segment.shorts().put(18, (short) -5);
+    segment.chars(38, 1).put(0, 'x');
+    ByteBuffer all = segment.bytes();
+    assertEquals(List.of(1.5, 2.5f, -3L, 4, (short) -5, 'x'),
+        List.of(segment.getDouble(8), all.getFloat(16), segment.getLong(24), segment.getInt(32),
+            all.getShort(36), all.getChar(38)));
+    assertEquals(List.of(100, 12, 25, 25, 50, 0),
+        List.of(all.capacity(), segment.doubles().capacity(), segment.floats().capacity(),
+            segment.ints().capacity(), segment.chars().capacity(), segment.bytes(100, 0).limit()));
+    assertAllThrow(IndexOutOfBoundsException.class, List.of(
+        () -> segment.doubles(96, 1), () -> segment.ints(-4, 1), () -> segment.ints(0, -1)));
+    assertThrows(IllegalArgumentException.class, () -> segment.doubles(4, 1));
+    try (Segment readOnly = Segment.open(segment.id(), SysV.SHM_RDONLY)) {
+      assertEquals(1.5, readOnly.doubles().get(1));
+      assertThrows(ReadOnlyBufferException.class, () -> readOnly.doubles().put(1, 0));
+    }
+  }
+
+  @Test
+  void atomicsReturnWhatWasThere() {
+    assertEquals(0, segment.getAndSetInt(4, 7));
+    assertFalse(segment.compareAndSetInt(4, 0, 1));
+    assertTrue(segment.compareAndSetInt(4, 7, 8));
+    assertEquals(8, segment.getAndAddInt(4, 1));
+    assertEquals(0, segment.getAndSetLong(8, 1L << 40));
+    assertEquals(1L << 40, segment.getAndAddLong(8, 1));
+    assertEquals(0, segment.getAndAddDouble(16, 0.25));
+    assertEquals(List.of(9, (1L << 40) + 1, 0.25),
+        List.of(segment.getInt(4), segment.getLong(8), segment.getDouble(16)));
+  }
+
+  @Test
+  void viewIsHarmlessAfterClosingAndHoldsNoSegment() {
+    Segment closed = Segment.createTransient(1 << 20);
+    final int id = closed.id();
+    final LongBuffer view = closed.longs().put(0, 1).slice();
+    closed.close();
+    assertThrows(IllegalStateException.class, closed::longs);
+    WeakReference<Segment> gone = new WeakReference<>(closed);
+    closed = null;
+    while (gone.get() != null) {
+      System.gc();
+    }
+    System.gc();
+    assertThrows(SysVException.class, () -> SysV.shmctlStat(id));
+    try (Segment successor = Segment.createTransient(1 << 20)) {
+      assertEquals(0, view.get(0));
+      view.put(0, 2);
+      assertEquals(0, successor.getLong(0));
     }
   }
 
