@@ -1,8 +1,10 @@
 package mpi;
 
+import sysvdev.SharedMemory;
 import sysvdev.comm.Collectives;
 import sysvdev.comm.CommFactory;
 import sysvdev.comm.Communicator;
+import sysvdev.comm.HostMemory;
 import sysvdev.comm.Session;
 import sysvdev.engine.Collective;
 import sysvdev.engine.MessagingException;
@@ -42,6 +44,16 @@ public class Intracomm extends Comm {
       CommFactory.failSubset(on);
     }
     return CommFactory.subset(on, "Create", Group.members("Create", group));
+  }
+
+  /**
+   * Gives the ranks on each host one block of zeroed memory to share. All ranks call it.
+   *
+   * @param bytes its size; a host gets the most that any of its ranks asks for
+   */
+  public SharedMemory Allocate_shared(long bytes) throws MPIException {
+    String call = "Allocate_shared";
+    return SharedBlock.of(collective(call, on -> HostMemory.allocate(on, call, bytes)));
   }
 
   /** Makes a grid of the first ranks, never reordered. Returns null at ranks left over. */

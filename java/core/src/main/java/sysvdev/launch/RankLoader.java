@@ -64,7 +64,9 @@ final class RankLoader extends ClassLoader {
   private boolean isShared(Class<?> type) {
     String its = type.getPackageName();
     return type.getClassLoader() != getParent() || type.getModule().isNamed()
-        || its.equals("sysvdev") || its.equals("sysvdev.engine")
+        // SharedMemory belongs to a front, and names its rank's own mpi.Intracomm.
+        || its.equals("sysvdev") && !type.getName().equals("sysvdev.SharedMemory")
+        || its.equals("sysvdev.engine")
         || its.equals("sysvdev.launch") && type != RankSystem.class;
   }
 
