@@ -15,6 +15,6 @@ pub use block_table::BlockTable;
 pub use element::Element;
 pub use kernel::Kernel;
 pub use layout::Layout;
-pub use packing::{Packing, STEP_BYTES, Step, relay};
+pub use packing::{Packing, STEP_BYTES, Step, in_whole_elements, relay};
 pub use reduction::Reduction;
 pub use series::{Direction, Series};

@@ -134,12 +134,56 @@ impl Step<'_> {
         });
     }
 
+    /// The first byte of the part, and whether the part is filled or read.
+    pub fn part(&self) -> (*mut u8, Direction) {
+        (self.part.cast(), self.direction)
+    }
+
     #[inline(always)]
-    fn each_series(&self, mut visit: impl FnMut(Series)) {
+    pub fn each_series(&self, mut visit: impl FnMut(Series)) {
         match self.layout {
             Some(layout) => layout.walk(self.at, self.part.len(), visit),
             None => visit(Series::single(self.at as isize, 0, self.part.len())),
         }
+    }
+}
+
+/// Copies `part` from or to byte `offset` of a buffer that `copy` reaches only in whole elements of
+/// `width` bytes. An untyped block may start or end inside one, whose other bytes are kept.
+///
+/// # Safety
+/// `part` is valid for this direction.
+pub unsafe fn in_whole_elements(
+    width: usize,
+    offset: usize,
+    part: *mut [u8],
+    direction: Direction,
+    copy: impl Fn(usize, *mut [u8], Direction),
+) {
+    let mut done = 0;
+    while done < part.len() {
+        let (at, left) = (offset + done, part.len() - done);
+        let (first, skip) = (part.cast::<u8>().wrapping_add(done), at % width);
+        if skip == 0 && left >= width {
+            let len = left - left % width;
+            copy(at, ptr::slice_from_raw_parts_mut(first, len), direction);
+            done += len;
+            continue;
+        }
+        let (mut element, len) = (0u64, left.min(width - skip));
+        let whole = ptr::slice_from_raw_parts_mut((&raw mut element).cast::<u8>(), width);
+        copy(at - skip, whole, Direction::FromArray);
+        let within = whole.cast::<u8>().wrapping_add(skip);
+        match direction {
+            // SAFETY: both `part` and the element hold these `len` bytes.
+            Direction::FromArray => unsafe { first.copy_from(within, len) },
+            Direction::ToArray => {
+                // SAFETY: as above.
+                unsafe { within.copy_from(first, len) };
+                copy(at - skip, whole, direction);
+            }
+        }
+        done += len;
     }
 }
 

@@ -17,12 +17,12 @@ pub enum Direction {
 /// Equal blocks that lie `stride` apart in the buffer, and in a row in part of a message.
 #[derive(Clone, Copy)]
 pub struct Series {
-    pub(super) offset: isize,
-    pub(super) stride: isize,
+    pub offset: isize,
+    pub stride: isize,
     /// The bytes of the part that come before.
-    pub(super) done: usize,
+    pub done: usize,
     pub len: usize,
-    pub(super) count: usize,
+    pub count: usize,
 }
 
 impl Series {

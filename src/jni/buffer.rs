@@ -1,4 +1,4 @@
-//! A Java array or direct buffer as the bytes of a message.
+//! A Java array, direct buffer or matrix as the bytes of a message.
 //!
 //! Java's `Buffers` has checked that every element lies inside the buffer. Each access is one
 //! bounded copy, so the garbage collector never waits long for an array.
@@ -14,10 +14,12 @@ use super::boundary::Throw;
 use super::jvm::{GlobalRef, current_env};
 use super::layout::layout_of;
 use super::pin::{Pin, copy_region, element_of, pinning_copies};
-use crate::datatype::copy::{Stores, copy, copy_into};
-use crate::datatype::{Element, Packing, STEP_BYTES, Step};
+use super::rows;
+use super::upcalls::Upcalls;
+use crate::datatype::copy::{Stores, copy_into};
+use crate::datatype::{Element, Packing, STEP_BYTES, Step, relay};
 use crate::endpoint::{Capacity, RecvBuffer, SendBuffer, SharedRecvBuffer};
-use crate::protocol::{DIRECT, EMPTY, SWAPPED, WIDTH_SHIFT, code_in};
+use crate::protocol::{DIRECT, EMPTY, ROWS, SWAPPED, WIDTH_SHIFT, code_in};
 
 /// How Java describes a buffer.
 #[derive(Clone, Copy)]
@@ -50,6 +52,17 @@ pub fn capacity(bytes: jlong, form: jint) -> Capacity {
     }
 }
 
+/// How the bytes of a base are reached.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    /// By its address, or by pinning it.
+    InPlace,
+    /// By copies of regions of this element, since pinning would copy all of it.
+    Regions(Element),
+    /// By a call of Java.
+    Rows,
+}
+
 /// A buffer, for the thread and the duration of one native call, unless it is retained.
 pub struct Buffer {
     /// Null if retained; the base is then the global reference.
@@ -59,13 +72,12 @@ pub struct Buffer {
     arena: Option<Arc<ArenaHold>>,
     /// Where `start` counts from, unless the base is an array, which can move.
     address: Option<usize>,
-    /// A direct base counts its capacity in units of `1 << width` bytes.
+    /// The elements of a direct base or of rows have `1 << width` bytes.
     width: u8,
     pub start: isize,
     pub bytes: usize,
     pub packing: Packing,
-    /// What the base is an array of, if pinning would copy all of it.
-    unpinned: Option<Element>,
+    reach: Reach,
     /// Whether the message is the very bytes of the buffer, and they can be pinned.
     pub is_plain: bool,
     /// Held from `read_start` to `finish_start`. Releasing it waits for the payload's stores.
@@ -87,9 +99,15 @@ impl Buffer {
             _ => Some(0),
         };
         let element = capacity(description.bytes, form).element;
-        let unpinned = (address.is_none() && pinning_copies(env))
-            // SAFETY: a base without an address is a primitive array.
-            .then(|| unsafe { element_of(env, base) });
+        let reach = if form & ROWS != 0 {
+            Upcalls::look_up_once()?;
+            Reach::Rows
+        } else if address.is_none() && pinning_copies(env) {
+            // SAFETY: any other base without an address is a primitive array.
+            Reach::Regions(unsafe { element_of(env, base) })
+        } else {
+            Reach::InPlace
+        };
         let arena = match form & (DIRECT | EMPTY) {
             // SAFETY: the base is a direct buffer.
             DIRECT => unsafe { ArenaHold::of(env, base) }?.map(Arc::new),
@@ -104,9 +122,9 @@ impl Buffer {
             arena,
             address,
             width: (form >> WIDTH_SHIFT & 3) as u8,
-            unpinned,
+            reach,
             pin: Cell::new(None),
-            is_plain: unpinned.is_none() && form & SWAPPED == 0 && plan == 0,
+            is_plain: reach == Reach::InPlace && form & SWAPPED == 0 && plan == 0,
             start: description.start as isize,
             bytes: description.bytes as usize,
             packing: Packing::new(element, form & SWAPPED != 0, layout),
@@ -121,10 +139,21 @@ impl Buffer {
         }
     }
 
-    /// Where the first item lies, in terms that can be compared if the bases are one array or are
-    /// both direct.
-    pub fn position(&self) -> isize {
-        self.address.unwrap_or(0) as isize + self.start
+    /// Whether each access calls Java, which must not happen while an array is pinned.
+    pub fn is_matrix(&self) -> bool {
+        self.reach == Reach::Rows
+    }
+
+    /// How far another buffer's first item lies past this one's, if that can be told. Java suspects
+    /// that they have bytes in common.
+    pub fn gap_to(&self, other: &Buffer) -> Option<isize> {
+        let position = |it: &Buffer| it.address.unwrap_or(0) as isize + it.start;
+        let can_compare = match (self.is_matrix(), other.is_matrix()) {
+            // SAFETY: both bases are live.
+            (true, true) => unsafe { Upcalls::get().are_alike(self.base, other.base) },
+            (one, other) => one == other,
+        };
+        can_compare.then(|| position(other) - position(self))
     }
 
     /// Whether the bases of two buffers have bytes in common, given that Java suspects it.
@@ -174,10 +203,12 @@ impl Buffer {
 
     /// Reads part of the block whose first item lies at `start`.
     #[inline(always)]
-    pub fn read_block(&self, start: isize, at: usize, into: &mut [u8]) {
+    pub fn read_block(&self, start: isize, at: usize, into: &mut [u8], stores: Stores) {
         // SAFETY: the callers stay inside the block, which Java has checked.
-        if !self.in_place(start, at, into.len(), |part| copy(into, unsafe { &*part })) {
-            self.read_in_steps(start, at, into);
+        if !self.in_place(start, at, into.len(), |it| {
+            stores.copy(into, unsafe { &*it })
+        }) {
+            self.read_in_steps(start, at, into, stores);
         }
     }
 
@@ -193,7 +224,15 @@ impl Buffer {
     }
 
     #[inline(never)]
-    fn read_in_steps(&self, start: isize, at: usize, into: &mut [u8]) {
+    fn read_in_steps(&self, start: isize, at: usize, into: &mut [u8], stores: Stores) {
+        if stores == Stores::Streaming && self.is_matrix() {
+            // Java has no such stores.
+            return relay(
+                into.len(),
+                |done, part| self.read_in_steps(start, at + done, part, Stores::Cached),
+                |done, part| stores.copy(&mut into[done..][..part.len()], part),
+            );
+        }
         // SAFETY: as in `read_block`.
         (self.packing).pack(at, into, |step| unsafe { self.carry_out(start, step) });
     }
@@ -207,9 +246,9 @@ impl Buffer {
     /// # Safety
     /// The step lies in a block that Java has checked, whose first item is at `start`.
     unsafe fn carry_out(&self, start: isize, step: Step) {
-        match self.unpinned {
+        match self.reach {
             // SAFETY: by this function's contract.
-            Some(stored) => step.each_block(|offset, block, direction| unsafe {
+            Reach::Regions(stored) => step.each_block(|offset, block, direction| unsafe {
                 copy_region(
                     self.env(),
                     self.base,
@@ -220,7 +259,11 @@ impl Buffer {
                 )
             }),
             // SAFETY: by this function's contract.
-            None => self.pinned(|base| unsafe { step.copy(base.wrapping_offset(start)) }),
+            Reach::Rows => unsafe {
+                rows::carry_out(self.env(), self.base, 1 << self.width, start, step)
+            },
+            // SAFETY: by this function's contract.
+            Reach::InPlace => self.pinned(|base| unsafe { step.copy(base.wrapping_offset(start)) }),
         }
     }
 
@@ -249,12 +292,7 @@ impl SendBuffer for Buffer {
     #[inline(always)]
     fn read_with(&self, at: usize, into: &mut [u8], stores: Stores) {
         assert!(at + into.len() <= self.bytes);
-        if !self.in_place(self.start, at, into.len(), |it| {
-            // SAFETY: the part lies inside the buffer, which Java has checked.
-            stores.copy(into, unsafe { &*it })
-        }) {
-            self.read_in_steps(self.start, at, into);
-        }
+        self.read_block(self.start, at, into, stores);
     }
 
     #[inline(always)]

@@ -26,6 +26,7 @@ mod pin;
 mod receive;
 mod region;
 mod request;
+mod rows;
 mod send;
 mod staged_region;
 mod staging;

@@ -2,12 +2,35 @@
 
 mod gc_locker;
 
+use std::cell::Cell;
 use std::ptr::{self, NonNull};
 
 use jni::sys::{JNIEnv, jobject};
 use std::sync::OnceLock;
 
-use crate::datatype::{Direction, Element};
+use crate::datatype::{Direction, Element, in_whole_elements};
+
+thread_local! {
+    static IS_VIEWING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs code of another layer's while an array is pinned.
+#[inline(always)]
+pub fn while_viewing(access: impl FnOnce()) {
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            IS_VIEWING.set(self.0);
+        }
+    }
+    let _restore = Restore(IS_VIEWING.replace(true));
+    access();
+}
+
+/// If so, a call of Java could wait for a garbage collection that waits for the pin.
+pub fn is_viewing() -> bool {
+    IS_VIEWING.get()
+}
 
 /// A critical region, which ends on drop, also when a panic unwinds.
 pub struct Pin {
@@ -103,34 +126,10 @@ pub unsafe fn copy_region(
     part: *mut [u8],
     direction: Direction,
 ) {
-    let (width, mut done) = (stored.bytes(), 0);
     // SAFETY: by this function's contract; an element that `part` covers in part is in the array.
-    let copy =
-        |at, part, direction| unsafe { copy_elements(env, array, stored, at, part, direction) };
-    while done < part.len() {
-        let (at, left) = (offset as usize + done, part.len() - done);
-        let (first, skip) = (part.cast::<u8>().wrapping_add(done), at % width);
-        if skip == 0 && left >= width {
-            let len = left - left % width;
-            copy(at, ptr::slice_from_raw_parts_mut(first, len), direction);
-            done += len;
-            continue;
-        }
-        // An untyped block may start or end inside an element.
-        let (mut element, len) = (0u64, left.min(width - skip));
-        let whole = ptr::slice_from_raw_parts_mut((&raw mut element).cast::<u8>(), width);
-        copy(at - skip, whole, Direction::FromArray);
-        let within = whole.cast::<u8>().wrapping_add(skip);
-        match direction {
-            // SAFETY: both `part` and the element hold these `len` bytes.
-            Direction::FromArray => unsafe { first.copy_from(within, len) },
-            Direction::ToArray => {
-                // SAFETY: as above.
-                unsafe { within.copy_from(first, len) };
-                copy(at - skip, whole, direction);
-            }
-        }
-        done += len;
+    unsafe {
+        let copy = |at, part, direction| copy_elements(env, array, stored, at, part, direction);
+        in_whole_elements(stored.bytes(), offset as usize, part, direction, copy);
     }
 }
 

@@ -4,8 +4,10 @@ use jni::sys::{JNIEnv, jclass, jint, jlong, jlongArray, jobject};
 
 use super::boundary::{Throw, guard};
 use super::buffer::{Buffer, Description};
+use super::pin::while_viewing;
 use super::values::longs;
 use crate::collective::{Blocks, Overlap};
+use crate::datatype::copy::Stores;
 use crate::datatype::{BlockTable, Element, relay};
 use crate::endpoint::{RecvBuffer, SendBuffer};
 use crate::protocol::FORM_BITS;
@@ -14,6 +16,7 @@ use crate::protocol::FORM_BITS;
 pub struct Region {
     pub buffer: Buffer,
     blocks: BlockTable,
+    is_plain: bool,
 }
 
 impl Region {
@@ -34,31 +37,39 @@ impl Region {
         };
         let count = (description.form >> FORM_BITS) as usize;
         let blocks = BlockTable::new(count, (buffer.start, buffer.bytes), words);
-        Ok(Region { buffer, blocks })
+        let is_plain = buffer.is_plain;
+        Ok(Region {
+            buffer,
+            blocks,
+            is_plain,
+        })
+    }
+
+    /// This send region in a call with that receive region. A collective writes the one while it
+    /// views the other, and Java cannot fill a matrix while an array is pinned.
+    #[inline(always)]
+    pub fn beside(mut self, receive: &Region) -> Region {
+        self.is_plain &= !receive.buffer.is_matrix();
+        self
     }
 
     /// Call this only if Java suspects that the regions have bytes in common.
     pub fn overlap(&self, other: &Region) -> Overlap {
         let (one, two) = (&self.buffer, &other.buffer);
-        let (Some(length), Some(others)) = (self.blocks.even_bytes(), other.blocks.even_bytes())
-        else {
-            return if one.may_overlap(two) {
-                Overlap::Unknown
-            } else {
-                Overlap::None
-            };
-        };
-        let gap = two.position() - one.position();
-        let are_dense = !one.packing.is_scattered() && !two.packing.is_scattered();
-        let are_single = self.count() == 1 && other.count() == 1;
-        if gap == 0 && length == others && are_single && one.packing.is_like(&two.packing) {
-            Overlap::Whole
-        } else if are_dense && (gap >= length as isize || -gap >= others as isize) {
-            Overlap::None
-        } else if one.may_overlap(two) {
-            Overlap::Unknown
-        } else {
-            Overlap::None
+        if let (Some(length), Some(others)) = (self.blocks.even_bytes(), other.blocks.even_bytes())
+            && let Some(gap) = one.gap_to(two)
+        {
+            let are_dense = !one.packing.is_scattered() && !two.packing.is_scattered();
+            let are_single = self.count() == 1 && other.count() == 1;
+            if gap == 0 && length == others && are_single && one.packing.is_like(&two.packing) {
+                return Overlap::Whole;
+            } else if are_dense && (gap >= length as isize || -gap >= others as isize) {
+                return Overlap::None;
+            }
+        }
+        match one.may_overlap(two) {
+            true => Overlap::Unknown,
+            false => Overlap::None,
         }
     }
 
@@ -92,7 +103,12 @@ impl Blocks for Region {
     }
 
     fn read(&self, block: usize, at: usize, into: &mut [u8]) {
-        (self.buffer).read_block(self.start(block, at + into.len()), at, into);
+        self.read_with(block, at, into, Stores::Cached);
+    }
+
+    #[inline(always)]
+    fn read_with(&self, block: usize, at: usize, into: &mut [u8], stores: Stores) {
+        (self.buffer).read_block(self.start(block, at + into.len()), at, into, stores);
     }
 
     fn write(&mut self, block: usize, at: usize, from: &[u8]) {
@@ -100,13 +116,13 @@ impl Blocks for Region {
     }
 
     fn is_plain(&self) -> bool {
-        self.buffer.is_plain
+        self.is_plain
     }
 
     fn view(&self, block: usize, at: usize, len: usize, access: impl FnOnce(&[u8])) {
         (self.buffer).in_place(self.start(block, at + len), at, len, |it| {
             // SAFETY: `start` has checked the piece, and `access` cannot write this region.
-            access(unsafe { &*it })
+            while_viewing(|| access(unsafe { &*it }))
         });
     }
 
@@ -114,7 +130,7 @@ impl Blocks for Region {
         (self.buffer).in_place(self.start(block, at + len), at, len, |it| {
             // SAFETY: as above, and a send region that overlaps this one has been copied, or is
             // the same block, which `Reducer` then does not view during an edit.
-            access(unsafe { &mut *it })
+            while_viewing(|| access(unsafe { &mut *it }))
         });
     }
 }

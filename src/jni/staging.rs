@@ -191,7 +191,7 @@ impl SharedRecvBuffer for Staged {
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_engine_Staging_addressOf(
+extern "system" fn Java_sysvdev_engine_NativeViews_addressOf(
     env: *mut JNIEnv,
     _: jclass,
     direct: jobject,

@@ -5,13 +5,14 @@ use jni::objects::{JByteArray, JClass, JObject, JString};
 use jni::refs::Global;
 use jni::signature::{MethodSignature, Primitive, ReturnType};
 use jni::strings::JNIStr;
-use jni::sys::{jlong, jobject, jvalue};
+use jni::sys::{JNIEnv, jlong, jobject, jvalue};
 use jni::{Env, JValue, JValueOwned, jni_sig, jni_str};
 use once_cell::sync::OnceCell;
 
 use super::boundary::Throw;
-use super::jvm::{GlobalRef, current_env, describe_pending};
+use super::jvm::{GlobalRef, aside, current_env, describe_pending, in_local_frame};
 use super::values::{new_bytes, read_string};
+use crate::protocol::COPY_WORDS;
 
 const OBJECT: ReturnType = ReturnType::Object;
 const VOID: ReturnType = ReturnType::Primitive(Primitive::Void);
@@ -26,6 +27,8 @@ pub struct Upcalls {
     unpark: JStaticMethodID,
     complete: JStaticMethodID,
     apply: JStaticMethodID,
+    copy_rows: JStaticMethodID,
+    are_alike: JStaticMethodID,
     combine: JStaticMethodID,
     finish_combining: JStaticMethodID,
 }
@@ -59,6 +62,11 @@ impl Upcalls {
                 unpark: method(jni_str!("unpark"), jni_sig!("(Ljava/lang/Thread;)V"))?,
                 complete: method(jni_str!("complete"), jni_sig!("(Ljava/lang/Object;JJJ[B)V"))?,
                 apply: method(jni_str!("apply"), jni_sig!("(Ljava/lang/Object;I)V"))?,
+                copy_rows: method(jni_str!("copyRows"), jni_sig!("(Ljava/lang/Object;JIZ)V"))?,
+                are_alike: method(
+                    jni_str!("areAlike"),
+                    jni_sig!("(Ljava/lang/Object;Ljava/lang/Object;)Z"),
+                )?,
                 combine: method(jni_str!("combine"), jni_sig!("(Ljava/lang/Object;[B[B)[B"))?,
                 finish_combining: method(
                     jni_str!("finishCombining"),
@@ -68,6 +76,14 @@ impl Upcalls {
             })
         };
         UPCALLS.get_or_try_init(look_up).map(drop)
+    }
+
+    /// For a native method that needs no endpoint.
+    pub fn look_up_once() -> Result<(), Throw> {
+        match UPCALLS.get() {
+            Some(_) => Ok(()),
+            None => in_local_frame(Upcalls::look_up),
+        }
     }
 
     pub fn get() -> &'static Upcalls {
@@ -154,6 +170,55 @@ impl Upcalls {
         } else {
             Ok(())
         }
+    }
+
+    /// Carries out a table of copies. Only a JVM that is out of stack or memory fails to.
+    ///
+    /// # Safety
+    /// `env` is the calling thread's, `rows` is a live reference, and the memory that the table
+    /// names is valid.
+    pub unsafe fn copy_rows(
+        &self,
+        env: *mut JNIEnv,
+        rows: jobject,
+        table: &[i64],
+        is_written: bool,
+    ) {
+        let arguments = [
+            jvalue { l: rows },
+            jvalue {
+                j: table.as_ptr().expose_provenance() as jlong,
+            },
+            jvalue {
+                i: table.len() as i32 / COPY_WORDS,
+            },
+            jvalue { z: is_written },
+        ];
+        let (class, method) = (self.class.as_raw(), self.copy_rows.into_raw());
+        // SAFETY: by this function's contract, and the method takes these arguments.
+        let has_failed = unsafe {
+            let jni = &(**env).v1_2;
+            if (jni.ExceptionCheck)(env) {
+                // A call that is failing still moves other calls' messages.
+                aside(|env| self.call(env, self.copy_rows, VOID, &arguments).map(drop)).is_none()
+            } else {
+                (jni.CallStaticVoidMethodA)(env, class, method, arguments.as_ptr());
+                (jni.ExceptionCheck)(env)
+            }
+        };
+        assert!(!has_failed, "the JVM could not copy the rows of a matrix");
+    }
+
+    /// Whether each offset names the same byte in two `Rows`.
+    ///
+    /// # Safety
+    /// Both are live references.
+    pub unsafe fn are_alike(&self, rows: jobject, others: jobject) -> bool {
+        let boolean = ReturnType::Primitive(Primitive::Boolean);
+        let arguments = [jvalue { l: rows }, jvalue { l: others }];
+        // SAFETY: the method takes any two objects, and gives a boolean.
+        aside(|env| Ok(unsafe { self.call(env, self.are_alike, boolean, &arguments) }?.z()?))
+            .unwrap_or(false)
     }
 
     pub fn combine(

@@ -64,7 +64,7 @@ final class Errors extends Suite {
     refuses("Send", () -> world.Send("text", 0, 1, MPI.OBJECT, next, 0), "String", "array");
     refuses("Send", () -> world.Send(null, 0, 1, MPI.INT, next, 0), "null");
     refuses("Recv", () -> world.Recv(ten, 0, 1, MPI.DOUBLE, next, 0), "int[]", "DOUBLE");
-    refuses("Send", () -> world.Send(new int[2][2], 0, 4, MPI.INT, next, 0), "int[][]", "OBJECT");
+    refuses("Send", () -> world.Send(new int[2][2], 0, 4, MPI.LONG, next, 0), "int[][]", "OBJECT");
     refuses("Send", () -> world.Send(ten, 0, 1, MPI.OBJECT, next, 0), "int[]", "OBJECT");
     refuses("Send", () -> world.Send(ten, 0, 1, null, next, 0), "null");
     refuses("Send", () -> world.Send(new Object[] {new Thread()}, 0, 1, MPI.OBJECT, next, 0),
@@ -75,7 +75,7 @@ final class Errors extends Suite {
   }
 
   public void adviceFitsTheBuffer() {
-    refuses("Send", () -> world.Send(new int[2][2], 0, 4, MPI.INT, next, 0), "one row");
+    refuses("Send", () -> world.Send(new int[2][2], 0, 4, MPI.LONG, next, 0), "MPI.INT");
     refuses("Send", () -> world.Send(new Integer[1], 0, 1, MPI.INT, next, 0), "values in a flat");
     refuses("Send", () -> world.Send("text", 0, 4, MPI.CHAR, next, 0), "toCharArray");
     refuses("Send", () -> world.Send(ten, 0, 1, MPI.LONG, next, 0), "MPI.INT");

@@ -1,7 +1,6 @@
 package sysvdev.comm;
 
 import java.lang.reflect.Array;
-import java.nio.Buffer;
 import sysvdev.codec.Bytes;
 import sysvdev.codec.ObjectReader;
 import sysvdev.codec.ObjectWriter;
@@ -26,20 +25,19 @@ public record Items(Object buffer, int offset, int count, AbstractDatatype type)
     return new Items(buffer, offset, count, type);
   }
 
-  static void check(Object buffer, int offset, int count, AbstractDatatype type) {
+  /** Returns the items' region, or NONE for objects and for a holder of packed data. */
+  static Region check(Object buffer, int offset, int count, AbstractDatatype type) {
     if (AbstractDatatype.check(type).element == Element.OBJECT) {
       type.layout.indices(objectsOf(buffer, count).length, offset, count);
-    } else if (!(type.element == Element.PACKED && buffer instanceof PacketHolder)) {
-      Region.of(buffer, offset, count, type.layout);
+      return Region.NONE;
     }
+    return type.element == Element.PACKED && buffer instanceof PacketHolder
+        ? Region.NONE
+        : Region.of(buffer, offset, count, type.layout);
   }
 
   static void checkWritable(Object buffer, int offset, int count, AbstractDatatype type) {
-    check(buffer, offset, count, type);
-    if (buffer instanceof Buffer nio && nio.isReadOnly()) {
-      throw new MessagingException(
-          ErrorClass.BUFFER, "the buffer to receive in is read-only; pass a writable one");
-    }
+    check(buffer, offset, count, type).checkWritable();
   }
 
   private static Object[] objectsOf(Object buffer, int count) {

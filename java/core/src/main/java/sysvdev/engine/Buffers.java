@@ -3,6 +3,7 @@ package sysvdev.engine;
 import static sysvdev.engine.Protocol.DIRECT;
 import static sysvdev.engine.Protocol.EMPTY;
 import static sysvdev.engine.Protocol.LENGTH_BITS;
+import static sysvdev.engine.Protocol.ROWS;
 import static sysvdev.engine.Protocol.SWAPPED;
 import static sysvdev.engine.Protocol.WIDTH_SHIFT;
 
@@ -13,13 +14,54 @@ import java.util.Locale;
 
 /**
  * Checks a caller's buffer and describes it to the native library, which trusts the description.
- * That is a base, a start and a length in bytes, a form, and the layout's plan.
+ * That is a base, a start and a length in bytes, a form, and the layout's plan. A matrix
+ * must first be replaced by its {@link Rows}, through {@link #resolve}.
  */
 final class Buffers {
   /** The longest message. */
   private static final long MAX_BYTES = (1L << LENGTH_BITS) - 1;
 
   private Buffers() {}
+
+  /** Returns the rows that hold the items if the buffer is a matrix, and otherwise the buffer. */
+  static Object resolve(Object buffer, long offset, long count, Layout layout) {
+    if (!(buffer instanceof Object[])) {
+      return buffer;
+    }
+    return count <= 0 || layout.size == 0
+        ? rowsOf(buffer, 0, 0, layout)
+        : rowsOf(buffer, first(offset, count, layout), end(offset, count, layout), layout);
+  }
+
+  /** Does the same for uneven blocks, whose counts and displacements must not change afterwards. */
+  static Object resolve(Object buffer, int offset, int[] counts, int[] places, Layout layout) {
+    long first = Long.MAX_VALUE;
+    long end = 0;
+    for (int i = 0; i < counts.length; i++) {
+      if (counts[i] > 0 && layout.size > 0) {
+        long origin = offset + places[i] * layout.extent;
+        first = Math.min(first, first(origin, counts[i], layout));
+        end = Math.max(end, end(origin, counts[i], layout));
+      }
+    }
+    return rowsOf(buffer, Math.min(first, end), end, layout);
+  }
+
+  private static Object rowsOf(Object buffer, long first, long end, Layout layout) {
+    Element own = Matrix.elementOf(buffer);
+    if (!suits(own, layout) || layout.element == Element.OBJECT) {
+      return buffer;
+    }
+    // Items that are sure to be refused take no rows, and the error tells the whole length.
+    return first < 0 || end > MAX_BYTES
+        ? Matrix.rows((Object[]) buffer, own, Long.MAX_VALUE, Long.MAX_VALUE)
+        : Matrix.rows((Object[]) buffer, own, first << layout.shift, end << layout.shift);
+  }
+
+  /** Tells whether arrays of an element, which may be null, suit a layout. */
+  private static boolean suits(Element own, Layout layout) {
+    return own != null && (own.arrayClass == layout.element.arrayClass || layout.isUntyped);
+  }
 
   /** Checks that the items lie inside the buffer, and returns its form. */
   static int check(Object buffer, long offset, long count, Layout layout, boolean written) {
@@ -36,7 +78,11 @@ final class Buffers {
     long length = length(buffer, layout);
     if (length >= 0) {
       checkRange(length, offset, count, layout);
-      return buffer instanceof Buffer nio ? formOf(nio, layout, written) : layout.code;
+      if (written) {
+        checkWritable(buffer);
+      }
+      return layout.code | (buffer instanceof Buffer nio ? flagsOf(nio, layout)
+          : buffer instanceof Rows rows ? flagsOf(rows) : 0);
     }
     if (count == 0 && buffer == null || count >= 0 && layout.size == 0) {
       return layout.code | EMPTY;
@@ -47,22 +93,26 @@ final class Buffers {
     throw unsuitable(buffer, layout);
   }
 
-  private static int formOf(Buffer nio, Layout layout, boolean written) {
-    if (written) {
-      checkWritable(nio);
-    }
-    int form = layout.shift > 0 && NioBuffers.isSwapped(nio) ? layout.code | SWAPPED : layout.code;
+  private static int flagsOf(Buffer nio, Layout layout) {
+    int order = layout.shift > 0 && NioBuffers.isSwapped(nio) ? SWAPPED : 0;
     if (!nio.isDirect()) {
-      return form;
+      return order;
     }
     NioBuffers.checkOpen(nio);
-    return form | DIRECT | NioBuffers.elementOf(nio).shift << WIDTH_SHIFT;
+    return order | DIRECT | NioBuffers.elementOf(nio).shift << WIDTH_SHIFT;
+  }
+
+  private static int flagsOf(Rows rows) {
+    return rows.count > 1 ? ROWS | rows.element.shift << WIDTH_SHIFT
+        : rows.count == 0 ? EMPTY : 0;
   }
 
   static void checkWritable(Object buffer) {
     if (buffer instanceof Buffer nio && nio.isReadOnly()) {
       throw new MessagingException(
           ErrorClass.BUFFER, "the buffer to receive in is read-only; pass a writable one");
+    } else if (buffer instanceof Rows rows) {
+      rows.checkDistinct();
     }
   }
 
@@ -70,7 +120,7 @@ final class Buffers {
     Element element = layout.element;
     String found = buffer == null ? "null" : "of type " + buffer.getClass().getSimpleName();
     String fault = layout.isUntyped
-        ? "; pass an array of primitives or an NIO buffer"
+        ? "; pass an array of primitives, an array of such arrays or an NIO buffer"
         : ", but datatype " + element + " needs " + element.arrayClass.getSimpleName() + "; "
             + remedyFor(buffer, element);
     return new MessagingException(ErrorClass.BUFFER, "the buffer is " + found + fault);
@@ -82,8 +132,9 @@ final class Buffers {
       return "allocate the array on this rank too";
     }
     Class<?> type = buffer.getClass();
-    if (type.getComponentType() == element.arrayClass) {
-      return "pass one row or a flat " + wanted + ", or pass the rows as MPI.OBJECT";
+    if (Matrix.elementOf(buffer) != null) {
+      return "pass the datatype that matches the rows, such as MPI." + Matrix.elementOf(buffer)
+          + ", or pass the rows as MPI.OBJECT";
     } else if (buffer instanceof Object[]) {
       return "keep the values in a flat " + wanted + ", or pass this array as MPI.OBJECT";
     } else if (type.isArray()) {
@@ -194,13 +245,14 @@ final class Buffers {
           ? (long) nio.capacity() << own.shift >> layout.shift
           : -1;
     }
+    if (buffer instanceof Rows rows) {
+      return rows.length() >> layout.shift;
+    }
     if (layout.element == Element.OBJECT && buffer instanceof Object[] objects) {
       return objects.length;
     }
     Element own = buffer == null ? null : Element.ofArray(buffer.getClass());
-    return own != null && (own.arrayClass == layout.element.arrayClass || layout.isUntyped)
-        ? (long) Array.getLength(buffer) << own.shift >> layout.shift
-        : -1;
+    return suits(own, layout) ? (long) Array.getLength(buffer) << own.shift >> layout.shift : -1;
   }
 
   private static long first(long offset, long count, Layout layout) {
@@ -228,12 +280,18 @@ final class Buffers {
   }
 
   static Object base(Object buffer) {
+    if (buffer instanceof Rows rows) {
+      return rows.base();
+    }
     return buffer instanceof Buffer nio && !nio.isDirect() ? NioBuffers.array(nio) : buffer;
   }
 
   /** Where the first item's origin lies in the base, or if it is dense its first element. */
   static long start(Object buffer, long offset, Layout layout) {
     long start = (layout.isScattered ? offset : offset + layout.low) << layout.shift;
+    if (buffer instanceof Rows rows) {
+      return start - rows.origin();
+    }
     return buffer instanceof Buffer nio && !nio.isDirect()
         ? start + NioBuffers.arrayStart(nio)
         : start;
@@ -243,6 +301,11 @@ final class Buffers {
   static boolean mayOverlap(Object one, Object other) {
     Object base = base(one);
     Object others = base(other);
+    if (others instanceof Rows rows) {
+      return rows.overlaps(base);
+    } else if (base instanceof Rows rows) {
+      return rows.overlaps(others);
+    }
     return base == others || base instanceof Buffer && others instanceof Buffer;
   }
 

@@ -22,8 +22,10 @@ import java.util.function.BooleanSupplier;
  * <p>A <em>buffer</em> is a primitive array of the layout's element ({@code byte[]} for OBJECT and
  * PACKED), a heap or direct NIO buffer of that element or of bytes, or null if the count is 0. An
  * NIO buffer is used from index 0 to its capacity in its own byte order, whatever its position and
- * limit. An untyped layout takes any of these as raw bytes, in no byte order. Offsets count the
- * layout's elements. Ranks are those of the whole job; tags and contexts are any 32-bit values.
+ * limit. A <em>matrix</em>, an array of such arrays of any depth, stands for the rows that it has
+ * when a transfer starts, end to end. An untyped layout takes any of these as raw bytes, in no byte
+ * order. Offsets count the layout's elements. Ranks are those of the whole job; tags and contexts
+ * are any 32-bit values.
  *
  * <p>A <em>ticket</em> names a send or receive under way, to the endpoint that started it. A send
  * that nobody waits for is still delivered and holds no memory afterwards.
@@ -219,11 +221,12 @@ public final class Endpoint {
       Object buffer, int offset, int count, Layout layout,
       int destination, int tag, int context, long immediate, int mode) {
     long bytes = Buffers.bytes(count, layout);
-    int form = Buffers.check(buffer, offset, count, layout, false) | mode;
+    Object from = Buffers.resolve(buffer, offset, count, layout);
+    int form = Buffers.check(from, offset, count, layout, false) | mode;
     long ticket =
         send(
             staging() == null ? handle | MAY_NOT_BLOCK : handle,
-            Buffers.base(buffer), Buffers.start(buffer, offset, layout), bytes, form, layout.plan(),
+            Buffers.base(from), Buffers.start(from, offset, layout), bytes, form, layout.plan(),
             destination, tag, context, immediate);
     Reference.reachabilityFence(layout);
     if (ticket >= UNFINISHED) {
@@ -261,11 +264,12 @@ public final class Endpoint {
           receiveStaged(handle | flags, staging.address, bytes, layout.code, source, tag, context);
       return envelope.read(staging, 0, held).deliver(staging, 0, buffer, offset, layout);
     }
-    int form = Buffers.check(buffer, offset, count, layout, true);
+    Object to = Buffers.resolve(buffer, offset, count, layout);
+    int form = Buffers.check(to, offset, count, layout, true);
     byte[] held =
         receive(
-            handle | flags, staging.address, Buffers.base(buffer),
-            Buffers.start(buffer, offset, layout), bytes, form, layout.plan(),
+            handle | flags, staging.address, Buffers.base(to),
+            Buffers.start(to, offset, layout), bytes, form, layout.plan(),
             source, tag, context);
     Reference.reachabilityFence(layout);
     return envelope.read(staging, 0, held);
@@ -346,10 +350,11 @@ public final class Endpoint {
   private long post(
       int mode, Envelope result, Object buffer, int offset, int count, Layout layout,
       int source, int tag, int context) {
-    int form = Buffers.check(buffer, offset, count, layout, true) | mode;
+    Object to = Buffers.resolve(buffer, offset, count, layout);
+    int form = Buffers.check(to, offset, count, layout, true) | mode;
     long ticket =
         post(
-            handle, Buffers.base(buffer), Buffers.start(buffer, offset, layout),
+            handle, Buffers.base(to), Buffers.start(to, offset, layout),
             Buffers.bytes(count, layout), form, layout.plan(), source, tag, context, result);
     Reference.reachabilityFence(layout);
     return ticket;

@@ -24,8 +24,10 @@ public final class Protocol {
   static final int EMPTY = DIRECT << 1;
   /** The byte order is not the machine's. */
   static final int SWAPPED = DIRECT << 2;
-  /** Two bits from here hold the base-2 logarithm of the size of a direct buffer's own elements. */
-  static final int WIDTH_SHIFT = CODE_BITS + 3;
+  /** The base is the {@link Rows} of a matrix. */
+  static final int ROWS = DIRECT << 3;
+  /** Two bits of width: a direct base or a row has elements of {@code 1 << width} bytes. */
+  static final int WIDTH_SHIFT = CODE_BITS + 4;
   /** Above those flags, a region has its number of blocks, and a send or receive has its mode. */
   static final int FORM_BITS = WIDTH_SHIFT + 2;
   static final int SYNCHRONOUS = 1 << FORM_BITS;
@@ -49,6 +51,16 @@ public final class Protocol {
   static final int BLOCK_START = 0;
   static final int BLOCK_BYTES = 1;
   static final int BLOCK_WORDS = 2;
+
+  // A table of copies has five words for each series of equal blocks, which lie a stride apart in a
+  // matrix and follow one another in native memory. They count bytes.
+
+  static final int COPY_OFFSET = 0;
+  static final int COPY_STRIDE = 1;
+  static final int COPY_ADDRESS = 2;
+  static final int COPY_BYTES = 3;
+  static final int COPY_REPEAT = 4;
+  static final int COPY_WORDS = 5;
 
   // Arguments and results of sends and receives.
 

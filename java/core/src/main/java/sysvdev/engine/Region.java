@@ -5,10 +5,12 @@ import static sysvdev.engine.Protocol.BLOCK_START;
 import static sysvdev.engine.Protocol.BLOCK_WORDS;
 
 import java.lang.ref.Reference;
+import java.util.Arrays;
 
 /**
  * The checked part of a buffer that a collective reads or writes: one block, or one for each rank.
- * Buffers are as for {@link Endpoint}. A region holds no copy of the data.
+ * Buffers are as for {@link Endpoint}. A region holds no copy of the data, but keeps the rows that a
+ * matrix had when the region was made.
  */
 public final class Region {
   /** Stands for an argument that only the root passes. */
@@ -20,7 +22,10 @@ public final class Region {
   final int offset;
   final int blocks;
 
-  /** The length of each block if they are even and follow one another, and otherwise of all. */
+  /**
+   * The length of each block if they are even and follow one another. Otherwise that of all, which
+   * tells the native library whether it fills more memory than the caches hold.
+   */
   final long blockBytes;
 
   /** Null, or each uneven block's start and length in bytes. */
@@ -68,12 +73,14 @@ public final class Region {
       throw new MessagingException(
           ErrorClass.ARG, "a region of " + blocks + " blocks; pass one for each rank");
     }
-    if (blocks > 1) {
-      Buffers.checkBlocks(buffer, offset, count, layout, blocks);
-    }
     long items = count < 0 ? count : (long) count * blocks;
-    int form = Buffers.check(buffer, offset, items, layout, false);
-    return new Region(buffer, layout, form, offset, blocks, Buffers.bytes(count, layout), null);
+    // More items than this are refused, and would overflow.
+    Object held = Buffers.resolve(buffer, offset, Math.min(items, 1L << Integer.SIZE - 1), layout);
+    if (blocks > 1) {
+      Buffers.checkBlocks(held, offset, count, layout, blocks);
+    }
+    int form = Buffers.check(held, offset, items, layout, false);
+    return new Region(held, layout, form, offset, blocks, Buffers.bytes(count, layout), null);
   }
 
   /**
@@ -88,6 +95,17 @@ public final class Region {
    * @return the region
    */
   public static Region uneven(
+      Object buffer, int offset, int[] counts, int[] displacements, Layout layout, int blocks) {
+    if (!(buffer instanceof Object[])) {
+      return tabulate(buffer, offset, counts, displacements, layout, blocks);
+    }
+    int[] lengths = Arrays.copyOf(counts, blocks);
+    int[] places = Arrays.copyOf(displacements, blocks);
+    Object rows = Buffers.resolve(buffer, offset, lengths, places, layout);
+    return tabulate(rows, offset, lengths, places, layout, blocks);
+  }
+
+  private static Region tabulate(
       Object buffer, int offset, int[] counts, int[] displacements, Layout layout, int blocks) {
     long[] table = new long[BLOCK_WORDS * blocks];
     int form = Buffers.check(buffer, 0, 0, layout, false);
@@ -135,7 +153,8 @@ public final class Region {
     Reference.reachabilityFence(target.layout);
   }
 
-  void checkWritable() {
+  /** Throws unless a message can be received here. */
+  public void checkWritable() {
     Buffers.checkWritable(buffer);
   }
 
@@ -152,7 +171,7 @@ public final class Region {
    * @return false only if they have none
    */
   public static boolean mayOverlap(Object one, Object other) {
-    return Buffers.mayOverlap(one, other);
+    return one instanceof Object[] || other instanceof Object[] || Buffers.mayOverlap(one, other);
   }
 
   long start() {

@@ -11,13 +11,6 @@ import static sysvdev.engine.Protocol.SHAPE_UNEVEN;
 
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.CharBuffer;
-import java.nio.DoubleBuffer;
-import java.nio.FloatBuffer;
-import java.nio.IntBuffer;
-import java.nio.LongBuffer;
-import java.nio.ShortBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
@@ -26,7 +19,7 @@ import java.util.Deque;
  * here too, since copying them costs less than pinning their array.
  * {@link Protocol} gives the layout.
  */
-final class Staging {
+final class Staging extends NativeViews {
   static final int RESULTS = 32;
 
   private static final int LINE_BYTES = 64;
@@ -43,24 +36,16 @@ final class Staging {
   private static final Deque<Staging> SPARES = new ArrayDeque<>();
   private static final int VIRTUAL_THREADS_VERSION = 19;
 
-  private final ByteBuffer bytes =
-      ByteBuffer.allocateDirect(FIRST_RESULT + RESULT_PAYLOAD_OFFSET + PAYLOAD_BYTES + LINE_BYTES)
-          .alignedSlice(LINE_BYTES)
-          .order(ByteOrder.nativeOrder());
-  private final CharBuffer chars = bytes.asCharBuffer();
-  private final ShortBuffer shorts = bytes.asShortBuffer();
-  private final IntBuffer ints = bytes.asIntBuffer();
-  private final LongBuffer longs = bytes.asLongBuffer();
-  private final FloatBuffer floats = bytes.asFloatBuffer();
-  private final DoubleBuffer doubles = bytes.asDoubleBuffer();
-
   /** The address of the first result. */
-  final long address = addressOf(bytes) + FIRST_RESULT;
+  final long address = origin + FIRST_RESULT;
 
   final Thread owner;
   final Envelope envelope = new Envelope();
 
   private Staging(Thread owner) {
+    super(
+        ByteBuffer.allocateDirect(FIRST_RESULT + RESULT_PAYLOAD_OFFSET + PAYLOAD_BYTES + LINE_BYTES)
+            .alignedSlice(LINE_BYTES));
     this.owner = owner;
   }
 
@@ -151,78 +136,9 @@ final class Staging {
     longs.put((FIRST_RESULT + result * RESULT_BYTES) / Long.BYTES + word, value);
   }
 
-  /**
-   * Copies from a buffer to the payload to send, from one of its bytes on. {@code from} and {@code
-   * count} are in units of {@code 1 << shift} bytes, which are no wider than a typed buffer's own.
-   */
-  void load(int at, Object buffer, int from, int count, int shift) {
-    int length = count << shift;
-    if (length == Double.BYTES && buffer instanceof double[] values) {
-      doubles.put(at >> 3, values[from >> 3 - shift]);
-    } else if (length == Integer.BYTES && buffer instanceof int[] values) {
-      ints.put(at >> 2, values[from >> 2 - shift]);
-    } else if (length == Long.BYTES && buffer instanceof long[] values) {
-      longs.put(at >> 3, values[from >> 3 - shift]);
-    } else if (length > 0) {
-      loadSeveral(at, buffer, from, length, shift);
-    }
-  }
-
-  private void loadSeveral(int at, Object buffer, int from, int length, int shift) {
-    if (buffer instanceof double[] values) {
-      doubles.put(at >> 3, values, from >> 3 - shift, length >> 3);
-    } else if (buffer instanceof int[] values) {
-      ints.put(at >> 2, values, from >> 2 - shift, length >> 2);
-    } else if (buffer instanceof long[] values) {
-      longs.put(at >> 3, values, from >> 3 - shift, length >> 3);
-    } else if (buffer instanceof byte[] values) {
-      bytes.put(at, values, from, length);
-    } else if (buffer instanceof Buffer nio) {
-      loadNio(at, NioBuffers.whole(nio), from, length, shift);
-    } else if (buffer instanceof float[] values) {
-      floats.put(at >> 2, values, from >> 2 - shift, length >> 2);
-    } else if (buffer instanceof char[] values) {
-      chars.put(at >> 1, values, from >> 1 - shift, length >> 1);
-    } else if (buffer instanceof short[] values) {
-      shorts.put(at >> 1, values, from >> 1 - shift, length >> 1);
-    } else {
-      for (int i = 0; i < length; i++) {
-        bytes.put(at + i, (byte) (((boolean[]) buffer)[from + i] ? 1 : 0));
-      }
-    }
-  }
-
-  private void loadNio(int at, Buffer buffer, int from, int length, int shift) {
-    if (buffer instanceof ByteBuffer values) {
-      bytes.put(at, values, from << shift, length);
-    } else if (buffer instanceof DoubleBuffer values) {
-      doubles.put(at >> 3, values, from >> 3 - shift, length >> 3);
-    } else if (buffer instanceof IntBuffer values) {
-      ints.put(at >> 2, values, from >> 2 - shift, length >> 2);
-    } else if (buffer instanceof LongBuffer values) {
-      longs.put(at >> 3, values, from >> 3 - shift, length >> 3);
-    } else if (buffer instanceof FloatBuffer values) {
-      floats.put(at >> 2, values, from >> 2 - shift, length >> 2);
-    } else if (buffer instanceof ShortBuffer values) {
-      shorts.put(at >> 1, values, from >> 1 - shift, length >> 1);
-    } else {
-      chars.put(at >> 1, (CharBuffer) buffer, from >> 1 - shift, length >> 1);
-    }
-  }
-
   /** Copies into a buffer from so many bytes past the start of the first result's payload. */
   void store(int from, Object buffer, int to, int count, int shift) {
-    int at = FIRST_RESULT + RESULT_PAYLOAD_OFFSET + from;
-    int length = count << shift;
-    if (length == Double.BYTES && buffer instanceof double[] values) {
-      values[to >> 3 - shift] = doubles.get(at >> 3);
-    } else if (length == Integer.BYTES && buffer instanceof int[] values) {
-      values[to >> 2 - shift] = ints.get(at >> 2);
-    } else if (length == Long.BYTES && buffer instanceof long[] values) {
-      values[to >> 3 - shift] = longs.get(at >> 3);
-    } else if (length > 0) {
-      storeSeveral(at, buffer, to, length, shift);
-    }
+    storeFrom(FIRST_RESULT + RESULT_PAYLOAD_OFFSET + from, buffer, to, count, shift);
   }
 
   /**
@@ -242,57 +158,9 @@ final class Staging {
     store(from, buffer, to, length + width - 1 & -width, 0);
   }
 
-  private void storeSeveral(int at, Object buffer, int to, int length, int shift) {
-    if (buffer instanceof double[] values) {
-      doubles.get(at >> 3, values, to >> 3 - shift, length >> 3);
-    } else if (buffer instanceof int[] values) {
-      ints.get(at >> 2, values, to >> 2 - shift, length >> 2);
-    } else if (buffer instanceof long[] values) {
-      longs.get(at >> 3, values, to >> 3 - shift, length >> 3);
-    } else if (buffer instanceof byte[] values) {
-      bytes.get(at, values, to, length);
-    } else if (buffer instanceof Buffer nio) {
-      try {
-        storeNio(at, NioBuffers.whole(nio), to, length, shift);
-      } catch (IllegalStateException e) {
-        throw NioBuffers.closedArena();
-      }
-    } else if (buffer instanceof float[] values) {
-      floats.get(at >> 2, values, to >> 2 - shift, length >> 2);
-    } else if (buffer instanceof char[] values) {
-      chars.get(at >> 1, values, to >> 1 - shift, length >> 1);
-    } else if (buffer instanceof short[] values) {
-      shorts.get(at >> 1, values, to >> 1 - shift, length >> 1);
-    } else {
-      for (int i = 0; i < length; i++) {
-        ((boolean[]) buffer)[to + i] = bytes.get(at + i) != 0;
-      }
-    }
-  }
-
-  private void storeNio(int at, Buffer buffer, int to, int length, int shift) {
-    if (buffer instanceof ByteBuffer values) {
-      values.put(to << shift, bytes, at, length);
-    } else if (buffer instanceof DoubleBuffer values) {
-      values.put(to >> 3 - shift, doubles, at >> 3, length >> 3);
-    } else if (buffer instanceof IntBuffer values) {
-      values.put(to >> 2 - shift, ints, at >> 2, length >> 2);
-    } else if (buffer instanceof LongBuffer values) {
-      values.put(to >> 3 - shift, longs, at >> 3, length >> 3);
-    } else if (buffer instanceof FloatBuffer values) {
-      values.put(to >> 2 - shift, floats, at >> 2, length >> 2);
-    } else if (buffer instanceof ShortBuffer values) {
-      values.put(to >> 1 - shift, shorts, at >> 1, length >> 1);
-    } else {
-      ((CharBuffer) buffer).put(to >> 1 - shift, chars, at >> 1, length >> 1);
-    }
-  }
-
   /** Copies from an array to another buffer, by way of the first result's payload. */
   void relay(Object array, int from, Object buffer, int to, int count, int shift) {
     load(FIRST_RESULT + RESULT_PAYLOAD_OFFSET, array, from, count, shift);
     store(0, buffer, to, count, shift);
   }
-
-  private static native long addressOf(ByteBuffer direct);
 }

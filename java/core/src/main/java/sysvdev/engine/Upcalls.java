@@ -56,6 +56,14 @@ final class Upcalls {
     ((Operands) operands).combine(count);
   }
 
+  private static void copyRows(Object rows, long table, int entries, boolean isWritten) {
+    ((Rows) rows).copy(table, entries, isWritten);
+  }
+
+  private static boolean areAlike(Object rows, Object others) {
+    return ((Rows) rows).isLike((Rows) others);
+  }
+
   private static byte[] combine(Object combiner, byte[] earlier, byte[] later) {
     return ((Team.Combiner) combiner).apply(earlier, later);
   }
