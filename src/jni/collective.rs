@@ -141,6 +141,7 @@ extern "system" fn Java_sysvdev_engine_Team_collective(
                 Region::new(env, to, to_table)?,
             )
         };
+        let send = send.beside(&receive);
         let mut function = None;
         if !operands.is_null() {
             let form = code_in(from_form).into();
