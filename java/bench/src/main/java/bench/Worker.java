@@ -27,7 +27,8 @@ public final class Worker {
 
   /**
    * Takes a folder with a pipe for each rank, and a mode: "arrays", "direct" for direct buffers,
-   * "kryo" for objects through Kryo, or "pair" to leave out all ranks but the first two.
+   * "kryo" for objects through Kryo, "flat" for flat arrays in place of matrices, or "pair" to
+   * leave out all ranks but the first two.
    */
   public static void main(String[] args) throws IOException {
     String[] arguments = MPI.Init(args);
@@ -69,7 +70,9 @@ public final class Worker {
     Workload workload =
         ObjectWorkloads.NAMES.contains(name)
             ? ObjectWorkloads.create(team, name, amount, mode.equals("kryo"))
-            : ArrayWorkloads.create(team, name, amount, mode.equals("direct"));
+            : name.startsWith(MatrixWorkloads.PREFIX)
+                ? MatrixWorkloads.create(team, name, amount, mode.equals("flat"))
+                : ArrayWorkloads.create(team, name, amount, mode.equals("direct"));
     step = workload.step();
     step.run();
     double[] own = {workload.checksum().getAsDouble() * (1 + team.Rank())};

@@ -11,6 +11,7 @@ enum Contender {
   BESIDE_ANOTHER_HOST("in a cluster job", "pair"),
   STOCK("MPJ Express", "arrays"),
   KRYO("Kryo", "kryo"),
+  FLAT("flat arrays", "flat"),
   OPEN_MPI("Open MPI (C)", null),
   MPICH("MPICH (C)", null),
   OPEN_MPI_TCP("Open MPI (C)", null),

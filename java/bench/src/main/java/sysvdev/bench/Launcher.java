@@ -70,7 +70,7 @@ final class Launcher {
     List<String> job = List.of("-np", count, "-cp", classPath);
     String java = Path.of(System.getProperty("java.home"), "bin/java").toString();
     List<String> command = switch (contender) {
-      case PROCESSES, DIRECT, KRYO -> words(job, sysvrun);
+      case PROCESSES, DIRECT, KRYO, FLAT -> words(job, sysvrun);
       case MULTICORE -> words(job, sysvrun, "-dev", "multicore");
       case DEVICE -> words(job, sysvrun, "--mpj-home", mpjHome.toString());
       case STOCK -> words(job, java, "-jar", work + "/mpj/lib/starter.jar");

@@ -3,6 +3,7 @@ package sysvdev.bench;
 import static sysvdev.bench.Contender.BESIDE_ANOTHER_HOST;
 import static sysvdev.bench.Contender.DEVICE;
 import static sysvdev.bench.Contender.DIRECT;
+import static sysvdev.bench.Contender.FLAT;
 import static sysvdev.bench.Contender.FLOOR;
 import static sysvdev.bench.Contender.KRYO;
 import static sysvdev.bench.Contender.MPICH;
@@ -41,6 +42,7 @@ final class Suites {
     addManyRanks(32);
     addDevice();
     addObjects();
+    addMatrices();
     addHosts();
     addWholeJobs();
   }
@@ -98,6 +100,16 @@ final class Suites {
     int[] items = IntStream.of(1, 40, 2000).map(it -> (int) Math.ceil(it * scale)).toArray();
     List<String> rows = rows("strings map records rows", items);
     turns("objects", "Ping-pong of MPI.OBJECT", 2, rows, OURS, List.of(KRYO), NONE);
+  }
+
+  /** A row is matrix-CALL-ROWS/BYTES, with the bytes of one row of the matrix. */
+  private void addMatrices() {
+    List<String> rows =
+        join(
+            scaled("matrix-pingpong-8 matrix-pingpong-88 matrix-pingpong-704", 1024, 8192),
+            scaled("matrix-bcast-704 matrix-allgather-704 matrix-allreduce-704", 1024),
+            scaled("matrix-row-704 matrix-column-704", 5600));
+    turns("matrices", "Matrices on two ranks", 2, rows, OURS, List.of(FLAT), NONE);
   }
 
   private void addHosts() {
