@@ -103,7 +103,8 @@ public record Specimen(Object buffer, String form, Supplier<byte[]> contents) {
 
   private static Buffer readOnly(Buffer buffer) {
     try {
-      return (Buffer) buffer.getClass().getSuperclass().getMethod("asReadOnlyBuffer").invoke(buffer);
+      Class<?> kind = buffer.getClass().getSuperclass();
+      return (Buffer) kind.getMethod("asReadOnlyBuffer").invoke(buffer);
     } catch (ReflectiveOperationException e) {
       throw new AssertionError(e);
     }

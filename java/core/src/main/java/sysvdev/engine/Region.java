@@ -9,8 +9,8 @@ import java.util.Arrays;
 
 /**
  * The checked part of a buffer that a collective reads or writes: one block, or one for each rank.
- * Buffers are as for {@link Endpoint}. A region holds no copy of the data, but keeps the rows that a
- * matrix had when the region was made.
+ * Buffers are as for {@link Endpoint}. A region holds no copy of the data, but keeps the rows that
+ * a matrix had when the region was made.
  */
 public final class Region {
   /** Stands for an argument that only the root passes. */
