@@ -584,6 +584,7 @@ impl Incoming {
         }
         let (envelope, id) = (&arrival.envelope, self.requests.allocate());
         let record = self.describe(id, arrival);
+        record.is_claimed = false;
         let bytes = match record.needs_grant {
             true => arrival.fragment.bytes(),
             false => envelope.bytes,
@@ -601,6 +602,18 @@ impl Incoming {
         }
         self.tell_watches(envelope);
         Ok(Some(id))
+    }
+
+    /// Moves a buffered message to another context, and gives its sender.
+    pub fn claim(&mut self, id: u32, context: i32) -> usize {
+        let record = &mut self.requests[id];
+        let before = record.envelope;
+        record.envelope.context.id = context;
+        record.is_claimed = true;
+        if let Stage::Unexpected(turn) = record.stage {
+            self.unexpected.replace(&before, &record.envelope, turn, id);
+        }
+        before.source
     }
 
     fn tell_watches(&mut self, envelope: &Envelope) {
@@ -692,7 +705,9 @@ impl Incoming {
             (Kind::AskCredit, _) => wire.notify(source, self.backlog.answer_petition(source)),
             (Kind::Urge, Some(id)) => self.urge(wire, id),
             (Kind::Urge, None) => Ok(()),
-            (Kind::Retract, Some(id)) if self.requests[id].is_retractable() => {
+            (Kind::Retract, Some(id))
+                if self.requests[id].is_retractable() && !self.requests[id].is_claimed =>
+            {
                 self.refuse(wire, id)
             }
             (Kind::Retract, _) => wire.notify(source, Header::notice(Kind::TooLate, ordinal)),

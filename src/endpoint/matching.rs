@@ -270,6 +270,19 @@ impl Unexpected {
         }
     }
 
+    /// Gives a message another envelope. It keeps its turn.
+    pub fn replace(&mut self, old: &Envelope, new: &Envelope, turn: Turn, id: u32) {
+        let Queue { recent, index, .. } = &mut self.queue;
+        if let Ok(position) = recent.binary_search_by_key(&turn, |entry| entry.turn) {
+            recent[position].pattern = Pattern::of(new);
+            return;
+        }
+        for class in (0..CLASSES).filter(|class| self.classes[*class]) {
+            index.remove(&key(&widen(&Pattern::of(old), class), turn));
+            index.insert(key(&widen(&Pattern::of(new), class), turn), id);
+        }
+    }
+
     pub fn remove(&mut self, envelope: &Envelope, turn: Turn) {
         if self.queue.remove_recent(turn) {
             return;

@@ -220,6 +220,19 @@ impl EndpointGuard<'_> {
         })
     }
 
+    /// Moves the message that a probe would find to another context, and gives its sender.
+    pub fn claim(&mut self, pattern: &Pattern, context: i32) -> Result<Option<usize>, Error> {
+        let state = self.state()?;
+        check_source(state, pattern)?;
+        let (incoming, mut wire) = state.receiving();
+        let id = match incoming.find(&mut wire, pattern)? {
+            Some(Found::InRing(arrival)) => incoming.buffer(&mut wire, &arrival)?,
+            Some(Found::Buffered(id)) => Some(id),
+            None => None,
+        };
+        Ok(id.map(|id| incoming.claim(id, context)))
+    }
+
     /// Drops the oldest buffered message of a team's collectives if `is_stale` says so.
     #[inline(always)]
     pub fn drop_stale(

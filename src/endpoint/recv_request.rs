@@ -41,6 +41,8 @@ pub(super) struct RecvRequest {
     pub is_synchronous: bool,
     /// The message is announced, and its sender has not been asked for the rest.
     pub needs_grant: bool,
+    /// A matched probe has found this unexpected message.
+    pub is_claimed: bool,
     /// Bytes of the payload that are still to come.
     pub missing: usize,
     /// What an unexpected message counts for in the backlog.

@@ -4,14 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jni::EnvUnowned;
-use jni::objects::{JClass, JLongArray, JString};
+use jni::objects::{JClass, JIntArray, JLongArray, JString};
 use jni::sys::{jdouble, jint, jlong};
 
 use super::boundary::{Throw, with_env};
 use super::values::read_string;
 use crate::cluster;
 use crate::job::{self, Board, ExitReason, Member, RankHandle};
-use crate::launch::embedded;
+use crate::launch::{embedded, plain_task};
 use crate::observe::Recorder;
 use crate::os::stderr::print;
 use crate::protocol::{
@@ -50,14 +50,47 @@ extern "system" fn Java_sysvdev_engine_RankHandle_joinCluster(
     host_timeout: jint,
 ) {
     with_env(env, |env| {
-        let limit = (host_timeout > 0).then(|| Duration::from_secs(host_timeout as u64));
         let shim = read_string(env, &shim)?;
         Ok(cluster::join(
             RankHandle(handle as usize),
             shim.as_ref(),
-            limit,
+            limit(host_timeout),
         )?)
     })
+}
+
+fn limit(seconds: jint) -> Option<Duration> {
+    (seconds > 0).then(|| Duration::from_secs(seconds as u64))
+}
+
+/// Gives -1 unless this JVM is a launcher's task.
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_engine_RankHandle_joinTask(
+    env: EnvUnowned,
+    _: JClass,
+    shim: JString,
+    start_timeout: jint,
+    host_timeout: jint,
+    rank_and_size: JIntArray,
+) -> jlong {
+    with_env(env, |env| {
+        let shim = read_string(env, &shim)?;
+        let start_timeout = Duration::from_secs(start_timeout as u64);
+        let joined = plain_task::join(shim.as_ref(), start_timeout, limit(host_timeout));
+        let Some((handle, task)) = joined.map_err(|it| Throw::messaging(format!("{it:#}")))? else {
+            return Ok(-1);
+        };
+        rank_and_size.set_region(env, 0, &[task.rank as jint, task.size as jint])?;
+        Ok(handle.0 as jlong)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_engine_RankHandle_createAlone(env: EnvUnowned, _: JClass) -> jlong {
+    with_env(
+        env,
+        |_| Ok(RankHandle::new(Board::create(1)?, 0).0 as jlong),
+    )
 }
 
 #[unsafe(no_mangle)]

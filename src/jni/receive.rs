@@ -163,3 +163,20 @@ extern "system" fn Java_sysvdev_engine_Endpoint_probe(
         }
     })
 }
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_engine_Endpoint_claim(
+    env: *mut JNIEnv,
+    object: jobject,
+    handle: jlong,
+    source: jint,
+    tag: jint,
+    context: jint,
+    new_context: jint,
+) -> jint {
+    let caller = JavaCaller::new(object, handle);
+    guard(env, || {
+        let sender = (caller.enter()?).claim(&pattern(source, tag, context), new_context)?;
+        Ok(sender.map_or(-1, |it| it as jint))
+    })
+}

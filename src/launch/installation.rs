@@ -7,6 +7,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::api::Api;
 use super::options::Options;
 use super::starter::Starter;
 
@@ -20,18 +21,30 @@ pub fn library_class_path(options: &Options) -> Result<OsString> {
 
 /// The bundled jar, or the device's jar followed by MPJ Express and log4j.
 pub fn library_jars(options: &Options) -> Result<Vec<PathBuf>> {
-    let installed = |name: &str| {
-        let jar = library_folder()?.join(name);
-        let remedy = "sysvrun needs the folder lib/sysvdev that `make install` makes";
-        ensure!(jar.is_file(), "{} is missing; {remedy}", jar.display());
-        Ok(jar)
-    };
     let mpj_express = (options.mpj_home.as_ref()).filter(|it| !it.join(OWN_MPJ_HOME).exists());
-    Ok(match (mpj_express, Starter::standalone()) {
-        (Some(home), _) => [vec![installed("sysvdev-xdev.jar")?], mpj_jars(home)?].concat(),
-        (None, Some(starter)) => vec![starter.jar.clone()],
-        (None, None) => vec![installed("sysvdev.jar")?],
+    Ok(match mpj_express {
+        Some(home) => [vec![installed("sysvdev-xdev.jar")?], mpj_jars(home)?].concat(),
+        None => vec![bundled_jar(api(options))?],
     })
+}
+
+/// Without `--api`, it is that of the jar that `java -jar` has started.
+pub fn api(options: &Options) -> Api {
+    (options.api.or(Starter::get().map(Starter::api))).unwrap_or_default()
+}
+
+pub fn bundled_jar(api: Api) -> Result<PathBuf> {
+    match Starter::standalone().filter(|it| it.api() == api) {
+        Some(starter) => Ok(starter.jar.clone()),
+        None => installed(api.jar()),
+    }
+}
+
+fn installed(name: &str) -> Result<PathBuf> {
+    let jar = library_folder()?.join(name);
+    let remedy = "sysvrun needs the folder lib/sysvdev that `make install` makes";
+    ensure!(jar.is_file(), "{} is missing; {remedy}", jar.display());
+    Ok(jar)
 }
 
 fn mpj_jars(home: &Path) -> Result<Vec<PathBuf>> {

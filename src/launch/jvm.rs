@@ -9,7 +9,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
-use super::installation::{library_class_path, library_folder, library_jars};
+use super::installation::{api, bundled_jar, library_class_path, library_folder, library_jars};
 use super::jdk::{feature_version, find_tool};
 use super::options::{Options, Program};
 use super::starter::Starter;
@@ -68,12 +68,20 @@ impl<'a> Jvm<'a> {
                 (jar.clone(), jar, None)
             }
             Program::Source(file) => {
-                let mut javac = Command::new(find_tool("javac")?);
-                javac.envs(environment.clone());
-                javac.current_dir(options.working_folder.as_deref().unwrap_or(".".as_ref()));
-                javac.arg("-cp").arg(join([&ours, &users]));
-                javac.args(source::shared_options(&options.jvm_options, version));
-                let (classes, name) = source::compile(javac, &find_file(file, options)?)?;
+                let (tool, file) = (find_tool("javac")?, find_file(file, options)?);
+                let javac = |library: &OsStr| {
+                    let mut javac = Command::new(&tool);
+                    javac.envs(environment.clone());
+                    javac.current_dir(options.working_folder.as_deref().unwrap_or(".".as_ref()));
+                    javac.arg("-cp").arg(join([library, &users]));
+                    javac.args(source::shared_options(&options.jvm_options, version));
+                    javac
+                };
+                let other = api(options).other();
+                let on_other = bundled_jar(other)
+                    .ok()
+                    .map(|it| (other, javac(it.as_ref())));
+                let (classes, name) = source::compile(javac(&ours), on_other, &file)?;
                 (name, classes.path().into(), Some(classes))
             }
         };
@@ -169,6 +177,9 @@ fn version_flags(version: Option<u32>) -> Vec<OsString> {
         "inline,mpi.Comm::Recv",
         "inline,mpi.Comm::Sendrecv*",
         "inline,mpi.Comm::sendrecv",
+        "inline,mpi.Comm::recv",
+        "inline,mpi.Comm::sendRecv*",
+        "inline,mpi.Comm::exchange",
         "inline,sysvdev.comm.Channel::recv",
         "inline,sysvdev.comm.Channel::sendrecv",
     ];

@@ -1,5 +1,6 @@
 //! Starting a job and seeing it to its end: arguments, processes, output and the exit status.
 
+mod api;
 mod cli;
 mod cluster;
 mod debuggers;
@@ -21,3 +22,4 @@ pub mod starter;
 mod supervisor;
 
 pub use cli::sysvrun;
+pub use cluster::plain_task;

@@ -9,6 +9,7 @@ use std::{mem, thread};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use super::api::Api;
 use crate::job::MAX_RANKS;
 
 /// The options of `java` whose value may be the next word.
@@ -68,6 +69,7 @@ pub struct Options {
     pub class_path: Option<OsString>,
     pub jvm_options: Vec<OsString>,
     pub working_folder: Option<PathBuf>,
+    pub api: Option<Api>,
     pub mpj_home: Option<PathBuf>,
     pub multicore: bool,
     pub machines: Option<PathBuf>,
@@ -103,6 +105,10 @@ pub fn parse(words: impl IntoIterator<Item = OsString>, is_counted: bool) -> Res
         }
     }
     options.arguments = words.collect();
+    ensure!(
+        options.mpj_home.is_none() || options.api != Some(Api::OpenMpi),
+        "--mpj-home runs MPJ Express's API; leave out either it or --api openmpi"
+    );
     if wants_class_path {
         return Ok(Request::ClassPath(options));
     }
@@ -156,6 +162,7 @@ impl Options {
             "-jar" => self.program = Some(Program::Jar(value()?.into())),
             "-m" | "--module" => self.program = Some(Program::Module(value()?)),
             "-wdir" => self.working_folder = Some(value()?.into()),
+            "--api" => self.api = Some(Api::named(&value()?.to_string_lossy())?),
             "--mpj-home" => self.mpj_home = Some(value()?.into()),
             "--trace" => self.trace = Some(value()?.into()),
             "-dev" => self.set_device(&value()?.to_string_lossy())?,
@@ -293,6 +300,8 @@ mod tests {
             ("-dev mxdev Main", "-dev mxdev is not supported"),
             ("--buffer-cap lots Main", "--buffer-cap takes"),
             ("--buffer-cap 99999999999g Main", "--buffer-cap takes"),
+            ("--api mpich Main", "--api takes mpj or openmpi"),
+            ("--api openmpi --mpj-home x Main", "leave out either"),
             ("-eager Main", "-eager is not supported"),
             ("--stats=1 Main", "--stats takes no value"),
             ("--timeout -1 Main", "--timeout takes"),

@@ -1,23 +1,33 @@
 //! `sysvrun Hello.java`: compiling once for all ranks.
 
 use std::ffi::OsString;
+use std::io::{self, Write};
 use std::path::{self, Path};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output};
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
+use super::api::Api;
+
 /// Returns the folder of classes, which is removed on drop, and the name of the main class.
-pub fn compile(mut javac: Command, file: &Path) -> Result<(TempDir, OsString)> {
+/// `on_other` compiles against the other API, to tell whether the program is written for that.
+pub fn compile(
+    javac: Command,
+    on_other: Option<(Api, Command)>,
+    file: &Path,
+) -> Result<(TempDir, OsString)> {
     let classes = TempDir::with_prefix("sysvrun-").context("cannot make a folder for classes")?;
-    javac.args(["-J-XX:TieredStopAtLevel=1", "-g", "-proc:none"]);
-    javac.args(["-encoding", "UTF-8", "-d"]).arg(classes.path());
-    javac.arg("-sourcepath").arg(source_path(file)?).arg(file);
-    let status = javac.stdin(Stdio::null()).status();
-    let has_compiled = status.context("cannot start javac")?.success();
+    let output = run(javac, file, classes.path())?;
+    if let Some((api, javac)) = on_other.filter(|_| !output.status.success())
+        && run(javac, file, classes.path())?.status.success()
+    {
+        bail!("{} {}", file.display(), api.advice());
+    }
+    let _ = io::stderr().write_all(&[output.stdout, output.stderr].concat());
     ensure!(
-        has_compiled,
+        output.status.success(),
         "{} does not compile{}",
         file.display(),
         advice(file)
@@ -28,6 +38,13 @@ pub fn compile(mut javac: Command, file: &Path) -> Result<(TempDir, OsString)> {
         format!("{file} has no class {simple_name}; name the file after the class with main")
     })?;
     Ok((classes, name.into()))
+}
+
+fn run(mut javac: Command, file: &Path, classes: &Path) -> Result<Output> {
+    javac.args(["-J-XX:TieredStopAtLevel=1", "-g", "-proc:none"]);
+    javac.args(["-encoding", "UTF-8", "-d"]).arg(classes);
+    javac.arg("-sourcepath").arg(source_path(file)?).arg(file);
+    javac.output().context("cannot start javac")
 }
 
 /// Most of MPJ Express's classes outside package `mpi` are not bundled.

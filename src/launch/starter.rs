@@ -6,6 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use super::api::Api;
 use crate::os::signal::{self, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR2};
 
 /// The JVM's handlers would run beside the launcher's, and end it before its ranks.
@@ -36,6 +37,15 @@ impl Starter {
         Starter::get().filter(|it| it.installed_folder().is_none())
     }
 
+    /// That of its jar, whose name may also have a version.
+    pub fn api(&self) -> Api {
+        let name = self.jar.file_name().unwrap_or_default().to_string_lossy();
+        match name.contains("openmpi") {
+            true => Api::OpenMpi,
+            false => Api::Mpj,
+        }
+    }
+
     /// Where the device's jar and the shim are looked for.
     pub fn library_folder(&self) -> &Path {
         (self.installed_folder().or(self.jar.parent())).unwrap_or(&self.jar)
@@ -58,7 +68,7 @@ impl Starter {
 
     fn installed_folder(&self) -> Option<&Path> {
         let holds_jar = |it: &Path| {
-            (["sysvdev.jar", "mpj/lib/mpj.jar"].iter()).any(|name| it.join(name) == self.jar)
+            ([self.api().jar(), "mpj/lib/mpj.jar"].iter()).any(|name| it.join(name) == self.jar)
         };
         let mut folders = self.jar.ancestors();
         folders.find(|it| it.ends_with("lib/sysvdev") && holds_jar(it))

@@ -14,6 +14,9 @@ use anyhow::{Context, Result, ensure};
 use crate::os::child;
 use crate::os::pipe::Descriptor;
 
+/// The program that starts a host's ranks.
+pub const PROXY: &str = "hydra_pmi_proxy";
+
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(1);
 /// The proxy answers only when it has started all its ranks.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(60);

@@ -6,6 +6,7 @@ pub mod launcher;
 mod lost_hosts;
 pub mod machines;
 pub mod mpirun;
+pub mod plain_task;
 pub mod quoting;
 pub mod rank;
 mod shim;

@@ -36,6 +36,10 @@ const MPI_DEFAULTS: [(&str, &str); 5] = [
     ("OMPI_MCA_mpi_yield_when_idle", "0"),
 ];
 
+pub fn mpi_defaults() -> impl Iterator<Item = (&'static str, &'static str)> {
+    (MPI_DEFAULTS.into_iter()).filter(|(name, _)| env::var_os(name).is_none())
+}
+
 /// Returns the exit status.
 pub fn run(Task { rank, size }: Task, options: &Options) -> Result<i32> {
     ensure!(
@@ -59,7 +63,7 @@ pub fn run(Task { rank, size }: Task, options: &Options) -> Result<i32> {
         .args(job_properties(&board))
         .arg(rank_property(rank));
     command.arg(format!("-Dsysvdev.shim={}", shim.display()));
-    command.envs((MPI_DEFAULTS.into_iter()).filter(|(name, _)| env::var_os(name).is_none()));
+    command.envs(mpi_defaults());
     for name in stale_variables() {
         command.env_remove(name);
     }

@@ -24,12 +24,19 @@ impl Cpus {
         Cpus(array::from_fn(|at| (8 * at..8 * at + 8).map(bit).sum()))
     }
 
-    /// Moves the calling thread, and what it starts, to these CPUs if it may use them.
+    /// Moves all threads of this process, and what they start, to these CPUs if they may use them.
     pub fn adopt(self) {
         let mut set = CpuSet::new();
         let cpus = (0..CpuSet::MAX_CPU).filter(|cpu| self.0[cpu / 8] >> (cpu % 8) & 1 == 1);
         cpus.for_each(|cpu| set.set(cpu));
-        let _ = sched_setaffinity(None, &set);
+        for thread in fs::read_dir("/proc/self/task")
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
+            let id = thread.file_name().to_string_lossy().parse().unwrap_or(0);
+            let _ = sched_setaffinity(to_pid(id), &set);
+        }
     }
 
     pub fn count(self) -> usize {

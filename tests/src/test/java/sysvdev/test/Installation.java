@@ -14,6 +14,7 @@ public final class Installation {
   public static final Path SYSVRUN = STAGE.resolve("bin/sysvrun");
   public static final Path LIB = STAGE.resolve("lib/sysvdev");
   public static final Path BUNDLED_JAR = LIB.resolve("sysvdev.jar");
+  public static final Path OPEN_MPI_JAR = LIB.resolve("sysvdev-openmpi.jar");
   public static final Path XDEV_JAR = LIB.resolve("sysvdev-xdev.jar");
   /** The part of the installation that is laid out as MPJ Express. */
   public static final Path OWN_MPJ_HOME = LIB.resolve("mpj");
@@ -28,6 +29,8 @@ public final class Installation {
   public static final String VERSION = property("version");
   /** The class path of all rank programs and examples, without any {@code mpi} package. */
   public static final String PROGRAMS = property("programs");
+  /** The class path of the rank programs for Open MPI's API. */
+  public static final String OPEN_MPI_PROGRAMS = property("openMpiPrograms");
   public static final Path JAVA_HOME =
       Path.of(System.getProperty("sysvdev.test.javaHome", System.getProperty("java.home")));
   public static final Path JAVA = JAVA_HOME.resolve("bin/java");

@@ -33,6 +33,11 @@ public final class Job {
     return new Job(mainClass.getName());
   }
 
+  /** A program for Open MPI's API, which the tests cannot load and so name. */
+  public static Job ofOpenMpi(String mainClass) {
+    return of(mainClass).classPath(Installation.OPEN_MPI_PROGRAMS).flags("--api", "openmpi");
+  }
+
   public Job ranks(int ranks) {
     this.ranks = ranks;
     return this;

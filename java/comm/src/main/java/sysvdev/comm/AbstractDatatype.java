@@ -8,6 +8,8 @@ import sysvdev.engine.MessagingException;
 
 /** A handle of a {@link TypeMap}. An API's datatype extends it; {@link Datatypes} derives maps. */
 public abstract class AbstractDatatype {
+  private static final String UNCOMMITTED = "is not committed; call its commit() first";
+
   final TypeMap map;
   final Layout layout;
   final Element element;
@@ -29,8 +31,13 @@ public abstract class AbstractDatatype {
 
   /** Creates the null datatype, which every call refuses. */
   protected AbstractDatatype() {
+    this("MPI.NULL");
+  }
+
+  /** Creates a null datatype of another name. */
+  protected AbstractDatatype(String name) {
     this(TypeMap.empty(), true);
-    defect = "is MPI.NULL; pass one such as MPI.INT";
+    defect = "is " + name + "; pass one such as MPI.INT";
   }
 
   /** Creates a datatype, which cannot be freed if it is predefined. */
@@ -69,14 +76,26 @@ public abstract class AbstractDatatype {
     return (long) count * size << shift;
   }
 
-  /** Returns the map of a datatype that can be used, or throws. */
+  /** Returns the map of a datatype that can be used once it is committed, or throws. */
   protected static TypeMap mapOf(AbstractDatatype type) {
-    return check(type).map;
+    return type != null && UNCOMMITTED.equals(type.defect) ? type.map : check(type).map;
+  }
+
+  /** Sets whether the datatype may be used to communicate, as it may at first. */
+  protected final void setCommitted(boolean committed) {
+    mapOf(this);
+    defect = committed ? null : UNCOMMITTED;
+  }
+
+  /** Tells whether the datatype is the null one or has been freed. */
+  protected final boolean isNullHandle() {
+    return defect != null && !UNCOMMITTED.equals(defect);
   }
 
   /** Makes the handle unusable. Datatypes made from it and calls under way are unaffected. */
   protected final void freeHandle() {
-    if (check(this).predefined) {
+    mapOf(this);
+    if (predefined) {
       throw new MessagingException(
           ErrorClass.TYPE, "the datatype is predefined; free only your own");
     }

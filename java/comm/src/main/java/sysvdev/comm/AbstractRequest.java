@@ -179,7 +179,7 @@ public abstract class AbstractRequest<S> {
   }
 
   /** Makes a completed request active again, so that the next wait returns the status. */
-  final void restore(S status) {
+  protected final void restore(S status) {
     ticket = Endpoint.DONE;
     result = status;
   }

@@ -19,7 +19,12 @@ public final class Attributes {
   /** Made at first use. */
   private Map<Integer, Object> values;
 
-  Attributes() {}
+  public Attributes() {}
+
+  /** Returns null if there is no such attribute. */
+  synchronized Object find(int key) {
+    return values().get(key);
+  }
 
   public synchronized Object get(int key) {
     Object value = values().get(key);
@@ -39,8 +44,8 @@ public final class Attributes {
     return values().remove(key);
   }
 
-  /** Fills the attributes of a communicator that no other thread has seen yet. */
-  synchronized void copyTo(Attributes fresh) {
+  /** Fills the attributes of an object that no other thread has seen yet. */
+  public synchronized void copyTo(Attributes fresh) {
     fresh.values = values == null ? null : new HashMap<>(values);
   }
 

@@ -38,13 +38,13 @@ public final class BufferedSends {
     synchronized (this) {
       if (capacity == DETACHED) {
         throw new MessagingException(
-            ErrorClass.BUFFER, "no buffer is attached; call MPI.Buffer_attach first");
+            ErrorClass.BUFFER, "no buffer is attached; call MPI.Buffer_attach or MPI.attachBuffer first");
       }
       if (bytes > capacity) {
         throw new MessagingException(
             ErrorClass.BUFFER,
             "the message takes " + bytes + " bytes, but the attached buffer has " + capacity
-                + "; attach one of Pack_size plus MPI.BSEND_OVERHEAD bytes for each message");
+                + "; attach one with the packed size plus MPI.BSEND_OVERHEAD for each message");
       }
     }
     drain(bytes);

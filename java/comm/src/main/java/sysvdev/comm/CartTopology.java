@@ -32,7 +32,7 @@ public final class CartTopology implements Topology {
           ErrorClass.ARG,
           "dims " + Arrays.toString(dims) + " make " + size + " nodes, but " + channel.name
               + " has " + channel.team.size() + " ranks; pass positive lengths whose product is at"
-              + " most that, as Dims_create gives");
+              + " most that");
     }
     return new CartTopology(dims, periods);
   }
@@ -81,7 +81,7 @@ public final class CartTopology implements Topology {
         throw new MessagingException(
             ErrorClass.ARG,
             "coordinate " + i + " is " + coords[i] + ", and that dimension is not periodic;"
-                + " pass 0 to " + (dims[i] - 1) + ", or use Shift");
+                + " pass 0 to " + (dims[i] - 1) + ", or shift along it");
       }
       rank = rank * dims[i] + Math.floorMod(coords[i], dims[i]);
     }

@@ -52,6 +52,12 @@ public final class CommFactory {
 
   /** Makes a communicator of the given ranks of the job. The other ranks need not call. */
   public static Communicator subset(Communicator parent, String call, int[] jobRanks) {
+    return subset(parent, call, jobRanks, 0);
+  }
+
+  /** Does the same, apart from the calls with other tags that other threads are making. */
+  public static Communicator subset(Communicator parent, String call, int[] jobRanks, int tag) {
+    parent.isDestination(Channel.PROC_NULL, tag);
     int[] members = Arrays.stream(jobRanks).map(parent.team::rankOf).toArray();
     int outsider = Groups.indexOf(members, -1);
     int[] insiders = Arrays.stream(members).filter(rank -> rank >= 0).toArray();
@@ -59,7 +65,7 @@ public final class CommFactory {
     boolean isMember = Groups.indexOf(members, parent.team.rank()) >= 0;
     // Even with a bad group, so that the other members do not take a later call for this one.
     ContextExchange exchange =
-        isMember ? new ContextExchange(parent, insiders, Arrays.hashCode(members)) : null;
+        isMember ? new ContextExchange(parent, insiders, Arrays.hashCode(members), tag) : null;
     if (outsider >= 0) {
       throw new MessagingException(
           ErrorClass.GROUP,
@@ -89,6 +95,23 @@ public final class CommFactory {
   public static Communicator graph(Communicator parent, String call, int[] index, int[] edges) {
     return parent.collective(
         call, () -> withTopology(parent, call, GraphTopology.of(parent, index, edges)));
+  }
+
+  /** Makes a graph of all ranks from any edges that each names. The weights may be null. */
+  public static Communicator distGraph(
+      Communicator parent, String call,
+      int[] sources, int[] degrees, int[] destinations, int[] weights) {
+    return parent.collective(call, () -> withTopology(
+        parent, call, DistGraphTopology.exchange(parent, sources, degrees, destinations, weights)));
+  }
+
+  /** Makes a graph of all ranks from the edges at each. The weights may be null. */
+  public static Communicator distGraphAdjacent(
+      Communicator parent, String call,
+      int[] sources, int[] sourceWeights, int[] destinations, int[] weights) {
+    return parent.collective(call, () -> withTopology(
+        parent, call,
+        DistGraphTopology.adjacent(parent, sources, sourceWeights, destinations, weights)));
   }
 
   private static Communicator withTopology(Communicator parent, String call, Topology topology) {

@@ -1,5 +1,7 @@
 package sysvdev.comm;
 
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
 import sysvdev.engine.ErrorClass;
 import sysvdev.engine.MessagingException;
@@ -23,6 +25,9 @@ public class Communicator extends Channel {
 
   /** Made at first use. */
   private SubsetCalls subsets;
+
+  /** Those of {@link MatchedMessage} that are free for the next one. */
+  final Queue<Communicator> spareClaims = new ConcurrentLinkedQueue<>();
 
   /** The parent is null in a predefined communicator. The topology may be null. */
   Communicator(
@@ -96,7 +101,7 @@ public class Communicator extends Channel {
     }
   }
 
-  final SubsetCalls subsets() {
+  final synchronized SubsetCalls subsets() {
     if (subsets == null) {
       subsets = new SubsetCalls(this);
     }
@@ -183,6 +188,10 @@ public class Communicator extends Channel {
     }
     freed = true;
     team.free();
+    spareClaims.forEach(Communicator::free);
+    if (subsets != null) {
+      subsets.free();
+    }
   }
 
   public final boolean isFreed() {

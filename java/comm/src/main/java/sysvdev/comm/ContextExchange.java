@@ -35,10 +35,10 @@ final class ContextExchange {
   }
 
   /** Exchanges entries among some ranks alone, in the parent's latest subset call. */
-  ContextExchange(Communicator parent, int[] members, int digest) {
+  ContextExchange(Communicator parent, int[] members, int digest, int tag) {
     this.parent = parent;
     byte[] all = new byte[ENTRY_BYTES * parent.team.size()];
-    parent.subsets().exchange(members, entry(digest, members.length), all);
+    parent.subsets().exchange(members, tag, entry(digest, members.length), all);
     entries = intsOf(all);
   }
 

@@ -21,7 +21,7 @@ public final class Datatypes {
 
   /** Checks a datatype, and returns a handle that stays usable when the program frees its own. */
   static AbstractDatatype retain(AbstractDatatype type) {
-    return new Internal(AbstractDatatype.mapOf(type));
+    return new Internal(AbstractDatatype.check(type).map);
   }
 
   /** Returns the map of items that follow one another. */
@@ -66,6 +66,11 @@ public final class Datatypes {
       map.add(types[i].map, 0, 0);
     }
     return map.finish();
+  }
+
+  /** Returns the map of the same entries within other bounds, which count elements. */
+  public static TypeMap resized(AbstractDatatype type, int lowerBound, int extent) {
+    return TypeMap.resized(AbstractDatatype.mapOf(type), lowerBound, extent);
   }
 
   private static TypeMap block(int length, AbstractDatatype type) {

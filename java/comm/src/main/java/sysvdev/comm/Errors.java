@@ -27,8 +27,13 @@ public final class Errors {
   /** Prints the failure and ends the job, if errors are fatal and a session is open. */
   public static void abortIfFatal(Exception failure, Communicator communicator) {
     if (areFatal(communicator) && Session.isRunning()) {
-      Uncaught.printFatal(failure);
-      Session.latest().abort(1);
+      abort(failure);
     }
+  }
+
+  /** Prints the failure and ends the job. Init must have been called. */
+  public static void abort(Exception failure) {
+    Uncaught.printFatal(failure);
+    Session.latest().abort(1);
   }
 }

@@ -66,9 +66,10 @@ record Message(int source, UUID id, int tag, Element element, long bytes, long e
   private MessagingException truncated(long found, Items items) {
     return new MessagingException(
         ErrorClass.TRUNCATE,
-        origin() + " would be truncated: it holds " + found + " of "
-            + items.type().element + ", but the receive has room for " + items.elements()
-            + "; pass a larger count, which Probe and Get_count can tell");
+        origin() + " would be truncated: it holds " + found
+            + (items.type().layout.isUntyped() ? " bytes" : " of " + items.type().element)
+            + ", but the receive has room for " + items.elements()
+            + "; pass a larger count, which the status of a probe can tell");
   }
 
   private String origin() {

@@ -40,7 +40,8 @@ public final class Packing {
             ErrorClass.TRUNCATE,
             "the data takes " + packed.size() + " bytes at position " + position
                 + ", but the array has " + target.length
-                + "; pass a larger one, or an mpjbuf.Buffer, which grows");
+                + "; pass a larger one"
+                + (items.type().layout.isUntyped() ? "" : ", or an mpjbuf.Buffer, which grows"));
       }
       System.arraycopy(packed.array(), 0, target, position, packed.size());
       return position + packed.size();

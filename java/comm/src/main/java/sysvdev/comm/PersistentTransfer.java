@@ -52,7 +52,7 @@ public final class PersistentTransfer {
       }
       if (request.isActive()) {
         throw new MessagingException(
-            ErrorClass.REQUEST, "the request is still active; Wait for it first");
+            ErrorClass.REQUEST, "the request is still active; wait for it first");
       }
       Channel on = request.comm.inOpenSession();
       if (mode == null) {

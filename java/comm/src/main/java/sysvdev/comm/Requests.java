@@ -20,7 +20,7 @@ public final class Requests {
   private static final int FEW = 4;
 
   /** In a longer array, a search first tries a few requests after the one found last. */
-  private static final int LONG_ARRAY = 64;
+  public static final int LONG_ARRAY = 64;
 
   private static final int NEIGHBOURS = 8;
   private static final int[] NO_INDICES = {};

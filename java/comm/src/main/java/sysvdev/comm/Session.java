@@ -33,7 +33,15 @@ public final class Session implements Runnable {
     if (isRunning()) {
       throw new MessagingException("MPI is initialized already; call MPI.Finalize first");
     }
-    Member member = Member.join(args == null ? new String[0] : args, true);
+    return start(Member.join(args == null ? new String[0] : args, true));
+  }
+
+  /** Joins the job, or if the program was started as no rank makes a job of one. */
+  public static Session startOrRunAlone() {
+    return start(Member.joinOrRunAlone());
+  }
+
+  private static Session start(Member member) {
     rank = member.rank();
     latest = new Session(member);
     member.oweFinalize(latest);

@@ -1,7 +1,8 @@
 package sysvdev.comm;
 
 import java.nio.ByteBuffer;
-import java.util.BitSet;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import sysvdev.engine.Element;
 import sysvdev.engine.ErrorClass;
@@ -28,94 +29,87 @@ final class SubsetCalls {
 
   private final Channel parent;
 
+  /** On the complements of the parent's contexts, which no other receive matches. */
+  private final Channel aside;
+
   /** The numbers of the calls in which this rank has read nothing. */
-  private final BitSet abandoned = new BitSet();
+  private final Set<Integer> abandoned = ConcurrentHashMap.newKeySet();
 
   /** The ranks with which no call has been paired since one failed, here or there. */
-  private final BitSet unsettled = new BitSet();
+  private final Set<Integer> unsettled = ConcurrentHashMap.newKeySet();
 
-  private int number;
+  private volatile int number;
 
   SubsetCalls(Channel parent) {
     this.parent = parent;
+    Team team = parent.team;
+    int[] contexts = IntStream.range(0, team.size()).map(rank -> ~team.contextAt(rank)).toArray();
+    aside = new Channel(parent.session, parent.name, ~team.context(), parent.jobRanks(), contexts);
   }
 
   /** Numbers a call, whether or not the caller is a member. */
-  void begin() {
+  synchronized void begin() {
     number++;
   }
 
   /** Sends an entry to each member, and stores each member's at its rank in {@code entries}. */
-  void exchange(int[] members, byte[] entry, byte[] entries) {
-    Channel aside = openAside();
-    try {
-      ByteBuffer message = ByteBuffer.allocate(MESSAGE_BYTES).put(entry).putInt(number);
-      for (int rank : members) {
-        aside.send(message.array(), 0, MESSAGE_BYTES, BYTE, rank, 0, false);
-      }
-      int failed = -1;
-      int outOfStep = -1;
-      for (int rank : members) {
-        do {
-          aside.recv(message.array(), 0, MESSAGE_BYTES, BYTE, rank, 0, false, ElementCount.FACTORY);
-          if (message.get(FAILED) != 0) {
-            unsettled.set(rank);
-          }
-        } while (isLeftOver(message));
-        message.get(0, entries, rank * entry.length, entry.length);
-        if (unsettled.get(rank) && message.getInt(NUMBER) != number) {
-          outOfStep = rank;
-        } else if (message.get(FAILED) != 0) {
-          failed = rank;
-        } else {
-          unsettled.clear(rank);
+  void exchange(int[] members, int tag, byte[] entry, byte[] entries) {
+    ByteBuffer message = ByteBuffer.allocate(MESSAGE_BYTES).put(entry).putInt(number);
+    for (int rank : members) {
+      aside.send(message.array(), 0, MESSAGE_BYTES, BYTE, rank, tag, false);
+    }
+    int failed = -1;
+    int outOfStep = -1;
+    for (int rank : members) {
+      do {
+        aside.recv(message.array(), 0, MESSAGE_BYTES, BYTE, rank, tag, false, ElementCount.FACTORY);
+        if (message.get(FAILED) != 0) {
+          unsettled.add(rank);
         }
+      } while (isLeftOver(message));
+      message.get(0, entries, rank * entry.length, entry.length);
+      if (unsettled.contains(rank) && message.getInt(NUMBER) != number) {
+        outOfStep = rank;
+      } else if (message.get(FAILED) != 0) {
+        failed = rank;
+      } else {
+        unsettled.remove(rank);
       }
-      if (outOfStep >= 0) {
-        throw new MessagingException(
-            ErrorClass.GROUP,
-            "an earlier call on " + parent.name + " had a null or freed group, and rank "
-                + outOfStep + " has made another number of these calls;"
-                + " make each call on every rank, or use a clone of the communicator");
-      }
-      if (failed >= 0) {
-        throw new MessagingException(
-            ErrorClass.GROUP,
-            "rank " + failed + " of " + parent.name
-                + " passed a null or freed group; pass the same group on every rank");
-      }
-    } finally {
-      aside.team.free();
+    }
+    if (outOfStep >= 0) {
+      throw new MessagingException(
+          ErrorClass.GROUP,
+          "an earlier call on " + parent.name + " had a null or freed group, and rank "
+              + outOfStep + " has made another number of these calls;"
+              + " make each call on every rank, or use a clone of the communicator");
+    }
+    if (failed >= 0) {
+      throw new MessagingException(
+          ErrorClass.GROUP,
+          "rank " + failed + " of " + parent.name
+              + " passed a null or freed group; pass the same group on every rank");
     }
   }
 
   private boolean isLeftOver(ByteBuffer message) {
     int its = message.getInt(NUMBER);
-    return its < number && (message.get(FAILED) != 0 || abandoned.get(its));
+    return its < number && (message.get(FAILED) != 0 || abandoned.contains(its));
   }
 
   /** Fails the current call on the members, whoever they are. */
   void abandon() {
-    abandoned.set(number);
-    unsettled.set(0, parent.team.size());
+    abandoned.add(number);
     ByteBuffer message = ByteBuffer.allocate(MESSAGE_BYTES);
     message.putInt(NUMBER, number).put(FAILED, (byte) 1);
-    Channel aside = openAside();
-    try {
-      for (int rank = 0; rank < parent.team.size(); rank++) {
-        if (rank != parent.team.rank()) {
-          aside.send(message.array(), 0, MESSAGE_BYTES, BYTE, rank, 0, false);
-        }
+    for (int rank = 0; rank < parent.team.size(); rank++) {
+      unsettled.add(rank);
+      if (rank != parent.team.rank()) {
+        aside.send(message.array(), 0, MESSAGE_BYTES, BYTE, rank, 0, false);
       }
-    } finally {
-      aside.team.free();
     }
   }
 
-  /** Opens the complements of the parent's contexts, which no other receive matches. */
-  private Channel openAside() {
-    Team team = parent.team;
-    int[] contexts = IntStream.range(0, team.size()).map(rank -> ~team.contextAt(rank)).toArray();
-    return new Channel(parent.session, parent.name, ~team.context(), parent.jobRanks(), contexts);
+  void free() {
+    aside.team.free();
   }
 }

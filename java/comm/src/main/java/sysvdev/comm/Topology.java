@@ -1,7 +1,7 @@
 package sysvdev.comm;
 
 /** How the ranks of a communicator are arranged. A topology is immutable. */
-public sealed interface Topology permits CartTopology, GraphTopology {
+public sealed interface Topology permits CartTopology, GraphTopology, DistGraphTopology {
   /** Returns the number of ranks that it arranges. */
   int size();
 

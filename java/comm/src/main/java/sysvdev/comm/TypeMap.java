@@ -14,7 +14,12 @@ public final class TypeMap {
   /** Null if no part has one, as in a type of markers alone. */
   private Element element;
 
-  private BasicType basic;
+  /** The entries of a map that counts bytes; null in others. */
+  private Signature signature;
+
+  /** The extent is a multiple of this, unless a marker sets it. */
+  private int alignment = 1;
+
   private Layout.Builder builder;
   private Layout layout;
 
@@ -45,6 +50,35 @@ public final class TypeMap {
     return map.finish();
   }
 
+  /** Returns the map of one value, in bytes. A pair's index lies where C would put it. */
+  public static TypeMap of(BasicType basic) {
+    boolean isPair = basic.compareTo(BasicType.INT2) >= 0;
+    boolean isComplex = basic == BasicType.FLOAT_COMPLEX || basic == BasicType.DOUBLE_COMPLEX;
+    int value = basic.bytes() - (isPair ? Integer.BYTES : 0);
+    int index = Math.max(value, Integer.BYTES);
+    TypeMap map = new TypeMap();
+    map.element = Element.BYTE;
+    map.builder = new Layout.Builder(Element.BYTE).add(Layout.UNTYPED, 0, value, 1);
+    map.builder.add(Layout.UNTYPED, index, isPair ? Integer.BYTES : 0, 1);
+    map.signature = isPair ? Signature.ofPair(basic, value) : Signature.of(basic);
+    map.alignment = isPair ? index : isComplex ? value / 2 : value;
+    map.low = 0;
+    map.high = isPair ? index + Integer.BYTES : value;
+    return map.finish();
+  }
+
+  /** Returns the map with the same entries as a finished one, and these bounds. */
+  static TypeMap resized(TypeMap part, long lowerBound, long extent) {
+    TypeMap map = new TypeMap().add(part, 0, 1);
+    if (map.isEmpty()) {
+      map.low = 0;
+      map.high = 0;
+    }
+    map.lowerMark = lowerBound;
+    map.upperMark = bounded(lowerBound + extent);
+    return map.finish();
+  }
+
   /** Returns the map of an LB or UB marker. */
   public static TypeMap marker(boolean lower) {
     TypeMap map = new TypeMap();
@@ -62,10 +96,17 @@ public final class TypeMap {
   TypeMap add(TypeMap part, long displacement, int copies, long stride) {
     if (element == null && part.element != null) {
       element = part.element;
-      builder = new Layout.Builder(element);
+      builder = new Layout.Builder(element).add(part.layout, 0, 0, 0);
+    }
+    if (signature == null && part.signature != null) {
+      signature = new Signature();
     }
     if (copies == 0 || part.isEmpty()) {
       return this;
+    }
+    if (part.signature != null) {
+      signature.add(part.signature, copies);
+      alignment = Math.max(alignment, part.alignment);
     }
     long reach = copies == 1 ? 0 : bounded(stride) * (copies - 1);
     long least = bounded(bounded(displacement) + Math.min(0, reach));
@@ -114,7 +155,12 @@ public final class TypeMap {
   }
 
   BasicType basic() {
-    return basic;
+    return signature == null ? null : signature.basic();
+  }
+
+  /** Returns the entries of a map that counts bytes, and otherwise null. */
+  public Signature signature() {
+    return signature;
   }
 
   public Layout layout() {
@@ -126,7 +172,19 @@ public final class TypeMap {
   }
 
   public long upperBound() {
-    return upperMark != NO_MAXIMUM ? upperMark : isEmpty() ? 0 : high;
+    if (upperMark != NO_MAXIMUM) {
+      return upperMark;
+    }
+    return isEmpty() ? 0 : high + Math.floorMod(lowerBound() - high, alignment);
+  }
+
+  /** Returns where the first entry lies, whatever a resize has made the bounds. */
+  public long trueLowerBound() {
+    return isEmpty() ? 0 : low;
+  }
+
+  public long trueExtent() {
+    return isEmpty() ? 0 : high - low;
   }
 
   public long extent() {

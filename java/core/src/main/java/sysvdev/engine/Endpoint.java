@@ -384,6 +384,20 @@ public final class Endpoint {
   }
 
   /**
+   * Moves the message that a probe would find to another context. Its sender can no longer cancel
+   * it. This never blocks.
+   *
+   * @param source the sender, or {@link #ANY}
+   * @param tag the tag, or {@link #ANY}
+   * @param context where the message is
+   * @param newContext where receives will find it
+   * @return its sender, or -1 if there is no such message
+   */
+  public int claim(int source, int tag, int context, int newContext) {
+    return claim(handle, source, tag, context, newContext);
+  }
+
+  /**
    * Waits for a send, or for an {@link #irecv} into an NIO buffer, and ends it.
    *
    * @param ticket its ticket, which must not be {@link #DONE}
@@ -579,6 +593,8 @@ public final class Endpoint {
   native boolean finishSend(long handle, long ticket, int form);
 
   native int probe(long handle, long staging, int source, int tag, int context, boolean block);
+
+  private native int claim(long handle, int source, int tag, int context, int newContext);
 
   private native byte[] await(long handle, long staging, long ticket);
 

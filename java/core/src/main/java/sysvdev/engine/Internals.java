@@ -29,7 +29,8 @@ public final class Internals {
   /** Returns words to append to the text of {@code failure}, from "; " on, or else "". */
   public static String advice(Throwable failure) {
     for (Throwable cause : StackTrace.chain(failure)) {
-      if (isAboutInternals(cause) && Internals.class.getResource("/mpi/Calls.class") != null) {
+      if (isAboutInternals(cause) && Internals.class.getResource("/mpi/Calls.class") != null
+          && Api.of(Internals.class.getClassLoader()) == Api.MPJ) {
         return "; the program uses MPJ Express's internal classes, which the bundled package mpi"
             + " lacks; run it on MPJ Express with sysvrun --mpj-home DIR";
       }

@@ -37,6 +37,9 @@ public final class Member {
     if (rankHandle == null && hasLeading && words[2].equals(RankHandle.DEVICE)) {
       rankHandle = RankHandle.byHand(words[0], words[1], own);
     }
+    if (rankHandle == null && mayStartRanks) {
+      rankHandle = RankHandle.ofTask();
+    }
     if (rankHandle == null) {
       throw new MessagingException("this program was not started as a rank of a job. Run it with"
           + " `sysvrun -np 4 Main`" + (mayStartRanks ? ", with `java -Dsysvdev.np=4 Main`" : "")
@@ -47,6 +50,19 @@ public final class Member {
       words[0] = Integer.toString(rankHandle.rank());
       words[1] = Integer.toString(rankHandle.size());
     }
+    return begin(rankHandle, own);
+  }
+
+  /** Does the same for a program whose arguments are all its own, and that may run alone. */
+  public static Member joinOrRunAlone() {
+    RankHandle rankHandle = RankHandle.assigned(true);
+    if (rankHandle == null) {
+      rankHandle = RankHandle.ofTask();
+    }
+    return begin(rankHandle == null ? RankHandle.alone() : rankHandle, new String[0]);
+  }
+
+  private static Member begin(RankHandle rankHandle, String[] own) {
     RankStreams.install(rankHandle);
     Recorder.prepare();
     beginCycle(rankHandle.handle());

@@ -78,10 +78,34 @@ public final class RankHandle {
     if (ofProcess == null && mayStartRanks && System.getProperty("sysvdev.np") != null) {
       int size = property("sysvdev.np");
       NativeLibrary.load();
-      ofProcess = new RankHandle(startRanks(size), 0, size);
-      System.setProperty(RANK_PROPERTY, "0");
+      keep(new RankHandle(startRanks(size), 0, size));
     }
     return ofProcess;
+  }
+
+  /** Joins the job of an {@code mpirun} or {@code srun} that has started this JVM, or is null. */
+  static synchronized RankHandle ofTask() {
+    NativeLibrary.load();
+    int[] rankAndSize = new int[2];
+    String shim = System.getProperty("sysvdev.shim", Api.besideJar("libsysvdev-mpi.so"));
+    long handle = joinTask(shim, startTimeout(), Settings.hostTimeout(), rankAndSize);
+    return handle < 0 ? null : keep(new RankHandle(handle, rankAndSize[0], rankAndSize[1]));
+  }
+
+  /** Makes a job of this JVM alone. */
+  static synchronized RankHandle alone() {
+    return keep(new RankHandle(createAlone(), 0, 1));
+  }
+
+  private static RankHandle keep(RankHandle own) {
+    ofProcess = own;
+    System.setProperty(RANK_PROPERTY, Integer.toString(own.rank));
+    return own;
+  }
+
+  private static int startTimeout() {
+    return number("-Dsysvdev.startTimeout",
+        System.getProperty("sysvdev.startTimeout", DEFAULT_START_TIMEOUT));
   }
 
   /** Waits for the other ranks of a job that was started by hand, unless they have met before. */
@@ -95,8 +119,7 @@ public final class RankHandle {
         }
       }
     }
-    int seconds = number("-Dsysvdev.startTimeout",
-        System.getProperty("sysvdev.startTimeout", DEFAULT_START_TIMEOUT));
+    int seconds = startTimeout();
     NativeLibrary.load();
     RankHandle found =
         new RankHandle(discover(jobName(userArguments), rank, size, seconds), rank, size);
@@ -273,6 +296,11 @@ public final class RankHandle {
   private static native void joinCluster(long handle, String shim, int hostTimeout);
 
   private static native long discover(String name, int rank, int size, double seconds);
+
+  private static native long joinTask(
+      String shim, int startTimeout, int hostTimeout, int[] rankAndSize);
+
+  private static native long createAlone();
 
   private static native long startRanks(int size);
 

@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
+import sysvdev.engine.Api;
 import sysvdev.engine.Internals;
 import sysvdev.engine.RankHandle;
 
@@ -44,6 +45,7 @@ final class Program {
    */
   boolean run(ClassLoader loader) throws InvocationTargetException {
     String name = words[0];
+    Api api = Api.of(loader);
     try {
       Class<?> type;
       if (name.startsWith(MODULE)) {
@@ -53,8 +55,13 @@ final class Program {
         name = name.startsWith("/") ? mainClassOf(name) : name.replace('/', '.');
         type = Class.forName(name, false, loader);
       }
-      call(type, findMain(type));
+      call(type, findMain(type), api);
       return true;
+    } catch (InvocationTargetException e) {
+      if (api.adviceOn(e) == null) {
+        throw e;
+      }
+      rankHandle.unstartable(name + " " + api.adviceOn(e));
     } catch (ClassNotFoundException e) {
       String hint = name.endsWith(".class") ? "; leave out \".class\"" : "";
       rankHandle.unstartable("the class " + name + " is not on the class path" + hint
@@ -62,7 +69,9 @@ final class Program {
     } catch (NoSuchMethodException e) {
       rankHandle.unstartable(name + " has no method public static void main(String[] args)");
     } catch (IOException | IllegalAccessException | InstantiationException | LinkageError e) {
-      rankHandle.unstartable(name + " cannot be run: " + e + Internals.advice(e));
+      String advice = api.adviceOn(e);
+      rankHandle.unstartable(
+          name + " " + (advice != null ? advice : "cannot be run: " + e + Internals.advice(e)));
     } catch (FindException | ResolutionException | LayerInstantiationException e) {
       rankHandle.unstartable(name + " cannot be run: " + e.getMessage());
     }
@@ -76,13 +85,21 @@ final class Program {
     thread.getUncaughtExceptionHandler().uncaughtException(thread, failure);
   }
 
-  private void call(Class<?> type, Method main) throws InvocationTargetException,
-      IllegalAccessException, InstantiationException, NoSuchMethodException {
+  private String[] arguments(Api api) {
+    if (api == Api.OPEN_MPI) {
+      return Arrays.copyOfRange(words, 1, words.length);
+    }
     String[] arguments = new String[words.length + 2];
     arguments[0] = Integer.toString(rankHandle.rank());
     arguments[1] = Integer.toString(rankHandle.size());
     arguments[2] = RankHandle.DEVICE;
     System.arraycopy(words, 1, arguments, 3, words.length - 1);
+    return arguments;
+  }
+
+  private void call(Class<?> type, Method main, Api api) throws InvocationTargetException,
+      IllegalAccessException, InstantiationException, NoSuchMethodException {
+    String[] arguments = arguments(api);
     try {
       Class.forName(type.getName(), true, type.getClassLoader());
     } catch (ClassNotFoundException | Error fromStaticInitializer) {

@@ -1,0 +1,39 @@
+package sysvdev.comm;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import sysvdev.engine.Api;
+import sysvdev.engine.MessagingException;
+
+/** What a rank can ask about its surroundings. */
+public final class Environment {
+  private Environment() {}
+
+  public static double seconds() {
+    return System.nanoTime() * 1e-9;
+  }
+
+  /** Returns the resolution of {@link #seconds}. */
+  public static double tick() {
+    return Math.max(1e-9, Math.ulp(seconds()));
+  }
+
+  public static String hostName() {
+    try {
+      // InetAddress would ask a name server, which can take seconds or fail.
+      return Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
+    } catch (IOException e) {
+      throw new MessagingException("the host's name cannot be read: " + e);
+    }
+  }
+
+  public static String library() {
+    return Api.library();
+  }
+
+  /** Returns the program and its arguments, without the launcher's own class. */
+  public static String command() {
+    return System.getProperty("sun.java.command", "").replaceFirst("^sysvdev\\.launch\\.\\w+ ", "");
+  }
+}

@@ -1,0 +1,60 @@
+package sysvdev.engine;
+
+import java.io.File;
+import java.net.URISyntaxException;
+import java.security.CodeSource;
+import java.util.regex.Pattern;
+
+/**
+ * The two packages {@code mpi}. It is public for packages {@code sysvdev.launch} and {@code
+ * sysvdev.comm}; programs have no use for it.
+ */
+public enum Api {
+  /** That of MPJ Express. */
+  MPJ,
+  /** That of Open MPI. */
+  OPEN_MPI;
+
+  /** Tells which one a loader finds. */
+  public static Api of(ClassLoader loader) {
+    try {
+      Class<?> exception = Class.forName("mpi.MPIException", false, loader);
+      return exception.getSuperclass() == Exception.class ? OPEN_MPI : MPJ;
+    } catch (ClassNotFoundException none) {
+      return MPJ;
+    }
+  }
+
+  /** Returns the name and the version of this library. */
+  public static String library() {
+    return "sysvdev " + Version.NUMBER;
+  }
+
+  /** Returns the path of a file in the folder of this library's jar. */
+  static String besideJar(String name) {
+    CodeSource jar = Api.class.getProtectionDomain().getCodeSource();
+    try {
+      return new File(new File(jar.getLocation().toURI()).getParentFile(), name).getPath();
+    } catch (URISyntaxException | RuntimeException notInAFile) {
+      return name;
+    }
+  }
+
+  /** If a failure shows a program of the other API, returns what to tell its user; else null. */
+  public String adviceOn(Throwable failure) {
+    String signs = this == MPJ
+        ? "mpi[./](CartComm|GraphComm|Info|Win|File|Message|UserFunction|Struct|\\w+Complex)\\b"
+            + "|mpi\\.\\w+\\.([a-z]\\w*|InitThread)\\("
+        : "mpi[./](Cartcomm|Graphcomm|User_function)\\b|mpjbuf[./]|mpi\\.\\w+\\.[A-Z]\\w*\\("
+            + "|\\b(OBJECT|(SHORT|LONG|FLOAT|DOUBLE)2|source|tag|index)'?$";
+    for (Throwable cause : StackTrace.chain(failure)) {
+      if ((cause instanceof NoClassDefFoundError || cause instanceof IncompatibleClassChangeError)
+          && Pattern.compile(signs).matcher(String.valueOf(cause.getMessage())).find()) {
+        return this == MPJ
+            ? "is written for Open MPI's Java API; run it with --api openmpi"
+            : "is written for MPJ Express's API; run it with --api mpj";
+      }
+    }
+    return null;
+  }
+}

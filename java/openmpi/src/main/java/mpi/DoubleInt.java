@@ -1,0 +1,49 @@
+package mpi;
+
+/** The layout of {@link MPI#DOUBLE_INT}: a double and its index, for MINLOC and MAXLOC. */
+public final class DoubleInt extends Struct {
+  private static final int INDEX = 8;
+
+  DoubleInt() {
+    super(MPI.DOUBLE_INT);
+  }
+
+  @Override
+  protected Data newData() {
+    return new Data();
+  }
+
+  /** A view of one pair. */
+  public final class Data extends Struct.Data {
+    /** Creates a view, for {@link Struct#getData}. */
+    public Data() {}
+
+    /** Returns the value. */
+    public double getValue() {
+      return getDouble(0);
+    }
+
+    /** Returns the index. */
+    public int getIndex() {
+      return getInt(INDEX);
+    }
+
+    /**
+     * Sets the value.
+     *
+     * @param value what is compared
+     */
+    public void putValue(double value) {
+      putDouble(0, value);
+    }
+
+    /**
+     * Sets the index.
+     *
+     * @param index what goes with the value, such as a rank
+     */
+    public void putIndex(int index) {
+      putInt(INDEX, index);
+    }
+  }
+}

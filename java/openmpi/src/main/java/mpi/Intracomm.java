@@ -1,0 +1,368 @@
+package mpi;
+
+import java.util.function.Function;
+import sysvdev.comm.CommFactory;
+import sysvdev.comm.Communicator;
+import sysvdev.comm.Counts;
+import sysvdev.engine.ErrorClass;
+import sysvdev.engine.MessagingException;
+
+/** A communicator within one group of ranks. A rank that a new one leaves out gets a null one. */
+public class Intracomm extends Comm {
+  Intracomm(String name) {
+    super(name);
+  }
+
+  Intracomm(Communicator communicator, Comm parent) {
+    super(communicator, parent);
+  }
+
+  @Override
+  Intracomm wrap(Communicator made) {
+    return new Intracomm(made, this);
+  }
+
+  @Override
+  public Intracomm clone() {
+    return (Intracomm) super.clone();
+  }
+
+  @Override
+  public Intracomm dup() throws MPIException {
+    return (Intracomm) super.dup();
+  }
+
+  @Override
+  public Intracomm iDup() throws MPIException {
+    return (Intracomm) super.iDup();
+  }
+
+  @Override
+  public Intracomm dupWithInfo(Info info) throws MPIException {
+    return (Intracomm) super.dupWithInfo(info);
+  }
+
+  private Intracomm derive(String call, Function<Communicator, Communicator> body)
+      throws MPIException {
+    return new Intracomm(recorded(call, body), this);
+  }
+
+  /**
+   * Makes a communicator for each colour.
+   *
+   * @param colour 0 or more, or {@link MPI#UNDEFINED}
+   * @param key orders the new ranks; ties go by the old rank
+   */
+  public final Intracomm split(int colour, int key) throws MPIException {
+    // Below this API, -1 is UNDEFINED and every other negative colour is refused.
+    int translated = colour == MPI.UNDEFINED ? Counts.UNDEFINED : colour == -1 ? -2 : colour;
+    return derive("split", on -> CommFactory.split(on, "split", translated, key));
+  }
+
+  /**
+   * Makes a communicator of the ranks on each host.
+   *
+   * @param splitType {@link #TYPE_SHARED}, or {@link MPI#UNDEFINED} to stay out
+   * @param key orders the new ranks; ties go by the old rank
+   * @param info hints, or {@link MPI#INFO_NULL}
+   */
+  public final Intracomm splitType(int splitType, int key, Info info) throws MPIException {
+    String call = "splitType";
+    if (splitType == TYPE_SHARED) {
+      return derive(call, on -> CommFactory.splitByHost(on, call, key));
+    }
+    return derive(call, on -> {
+      // The other ranks must not be left waiting.
+      CommFactory.split(on, call, Counts.UNDEFINED, key);
+      if (splitType != MPI.UNDEFINED) {
+        throw new MessagingException(
+            ErrorClass.ARG, "the type is " + splitType + "; pass TYPE_SHARED or MPI.UNDEFINED");
+      }
+      return null;
+    });
+  }
+
+  /**
+   * Makes a communicator of a group.
+   *
+   * @param group a subset of this communicator's group, the same on all its members
+   */
+  public final Intracomm create(Group group) throws MPIException {
+    return derive("create", on -> {
+      if (group == null || group.isNull()) {
+        CommFactory.failSubset(on);
+      }
+      return CommFactory.subset(on, "create", Group.members(group));
+    });
+  }
+
+  /**
+   * Makes a communicator of a group. Only its members need call.
+   *
+   * @param group a subset of this communicator's group, the same on all its members
+   * @param tag a number from 0 up that keeps the calls of several threads apart
+   */
+  public final Intracomm createGroup(Group group, int tag) throws MPIException {
+    String call = "createGroup";
+    return derive(
+        call, on -> CommFactory.subset(on, call, Group.members(group), Wildcards.tag(tag)));
+  }
+
+  /**
+   * Makes a grid of the first ranks, in row-major order.
+   *
+   * @param dims the number of ranks along each dimension
+   * @param periods whether each dimension wraps around
+   * @param reorder whether ranks may be renumbered; they never are
+   */
+  public final CartComm createCart(int[] dims, boolean[] periods, boolean reorder)
+      throws MPIException {
+    String call = "createCart";
+    return new CartComm(recorded(call, on -> CommFactory.cart(on, call, dims, periods)), this);
+  }
+
+  /**
+   * Makes a graph of the first ranks.
+   *
+   * @param index for each node, the number of its neighbours and of those of all nodes before it
+   * @param edges the neighbours of all nodes, one node after another
+   * @param reorder whether ranks may be renumbered; they never are
+   */
+  public final GraphComm createGraph(int[] index, int[] edges, boolean reorder)
+      throws MPIException {
+    String call = "createGraph";
+    return new GraphComm(recorded(call, on -> CommFactory.graph(on, call, index, edges)), this);
+  }
+
+  /**
+   * Makes a weighted graph of all ranks, from any edges that each rank names.
+   *
+   * @param sources the ranks at which these edges start
+   * @param degrees the number of edges for each source
+   * @param destinations the ranks at which they end, one source after another
+   * @param weights each edge's weight, 0 or more
+   * @param info hints, or {@link MPI#INFO_NULL}
+   * @param reorder whether ranks may be renumbered; they never are
+   */
+  public final GraphComm createDistGraph(
+      int[] sources, int[] degrees, int[] destinations, int[] weights, Info info, boolean reorder)
+      throws MPIException {
+    String call = "createDistGraph";
+    return new GraphComm(
+        recorded(
+            call, on -> CommFactory.distGraph(on, call, sources, degrees, destinations, weights)),
+        this);
+  }
+
+  /**
+   * Makes a graph of all ranks, from any edges that each rank names.
+   *
+   * @param sources the ranks at which these edges start
+   * @param degrees the number of edges for each source
+   * @param destinations the ranks at which they end, one source after another
+   * @param info hints, or {@link MPI#INFO_NULL}
+   * @param reorder whether ranks may be renumbered; they never are
+   */
+  public final GraphComm createDistGraph(
+      int[] sources, int[] degrees, int[] destinations, Info info, boolean reorder)
+      throws MPIException {
+    return createDistGraph(sources, degrees, destinations, null, info, reorder);
+  }
+
+  /**
+   * Makes a weighted graph of all ranks, from the edges at each.
+   *
+   * @param sources the ranks whose edges end at the caller
+   * @param sourceWeights the weights of those edges, 0 or more
+   * @param destinations the ranks at which the caller's edges end
+   * @param destWeights the weights of those edges, 0 or more
+   * @param info hints, or {@link MPI#INFO_NULL}
+   * @param reorder whether ranks may be renumbered; they never are
+   */
+  public final GraphComm createDistGraphAdjacent(
+      int[] sources, int[] sourceWeights, int[] destinations, int[] destWeights,
+      Info info, boolean reorder) throws MPIException {
+    String call = "createDistGraphAdjacent";
+    return new GraphComm(
+        recorded(call, on -> CommFactory.distGraphAdjacent(
+            on, call, sources, sourceWeights, destinations, destWeights)),
+        this);
+  }
+
+  /**
+   * Makes a graph of all ranks, from the edges at each.
+   *
+   * @param sources the ranks whose edges end at the caller
+   * @param destinations the ranks at which the caller's edges end
+   * @param info hints, or {@link MPI#INFO_NULL}
+   * @param reorder whether ranks may be renumbered; they never are
+   */
+  public final GraphComm createDistGraphAdjacent(
+      int[] sources, int[] destinations, Info info, boolean reorder) throws MPIException {
+    return createDistGraphAdjacent(sources, null, destinations, null, info, reorder);
+  }
+
+  private static MessagingException noNewProcesses() {
+    return new MessagingException(
+        ErrorClass.UNSUPPORTED_OPERATION,
+        "a job cannot gain processes; start all ranks at once, and split COMM_WORLD");
+  }
+
+  /** Fails with {@link MPI#ERR_UNSUPPORTED_OPERATION}. */
+  public static String openPort() throws MPIException {
+    throw Calls.failure("openPort", noNewProcesses());
+  }
+
+  /**
+   * Fails with {@link MPI#ERR_UNSUPPORTED_OPERATION}.
+   *
+   * @param info hints, or {@link MPI#INFO_NULL}
+   */
+  public static String openPort(Info info) throws MPIException {
+    throw Calls.failure("openPort", noNewProcesses());
+  }
+
+  /**
+   * Fails with {@link MPI#ERR_UNSUPPORTED_OPERATION}.
+   *
+   * @param port the name of a port
+   */
+  public static void closePort(String port) throws MPIException {
+    throw Calls.failure("closePort", noNewProcesses());
+  }
+
+  /**
+   * Fails with {@link MPI#ERR_UNSUPPORTED_OPERATION}.
+   *
+   * @param port the name of a port
+   * @param root the rank whose arguments would count
+   */
+  public final Intercomm accept(String port, int root) throws MPIException {
+    throw failure("accept", noNewProcesses());
+  }
+
+  /**
+   * Fails with {@link MPI#ERR_UNSUPPORTED_OPERATION}.
+   *
+   * @param port the name of a port
+   * @param info hints, or {@link MPI#INFO_NULL}
+   * @param root the rank whose arguments would count
+   */
+  public final Intercomm accept(String port, Info info, int root) throws MPIException {
+    throw failure("accept", noNewProcesses());
+  }
+
+  /**
+   * Fails with {@link MPI#ERR_UNSUPPORTED_OPERATION}.
+   *
+   * @param port the name of a port
+   * @param root the rank whose arguments would count
+   */
+  public final Intercomm connect(String port, int root) throws MPIException {
+    throw failure("connect", noNewProcesses());
+  }
+
+  /**
+   * Fails with {@link MPI#ERR_UNSUPPORTED_OPERATION}.
+   *
+   * @param port the name of a port
+   * @param info hints, or {@link MPI#INFO_NULL}
+   * @param root the rank whose arguments would count
+   */
+  public final Intercomm connect(String port, Info info, int root) throws MPIException {
+    throw failure("connect", noNewProcesses());
+  }
+
+  /**
+   * Fails with {@link MPI#ERR_UNSUPPORTED_OPERATION}.
+   *
+   * @param service the name of a service
+   * @param port the name of a port
+   */
+  public static void publishName(String service, String port) throws MPIException {
+    throw Calls.failure("publishName", noNewProcesses());
+  }
+
+  /**
+   * Fails with {@link MPI#ERR_UNSUPPORTED_OPERATION}.
+   *
+   * @param service the name of a service
+   * @param info hints, or {@link MPI#INFO_NULL}
+   * @param port the name of a port
+   */
+  public static void publishName(String service, Info info, String port) throws MPIException {
+    throw Calls.failure("publishName", noNewProcesses());
+  }
+
+  /**
+   * Fails with {@link MPI#ERR_UNSUPPORTED_OPERATION}.
+   *
+   * @param service the name of a service
+   * @param port the name of a port
+   */
+  public static void unpublishName(String service, String port) throws MPIException {
+    throw Calls.failure("unpublishName", noNewProcesses());
+  }
+
+  /**
+   * Fails with {@link MPI#ERR_UNSUPPORTED_OPERATION}.
+   *
+   * @param service the name of a service
+   * @param info hints, or {@link MPI#INFO_NULL}
+   * @param port the name of a port
+   */
+  public static void unpublishName(String service, Info info, String port) throws MPIException {
+    throw Calls.failure("unpublishName", noNewProcesses());
+  }
+
+  /**
+   * Fails with {@link MPI#ERR_UNSUPPORTED_OPERATION}.
+   *
+   * @param service the name of a service
+   */
+  public static String lookupName(String service) throws MPIException {
+    throw Calls.failure("lookupName", noNewProcesses());
+  }
+
+  /**
+   * Fails with {@link MPI#ERR_UNSUPPORTED_OPERATION}.
+   *
+   * @param service the name of a service
+   * @param info hints, or {@link MPI#INFO_NULL}
+   */
+  public static String lookupName(String service, Info info) throws MPIException {
+    throw Calls.failure("lookupName", noNewProcesses());
+  }
+
+  /**
+   * Fails with {@link MPI#ERR_UNSUPPORTED_OPERATION}.
+   *
+   * @param command a program
+   * @param argv its arguments
+   * @param maxprocs a number of processes
+   * @param info hints, or {@link MPI#INFO_NULL}
+   * @param root the rank whose arguments would count
+   * @param errcodes where the result for each process would go
+   */
+  public final Intercomm spawn(
+      String command, String[] argv, int maxprocs, Info info, int root, int[] errcodes)
+      throws MPIException {
+    throw failure("spawn", noNewProcesses());
+  }
+
+  /**
+   * Fails with {@link MPI#ERR_UNSUPPORTED_OPERATION}.
+   *
+   * @param commands programs
+   * @param argv their arguments
+   * @param maxprocs numbers of processes
+   * @param info hints for each
+   * @param root the rank whose arguments would count
+   * @param errcodes where the result for each process would go
+   */
+  public final Intercomm spawnMultiple(
+      String[] commands, String[][] argv, int[] maxprocs, Info[] info, int root, int[] errcodes)
+      throws MPIException {
+    throw failure("spawnMultiple", noNewProcesses());
+  }
+}
