@@ -2,7 +2,6 @@ package bench;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.DoubleBuffer;
 import java.util.Arrays;
 import mpi.Datatype;
 import mpi.Intracomm;
@@ -48,18 +47,14 @@ final class ArrayWorkloads {
     right = (rank + 1) % size;
     count = bytes / 8;
     int length = count * blocks(name) + 1;
-    out = allocate(length, direct);
+    out = Doubles.fill(allocate(length, direct), rank);
     in = allocate(length, direct);
-    DoubleBuffer values = view(out);
-    for (int i = 0; i < length; i++) {
-      values.put(i, 1 + (i + 5 * rank) % 13);
-    }
   }
 
   /** In a collective, {@code bytes} is the length of one rank's block. */
   static Workload create(Intracomm team, String name, int bytes, boolean direct) {
     ArrayWorkloads workloads = new ArrayWorkloads(team, name, bytes, direct);
-    return new Workload(workloads.step(name), workloads::checksum);
+    return new Workload(workloads.step(name), () -> Doubles.checksum(workloads.in, workloads.out));
   }
 
   private int blocks(String name) {
@@ -77,23 +72,6 @@ final class ArrayWorkloads {
     return direct
         ? ByteBuffer.allocateDirect(8 * length).order(ByteOrder.nativeOrder())
         : new double[length];
-  }
-
-  private static DoubleBuffer view(Object buffer) {
-    return buffer instanceof ByteBuffer bytes
-        ? bytes.asDoubleBuffer()
-        : DoubleBuffer.wrap((double[]) buffer);
-  }
-
-  /** The weights make it notice data in the wrong place. */
-  private double checksum() {
-    DoubleBuffer received = view(in);
-    DoubleBuffer sent = view(out);
-    double sum = 0;
-    for (int i = 0; i < sent.capacity(); i++) {
-      sum += (3 * received.get(i) + sent.get(i)) * (1 + i % 17);
-    }
-    return sum;
   }
 
   private Runnable step(String name) {

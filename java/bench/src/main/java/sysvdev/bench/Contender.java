@@ -5,6 +5,8 @@ enum Contender {
   PROCESSES("processes", "arrays"),
   MULTICORE("multicore", "arrays"),
   DIRECT("direct buffers", "direct"),
+  OPEN_MPI_API("Open MPI's API", "arrays"),
+  OPEN_MPI_API_DIRECT("Open MPI's API, direct buffers", "direct"),
   DEVICE("device", "arrays"),
   OVER_OPEN_MPI("over Open MPI", "arrays"),
   OVER_MPICH("over MPICH", "arrays"),
@@ -26,6 +28,12 @@ enum Contender {
   Contender(String label, String mode) {
     this.label = label;
     this.mode = mode;
+  }
+
+  String mainClass() {
+    return this == OPEN_MPI_API || this == OPEN_MPI_API_DIRECT
+        ? "bench.OpenMpiWorker"
+        : "bench.Worker";
   }
 
   boolean isJava() {

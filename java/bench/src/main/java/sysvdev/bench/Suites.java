@@ -10,6 +10,8 @@ import static sysvdev.bench.Contender.MPICH;
 import static sysvdev.bench.Contender.MPICH_TCP;
 import static sysvdev.bench.Contender.MULTICORE;
 import static sysvdev.bench.Contender.OPEN_MPI;
+import static sysvdev.bench.Contender.OPEN_MPI_API;
+import static sysvdev.bench.Contender.OPEN_MPI_API_DIRECT;
 import static sysvdev.bench.Contender.OPEN_MPI_TCP;
 import static sysvdev.bench.Contender.OVER_MPICH;
 import static sysvdev.bench.Contender.OVER_OPEN_MPI;
@@ -40,6 +42,7 @@ final class Suites {
     addTwoRanks();
     addManyRanks(8);
     addManyRanks(32);
+    addFronts();
     addDevice();
     addObjects();
     addMatrices();
@@ -80,6 +83,16 @@ final class Suites {
             scaled("halo scan allgather alltoall", SHORT, MIDDLE),
             usual("bcast allreduce"));
     turns("ranks-" + ranks, ranks + " ranks", ranks, rows, OURS, List.of(OPEN_MPI), NONE);
+  }
+
+  private void addFronts() {
+    List<String> blocking = join(rows("barrier", 0), usual("pingpong sendrecv column allreduce"));
+    turns(
+        "fronts", "Open MPI's API beside MPJ's, on arrays", 2, blocking,
+        List.of(OPEN_MPI_API), OURS, NONE);
+    turns(
+        "fronts-direct", "The same on direct buffers", 2, usual("pingpong halo poll allreduce"),
+        List.of(OPEN_MPI_API_DIRECT), List.of(DIRECT), NONE);
   }
 
   /** Only calls that MPJ Express gets right. Open MPI's checksum shows that it does. */

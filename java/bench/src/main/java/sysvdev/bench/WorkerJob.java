@@ -27,7 +27,7 @@ final class WorkerJob {
     }
     List<String> arguments =
         contender.isJava()
-            ? List.of("bench.Worker", folder.toString(), contender.mode)
+            ? List.of(contender.mainClass(), folder.toString(), contender.mode)
             : List.of(folder.toString());
     job = launcher.start(launcher.command(contender, ranks, arguments));
   }
