@@ -2,8 +2,10 @@
 
 use jni::EnvUnowned;
 use jni::objects::{JClass, JString};
+use jni::sys::jboolean;
 
 use super::boundary::with_env;
+use crate::os::HAS_PROCESSES;
 use crate::protocol::HASH;
 
 #[unsafe(no_mangle)]
@@ -20,4 +22,12 @@ extern "system" fn Java_sysvdev_engine_NativeLibrary_protocol<'local>(
     _: JClass,
 ) -> JString<'local> {
     with_env(env, |env| Ok(env.new_string(HASH)?))
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_engine_NativeLibrary_isForProcesses(
+    _: EnvUnowned,
+    _: JClass,
+) -> jboolean {
+    HAS_PROCESSES
 }

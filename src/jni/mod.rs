@@ -12,6 +12,8 @@ mod collective;
 mod endpoint;
 mod exit;
 mod function;
+#[cfg(portable)]
+mod hosted;
 mod inboxes;
 mod job;
 mod jvm;
@@ -19,10 +21,14 @@ mod launch;
 mod layout;
 mod library;
 mod mapping;
+#[cfg(portable)]
+mod needs_linux;
 mod nio;
 mod observe;
 mod output;
 mod pin;
+#[cfg(not(portable))]
+mod processes;
 mod receive;
 mod region;
 mod request;
@@ -30,6 +36,7 @@ mod rows;
 mod send;
 mod staged_region;
 mod staging;
+#[cfg(not(portable))]
 mod sysv;
 mod task;
 mod team;

@@ -8,7 +8,14 @@ use jni::{Env, EnvUnowned, JValue, jni_sig, jni_str};
 
 use super::boundary::{Throw, with_env};
 use super::job::board_and_rank;
+#[cfg(not(portable))]
 use crate::job::write_stamped;
+
+/// There each write stays in one piece.
+#[cfg(portable)]
+fn write_stamped(fd: jint, text: &[u8], _is_block: bool) -> std::io::Result<()> {
+    crate::launch::hosted::write(fd, text)
+}
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_sysvdev_engine_StampedOutput_write(

@@ -1,10 +1,10 @@
-//! The native methods of `sysvdev.SysV`.
+//! The native methods of `sysvdev.SysV` that only Linux has.
 
 use jni::EnvUnowned;
 use jni::objects::{JClass, JLongArray};
 use jni::sys::{jint, jlong};
 
-use super::attachments::{detach, register};
+use super::attachments::register;
 use super::boundary::{ILLEGAL_ARGUMENT, Throw, with_env};
 use crate::protocol::{
     INFO_SHMALL, INFO_SHMMAX, INFO_SHMMNI, INFO_WORDS, STAT_ATTACH_TIME, STAT_ATTACHMENTS,
@@ -38,21 +38,6 @@ extern "system" fn Java_sysvdev_SysV_shmat(
     flags: jint,
 ) -> jlong {
     with_env(env, |_| Ok(register(Segment::shmat(SegmentId(id), flags)?)))
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_SysV_shmatPrivate(env: EnvUnowned, _: JClass, id: jint) -> jlong {
-    with_env(env, |_| Ok(register(Segment::attach(SegmentId(id))?)))
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_SysV_shmdt(env: EnvUnowned, _: JClass, address: jlong) {
-    with_env(env, |_| {
-        detach(address).then_some(()).ok_or_else(|| {
-            let hint = "shmat did not return this address, or it is already detached";
-            sysv::Error::new(format!("shmdt(address={address:#x})"), libc::EINVAL, hint).into()
-        })
-    })
 }
 
 /// Returns the fields of `SysV.Status` or `SysV.Limits`, or none.
@@ -115,12 +100,4 @@ fn status_fields(status: sysv::Status) -> Vec<jlong> {
 #[unsafe(no_mangle)]
 extern "system" fn Java_sysvdev_SysV_markedKey(env: EnvUnowned, _: JClass, size: jlong) -> jint {
     with_env(env, |_| Ok(sysv::marked_key(size as usize)))
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_SysV_reclaimOrphans(env: EnvUnowned, _: JClass) {
-    with_env(env, |_| {
-        sysv::reclaim_orphans();
-        Ok(())
-    })
 }

@@ -17,6 +17,7 @@ mod alike;
 mod blocked;
 mod board;
 mod deadlock;
+#[cfg(not(portable))]
 mod discovery;
 mod error;
 mod exit;
@@ -27,17 +28,20 @@ mod member;
 mod ranks;
 mod remote;
 mod seq_lock;
+#[cfg(not(portable))]
 mod stamp;
 mod start;
 #[cfg(test)]
 mod tests;
 mod topology;
+#[cfg_attr(portable, path = "unwatched.rs")]
 mod watch;
 
 pub use alike::Alike;
 pub use blocked::Blocked;
 pub use board::{Board, PeerInfo};
 pub use deadlock::{BlockedState, Collective, Unmatched, Wait};
+#[cfg(not(portable))]
 pub use discovery::discover;
 pub use error::Error;
 pub use exit::{ExitReason, Failure};
@@ -46,5 +50,6 @@ pub use member::{Member, PeerState};
 pub use ranks::MAX_RANKS;
 pub(crate) use ranks::name_ranks;
 pub use remote::REPORTER;
+#[cfg(not(portable))]
 pub use stamp::{PIPES_VARIABLE, Stamp, accept_stamps, write_stamped};
 pub use topology::{Location, Topology, Tree};

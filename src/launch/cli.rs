@@ -1,18 +1,15 @@
 //! The command `sysvrun`: it answers a question, starts a job, or runs one rank of a cluster job.
 
 use std::ffi::OsString;
-use std::io::{self, Write};
-use std::os::unix::ffi::OsStrExt;
 
 use anyhow::Result;
 
 use super::cluster::machines::Machines;
 use super::cluster::task::Task;
 use super::cluster::{launcher, mpirun, quoting, rank};
-use super::installation::library_class_path;
-use super::local;
-use super::options::{self, Options, Request};
+use super::options::Options;
 use super::outcome::{REFUSED, rank_on_this_host};
+use super::{local, request};
 use crate::os::child;
 use crate::os::stderr::print;
 
@@ -32,14 +29,9 @@ pub fn sysvrun(words: impl IntoIterator<Item = OsString>) -> i32 {
     let cluster_task = task.filter(|task| task.size > 1);
     // Quoted words must mean what they meant to the `sysvrun` that quoted them.
     let is_counted = cluster_task.is_some() && !is_quoted;
-    let status = options::parse(words.clone(), is_counted).and_then(|request| match request {
-        Request::Help => answer(include_str!("help.txt").trim_end().as_bytes()),
-        Request::Version => answer(concat!("sysvrun ", env!("CARGO_PKG_VERSION")).as_bytes()),
-        Request::ClassPath(options) => answer(library_class_path(&options)?.as_bytes()),
-        Request::Run(options) => match cluster_task {
-            Some(task) => rank::run(task, &options),
-            None => start(options, &words, task.is_some()),
-        },
+    let status = request::carry_out(words.clone(), is_counted, |options| match cluster_task {
+        Some(task) => rank::run(task, &options),
+        None => start(options, &words, task.is_some()),
     });
     status.unwrap_or_else(|error| {
         let who = cluster_task.map_or(String::new(), |task| rank_on_this_host(task.rank) + ": ");
@@ -69,12 +61,5 @@ fn start(mut options: Options, words: &[OsString], is_only_task: bool) -> Result
     match counts.iter().all(|(host, _)| mpirun::is_this_host(host)) {
         true => local::run(&options),
         false => mpirun::run(&options, words, &counts),
-    }
-}
-
-fn answer(line: &[u8]) -> Result<i32> {
-    match io::stdout().write_all(&[line, b"\n"].concat()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(0),
     }
 }

@@ -5,57 +5,33 @@
 
 use std::os::fd::{AsFd, OwnedFd};
 use std::process::Command;
-use std::sync::mpsc::{self, Sender};
-use std::sync::{Arc, Mutex};
-use std::thread::{self, JoinHandle};
+use std::sync::Arc;
 use std::{env, io};
 
 use anyhow::{Context, Result, ensure};
 
 use super::debuggers::{remove_debuggers_from_environment, without_debuggers};
-use super::event::Event;
-use super::outcome::{REFUSED, signal_status};
 use super::output::Pipes;
 use super::properties::{job_properties, rank_property};
 use super::supervisor::Supervisor;
+use super::supervisor_thread;
 use crate::job::Board;
+use crate::os::child;
 use crate::os::exit::{exit_now, on_exit};
 use crate::os::file::{named_descriptor, redirect_output};
-use crate::os::mutex::lock;
-use crate::os::{child, signal};
 use crate::sysv;
-
-struct SupervisorThread {
-    events: Sender<Event>,
-    /// Returns the job's status.
-    thread: JoinHandle<i32>,
-}
-
-/// Taken when this process begins to exit.
-static SUPERVISOR: Mutex<Option<SupervisorThread>> = Mutex::new(None);
 
 /// Starts ranks 1 and up.
 pub fn start(size: usize) -> Result<Arc<Board>> {
-    let mut running = lock(&SUPERVISOR);
-    ensure!(running.is_none(), "this JVM has started a job already");
     child::keep_statuses();
     sysv::reclaim_orphans();
     let board = Board::create(size)?;
-    let (report, started) = mpsc::channel();
     let shared = board.clone();
-    // The ranks are this thread's children, so they outlive the thread that called Init.
-    let thread = thread::Builder::new().spawn(move || match spawn_ranks(&shared) {
-        Ok((supervisor, streams)) => {
-            let _ = report.send(Ok(supervisor.events()));
-            supervise(supervisor, &streams)
-        }
-        Err(error) => {
-            let _ = report.send(Err(error));
-            REFUSED
-        }
+    // The ranks are the supervisor's children, so they outlive the thread that called Init.
+    supervisor_thread::start(None, move || {
+        let (supervisor, streams) = spawn_ranks(&shared)?;
+        Ok((supervisor, move || redirect_output(&streams)))
     })?;
-    let events = started.recv()??;
-    *running = Some(SupervisorThread { events, thread });
     on_exit(finish_job);
     Ok(board)
 }
@@ -81,7 +57,7 @@ fn spawn_ranks(board: &Arc<Board>) -> Result<(Supervisor, [OwnedFd; 2])> {
         child::inherit_only(&mut command, named.collect());
         supervisor.spawn(command, rank..rank + 1, pipes)?;
     }
-    supervisor.host_rank_zero();
+    supervisor.host(0..1);
     let streams = [
         io::stdout().as_fd().try_clone_to_owned()?,
         io::stderr().as_fd().try_clone_to_owned()?,
@@ -91,33 +67,9 @@ fn spawn_ranks(board: &Arc<Board>) -> Result<(Supervisor, [OwnedFd; 2])> {
     Ok((supervisor, streams))
 }
 
-fn supervise(mut supervisor: Supervisor, streams: &[impl AsFd; 2]) -> i32 {
-    let outcome = supervisor.wait(None);
-    redirect_output(streams);
-    let status = supervisor.close(outcome);
-    if lock(&SUPERVISOR).is_some() {
-        // The job has failed and rank 0 is still running, so it is killed like the others.
-        exit_now(status);
-    }
-    status
-}
-
 fn finish_job(status: i32) {
-    let Some(SupervisorThread { events, thread }) = lock(&SUPERVISOR).take() else {
-        return;
-    };
-    for signal in signal::TERMINATION {
-        // The JVM has stopped, so its handler would no longer end the process.
-        signal::restore_default(signal);
-        // That is how a JVM exits on a signal.
-        if status == signal_status(signal) {
-            let _ = events.send(Event::Signal(signal));
-        }
-    }
-    let _ = events.send(Event::Exiting(status));
-    if let Ok(job_status) = thread.join()
-        && job_status != status
-    {
+    let job_status = supervisor_thread::finish(status);
+    if job_status != status {
         exit_now(job_status);
     }
 }

@@ -8,7 +8,7 @@ use crate::job::{self, Board};
 pub enum Event {
     /// The process with this index has ended, and is not yet reaped.
     ChildExited(usize),
-    /// This process is rank 0, and is exiting with this status.
+    /// This process holds ranks, and is exiting with this status.
     Exiting(i32),
     /// A signal that ends the job.
     Signal(i32),

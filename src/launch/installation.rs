@@ -1,7 +1,6 @@
 //! Where the launcher finds itself, its jars and an MPJ Express.
 
 use std::ffi::OsString;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{self, Path, PathBuf};
 use std::{env, fs};
 
@@ -53,7 +52,7 @@ fn mpj_jars(home: &Path) -> Result<Vec<PathBuf>> {
     ensure!(mpj.is_file(), "--mpj-home: there is no {}", mpj.display());
     // Upstream ships log4j in lib; Debian has it in a package of its own.
     let is_log4j = |it: &PathBuf| {
-        let name = it.file_name().unwrap_or_default().as_bytes();
+        let name = it.file_name().unwrap_or_default().as_encoded_bytes();
         name.starts_with(b"log4j") && name.ends_with(b".jar") && it.is_file()
     };
     let shipped = fs::read_dir(&lib)?.flatten().map(|entry| entry.path());

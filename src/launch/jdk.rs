@@ -17,12 +17,13 @@ pub fn find_tool(name: &str) -> Result<PathBuf> {
         );
         return Ok(tool);
     }
+    let file = name.to_owned() + env::consts::EXE_SUFFIX;
     let tool = match env::var_os("JAVA_HOME").filter(|home| !home.is_empty()) {
-        Some(home) => Some(Path::new(&home).join("bin").join(name))
+        Some(home) => Some(Path::new(&home).join("bin").join(&file))
             .filter(|tool| tool.is_file())
             .with_context(|| format!("JAVA_HOME {home:?} has no bin/{name}; set it to {remedy}")),
         None => env::split_paths(&env::var_os("PATH").unwrap_or_default())
-            .map(|folder| folder.join(name))
+            .map(|folder| folder.join(&file))
             .find(|tool| tool.is_file())
             .with_context(|| format!("there is no {name} on PATH; set JAVA_HOME to {remedy}")),
     }?;

@@ -2,7 +2,6 @@
 
 use std::env;
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
@@ -14,7 +13,8 @@ use super::jdk::{feature_version, find_tool};
 use super::options::{Options, Program};
 use super::starter::Starter;
 use super::{modules, source};
-use crate::os::locale;
+use crate::os::text::{PATH_SEPARATOR, strip_prefix};
+use crate::os::{HAS_PROCESSES, locale};
 
 pub struct Jvm<'a> {
     options: &'a Options,
@@ -195,13 +195,13 @@ fn add_library_folder(
     environment: &mut Vec<(&'static str, OsString)>,
 ) -> Result<()> {
     const PROPERTY: &str = "-Djava.library.path=";
-    if Starter::standalone().is_some() {
+    if Starter::standalone().is_some() || !HAS_PROCESSES {
         return Ok(());
     }
     let ours = library_folder()?.into_os_string();
     for flag in flags {
-        if let Some(users) = flag.as_bytes().strip_prefix(PROPERTY.as_bytes()) {
-            let folders = join([&ours, OsStr::from_bytes(users)]);
+        if let Some(users) = strip_prefix(flag, PROPERTY) {
+            let folders = join([&ours, users]);
             *flag = [PROPERTY.as_ref(), &*folders].into_iter().collect();
         }
     }
@@ -218,5 +218,5 @@ fn unicode_locale() -> Option<(&'static str, OsString)> {
 /// Joins search paths, leaving out empty ones, which would mean the working folder.
 fn join<const N: usize>(paths: [&OsStr; N]) -> OsString {
     let paths: Vec<_> = paths.into_iter().filter(|it| !it.is_empty()).collect();
-    paths.join(OsStr::new(":"))
+    paths.join(OsStr::new(PATH_SEPARATOR))
 }

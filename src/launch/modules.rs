@@ -1,7 +1,6 @@
 //! `sysvrun -p PATH -m MODULE`: what a JVM needs so that `sysvdev.launch.Modules` finds it.
 
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
 use std::path::{self, Path, PathBuf};
 use std::{env, fs};
 
@@ -94,7 +93,7 @@ fn modules_in(entry: &Path) -> Vec<PathBuf> {
 
 /// Whether the file's name makes it the automatic module `mpj`.
 fn is_mpj(jar: &Path) -> bool {
-    let name = jar.file_name().unwrap_or_default().as_bytes();
+    let name = jar.file_name().unwrap_or_default().as_encoded_bytes();
     matches!(
         name.strip_prefix(b"mpj"),
         Some(b".jar" | [b'-', b'0'..=b'9', ..])

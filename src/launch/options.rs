@@ -1,7 +1,6 @@
 //! The command line, which extends that of MPJ Express's `mpjrun`.
 
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
@@ -11,6 +10,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::api::Api;
 use crate::job::MAX_RANKS;
+use crate::os::text::split_once;
 
 /// The options of `java` whose value may be the next word.
 pub const JAVA_OPTIONS_WITH_VALUE: &[&str] = &[
@@ -72,6 +72,8 @@ pub struct Options {
     pub api: Option<Api>,
     pub mpj_home: Option<PathBuf>,
     pub multicore: bool,
+    /// Whether `-dev` was given.
+    pub has_device: bool,
     pub machines: Option<PathBuf>,
     pub mpirun: Option<OsString>,
     pub shim: Option<PathBuf>,
@@ -90,7 +92,7 @@ pub fn parse(words: impl IntoIterator<Item = OsString>, is_counted: bool) -> Res
     while options.program.is_none()
         && let Some(word) = words.next()
     {
-        match word.as_bytes() {
+        match word.as_encoded_bytes() {
             b"-h" | b"-help" | b"--help" => return Ok(Request::Help),
             b"-version" | b"--version" => return Ok(Request::Version),
             b"--print-classpath" => wants_class_path = true,
@@ -132,7 +134,7 @@ impl Options {
     fn take_late_flags(&mut self) -> Result<()> {
         let mut words = mem::take(&mut self.arguments).into_iter();
         while let Some(word) = words.next() {
-            match word.as_bytes() {
+            match word.as_encoded_bytes() {
                 b"-np" | b"-dev" => self.take_flag(&word, &mut words)?,
                 _ => self.arguments.push(word),
             }
@@ -141,10 +143,10 @@ impl Options {
     }
 
     fn take_flag(&mut self, word: &OsStr, rest: &mut impl Iterator<Item = OsString>) -> Result<()> {
-        let mut halves = word.as_bytes().splitn(2, |byte| *byte == b'=');
-        let flag = &*String::from_utf8_lossy(halves.next().unwrap_or_default());
+        let halves = split_once(word, "=");
+        let flag = &*halves.map_or(word, |it| it.0).to_string_lossy();
         let mut value = || {
-            let attached = halves.next().map(|it| OsStr::from_bytes(it).to_owned());
+            let attached = halves.map(|it| it.1.to_owned());
             let found = attached.or_else(|| rest.next());
             found.with_context(|| format!("{flag} needs a value; see sysvrun --help"))
         };
@@ -194,6 +196,7 @@ impl Options {
     }
 
     fn set_device(&mut self, device: &str) -> Result<()> {
+        self.has_device = true;
         self.multicore = matches!(device, "multicore" | "smpdev");
         match device {
             "sysvdev" | "multicore" | "smpdev" => {}
@@ -225,7 +228,7 @@ impl Options {
 }
 
 pub fn has_prefix(word: &OsStr, prefix: &str) -> bool {
-    word.as_bytes().starts_with(prefix.as_bytes())
+    word.as_encoded_bytes().starts_with(prefix.as_bytes())
 }
 
 fn convert<Raw: FromStr, T>(

@@ -2,8 +2,10 @@
 
 use std::io;
 use std::mem::discriminant;
+use std::process::ExitStatus;
 
 use crate::job::{Alike, Board, ExitReason, Failure, name_ranks};
+use crate::os::child::killing_signal;
 use crate::os::host::host_name;
 use crate::os::signal::SIGPIPE;
 
@@ -16,6 +18,14 @@ pub const TIMED_OUT: i32 = 124;
 /// The status by which shells and JVMs show that a signal ended a process.
 pub fn signal_status(signal: i32) -> i32 {
     128 + signal
+}
+
+pub fn exit_reason(status: ExitStatus) -> ExitReason {
+    match (status.code(), killing_signal(status)) {
+        (Some(status), _) => ExitReason::Exited(status),
+        (_, Some(signal)) => ExitReason::Killed(signal),
+        _ => ExitReason::Vanished,
+    }
 }
 
 /// How messages name a rank of a cluster job.

@@ -1,17 +1,16 @@
 //! The ranks' processes, from their start to the job's exit status.
 
 use std::ops::Range;
-use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
-use std::{env, io, thread};
+use std::{env, io, mem, thread};
 
 use anyhow::{Context, Result};
 
 use super::event::Event;
-use super::outcome::{Outcome, TIMED_OUT, signal_status};
+use super::outcome::{Outcome, TIMED_OUT, exit_reason, signal_status};
 use super::output::{Output, Pipes};
 use crate::job::{Board, ExitReason};
 use crate::os::child;
@@ -45,7 +44,8 @@ pub struct Supervisor {
     board: Arc<Board>,
     /// `None` once reaped.
     processes: Vec<Option<Process>>,
-    is_own_rank_running: bool,
+    /// Those that run in this process, until it exits.
+    own_ranks: Range<usize>,
     output: Output,
     untagged: Pipes,
     sender: Sender<Event>,
@@ -91,7 +91,7 @@ impl Supervisor {
             untagged: pipes.remove(ranks.len()),
             board,
             processes: Vec::new(),
-            is_own_rank_running: false,
+            own_ranks: 0..0,
             output,
             sender,
             events,
@@ -113,12 +113,13 @@ impl Supervisor {
         })
     }
 
-    /// Makes this process rank 0, which lasts until [`Event::Exiting`].
-    pub fn host_rank_zero(&mut self) {
-        self.is_own_rank_running = true;
+    /// Makes this process that of `ranks`, which last until [`Event::Exiting`].
+    pub fn host(&mut self, ranks: Range<usize>) {
+        self.own_ranks = ranks;
     }
 
     /// Starts the process of `ranks`. The kernel kills it if the calling thread ends.
+    #[cfg(not(portable))]
     pub fn spawn(&mut self, mut command: Command, ranks: Range<usize>, pipes: Pipes) -> Result<()> {
         if ranks.start != 0 {
             command.stdin(Stdio::null());
@@ -145,14 +146,13 @@ impl Supervisor {
     pub fn wait(&mut self, timeout: Option<Duration>) -> Outcome {
         let began = Instant::now();
         let (mut interruption, mut failed_at) = (None, None);
-        while self.is_own_rank_running || self.processes.iter().any(Option::is_some) {
+        while !self.own_ranks.is_empty() || self.processes.iter().any(Option::is_some) {
             match self.events.recv_timeout(BOARD_INTERVAL) {
                 // After a signal no exit is recorded, or ranks would report each other's loss.
                 Ok(Event::ChildExited(index)) => self.reap(index, interruption.is_none()),
                 Ok(Event::Exiting(status)) => {
-                    self.is_own_rank_running = false;
-                    if interruption.is_none() {
-                        self.board.end(0, &ExitReason::Exited(status));
+                    for rank in mem::take(&mut self.own_ranks).filter(|_| interruption.is_none()) {
+                        self.board.end(rank, &ExitReason::Exited(status));
                     }
                 }
                 Ok(Event::Signal(_)) if self.is_signalled => break,
@@ -215,19 +215,16 @@ impl Supervisor {
         let Some(mut process) = self.processes[index].take() else {
             return;
         };
-        let reason = match process.child.wait().map(|it| (it.code(), it.signal())) {
-            Ok((Some(status), _)) => ExitReason::Exited(status),
-            Ok((_, Some(signal))) => ExitReason::Killed(signal),
-            _ => ExitReason::Vanished,
-        };
+        let reason = (process.child.wait()).map_or(ExitReason::Vanished, exit_reason);
         if is_recorded {
             (process.ranks.clone()).for_each(|rank| self.board.end(rank, &reason));
         }
     }
 
-    fn signal_all(&self, signal: i32) {
+    fn signal_all(&self, _signal: i32) {
+        #[cfg(not(portable))]
         for process in self.processes.iter().flatten() {
-            child::signal(process.child.id(), signal);
+            child::signal(process.child.id(), _signal);
         }
     }
 

@@ -14,7 +14,9 @@ pub mod stderr;
 pub mod text;
 
 #[cfg(portable)]
-pub use portable::{child, clock, cpu, exit, file, futex, host, library, memory, signal, thread};
+pub use portable::{
+    child, clock, cpu, exit, file, futex, host, library, locale, memory, poll, signal, thread,
+};
 
 #[cfg(not(portable))]
 pub use linux::{

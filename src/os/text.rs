@@ -2,6 +2,9 @@
 
 use std::ffi::OsStr;
 
+/// Between the entries of a search path.
+pub const PATH_SEPARATOR: &str = if cfg!(windows) { ";" } else { ":" };
+
 /// What lies before and after the first `separator`, which is not empty.
 pub fn split_once<'a>(text: &'a OsStr, separator: &str) -> Option<(&'a OsStr, &'a OsStr)> {
     let bytes = text.as_encoded_bytes();

@@ -1,22 +1,19 @@
 //! The thread that copies the ranks' pipes to one output stream.
 
 use std::fs::File;
-use std::io::{self, IsTerminal, PipeReader, PipeWriter, Read, Write};
+use std::io::{self, PipeReader, PipeWriter, Read};
 use std::os::fd::{AsFd, AsRawFd};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::merger::{Merger, PROMPT_DELAY};
+use super::merger::PROMPT_DELAY;
 use super::sequencer::Sequencer;
+use super::sink::Sink;
 use crate::job::accept_stamps;
 use crate::launch::event::Event;
 use crate::os::clock::monotonic_nanos;
 use crate::os::{pipe, poll};
-
-/// How long lines queue behind an unfinished one. In a file, whole lines matter more than delay.
-const TERMINAL_QUEUE_TIMEOUT: Duration = Duration::from_secs(1);
-const FILE_QUEUE_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// After a round that read less than `BATCH_BYTES`, the relay pauses. A rank that prints line after
 /// line then need not wake it for each, which would cost more than the writing.
@@ -37,13 +34,10 @@ impl RelayHandle {
 }
 
 pub struct Relay {
-    sink: File,
+    sink: Sink,
     /// `None` once at its end.
     pipes: Vec<Option<PipeReader>>,
     sequencer: Sequencer,
-    merger: Merger,
-    events: Sender<Event>,
-    is_broken: bool,
 }
 
 impl Relay {
@@ -57,17 +51,10 @@ impl Relay {
         let (pipes, writers) = pipes.collect::<io::Result<(Vec<_>, Vec<_>)>>()?;
         let inode = |end: &PipeWriter| pipe::inode(end.as_raw_fd()).unwrap_or_default();
         writers.iter().map(inode).for_each(accept_stamps);
-        let queue_timeout = match sink.is_terminal() {
-            true => TERMINAL_QUEUE_TIMEOUT,
-            false => FILE_QUEUE_TIMEOUT,
-        };
         let relay = Relay {
-            sink,
+            sink: Sink::new(sink, tags, events),
             pipes,
             sequencer: Sequencer::new(writers.iter().map(inode)),
-            merger: Merger::new(tags.to_vec(), queue_timeout),
-            events,
-            is_broken: false,
         };
         let (woken, _waker) = io::pipe()?;
         let (summary, received) = mpsc::channel();
@@ -91,21 +78,19 @@ impl Relay {
             // The kernel may have looked at a pipe before its last write, so look once more.
             is_last_round = ready[self.pipes.len()];
             self.merge(began);
-            let is_ticking = self.merger.tick(Instant::now());
+            let is_ticking = self.sink.merger.tick(Instant::now());
             limit = match self.sequencer.has_more() {
                 true => Some(Duration::ZERO),
                 false => is_ticking.then_some(PROMPT_DELAY / 2),
             };
-            self.write();
+            self.sink.write();
             if (1..BATCH_BYTES).contains(&count) {
                 thread::sleep(BATCH_PAUSE);
             }
         }
         (0..self.pipes.len()).for_each(|index| self.sequencer.close(index));
         self.merge(u64::MAX);
-        (self.merger).finish(&summary.try_recv().unwrap_or_default());
-        self.write();
-        let _ = self.events.send(Event::Relayed);
+        self.sink.finish(&summary.try_recv().unwrap_or_default());
     }
 
     /// Takes what a ready pipe holds now, however large it is, and nothing that comes later.
@@ -120,7 +105,7 @@ impl Relay {
         } else {
             self.pipes[index] = None;
             self.sequencer.close(index);
-            self.merger.close(index);
+            self.sink.merger.close(index);
         }
         buffer.len()
     }
@@ -128,26 +113,7 @@ impl Relay {
     fn merge(&mut self, written_by: u64) {
         let now = Instant::now();
         for piece in self.sequencer.release(written_by) {
-            self.merger.push(piece.source, &piece.text, now);
-        }
-    }
-
-    fn write(&mut self) {
-        let bytes = self.merger.take();
-        let mut rest = &bytes[..];
-        while !rest.is_empty() && !self.is_broken {
-            match self.sink.write(rest) {
-                Ok(count) => rest = &rest[count..],
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                // Whoever shares the stream may have made it non-blocking.
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
-                    poll::await_writable(&self.sink);
-                }
-                Err(error) => {
-                    self.is_broken = true;
-                    let _ = self.events.send(Event::CannotWrite(error));
-                }
-            }
+            self.sink.merger.push(piece.source, &piece.text, now);
         }
     }
 }

@@ -1,12 +1,15 @@
 //! The launcher's stdout and stderr, each fed by a relay.
 
-use std::fs::File;
-use std::io::{self, PipeWriter};
-use std::os::fd::AsFd;
+use std::io;
 use std::sync::mpsc::Sender;
 
-use super::pipes::Pipes;
-use super::relay::{Relay, RelayHandle};
+#[cfg(portable)]
+use super::direct::{Pipes, Relay, RelayHandle};
+#[cfg(not(portable))]
+use super::{
+    pipes::Pipes,
+    relay::{Relay, RelayHandle},
+};
 use crate::launch::event::Event;
 use crate::os::file;
 
@@ -18,15 +21,15 @@ pub struct Output {
 impl Output {
     /// Starts relaying one source per tag.
     pub fn start(tags: &[String], events: &Sender<Event>) -> io::Result<(Output, Vec<Pipes>)> {
-        let stdout = File::from(io::stdout().as_fd().try_clone_to_owned()?);
-        let stderr = File::from(io::stderr().as_fd().try_clone_to_owned()?);
+        let stdout = file::duplicate(io::stdout())?;
+        let stderr = file::duplicate(io::stderr())?;
         let is_one_stream = file::is_same(&stdout, &stderr)?;
 
         let (relay, stdouts) = Relay::start(stdout, tags, events.clone())?;
         let mut relays = vec![relay];
         // On a terminal, or after 2>&1, one pipe keeps a rank's two streams in order.
         let stderrs = if is_one_stream {
-            let copies = stdouts.iter().map(PipeWriter::try_clone);
+            let copies = stdouts.iter().map(|it| it.try_clone());
             copies.collect::<io::Result<_>>()?
         } else {
             let (relay, stderrs) = Relay::start(stderr, tags, events.clone())?;

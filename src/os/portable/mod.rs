@@ -58,6 +58,13 @@ pub mod library {
     pub use super::system::{Library, jvm};
 }
 
+pub mod locale {
+    /// A JVM takes its arguments as UTF-8 on macOS, and in the system's code page on Windows.
+    pub fn is_ascii() -> bool {
+        false
+    }
+}
+
 pub mod memory {
     /// In bytes.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,6 +78,12 @@ pub mod memory {
             let (total, available) = super::system::memory().unwrap_or((usize::MAX, usize::MAX));
             Memory { total, available }
         }
+    }
+}
+
+pub mod poll {
+    pub fn await_writable(_: &std::fs::File) {
+        std::thread::sleep(std::time::Duration::from_millis(1));
     }
 }
 

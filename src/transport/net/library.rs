@@ -13,8 +13,11 @@ use std::{env, ptr};
 use super::backoff::poll_interval;
 use super::packet::Packet;
 use crate::os::exit::exit_now;
-use crate::os::fault_handlers::FaultHandlers;
-use crate::os::library::{self, load_global};
+#[cfg(not(portable))]
+use crate::os::{
+    fault_handlers::FaultHandlers,
+    library::{self, load_global},
+};
 use crate::transport::error::Error;
 
 const SHIM_VERSION: c_int = 1;
@@ -36,6 +39,7 @@ struct Shim {
 
 impl Shim {
     /// The library is global, since its plug-ins need its symbols, and is never closed.
+    #[cfg(not(portable))]
     fn open(path: &Path) -> Result<Shim, Error> {
         let unusable = |error: library::Error| {
             let cause = std::error::Error::source(&error).unwrap_or(&error);
@@ -64,6 +68,7 @@ impl Shim {
     }
 
     /// Opens and initialises the library, and gives this process's rank and the job's size.
+    #[cfg(not(portable))]
     fn start(path: &Path) -> Result<(Shim, usize, usize), Error> {
         // A JVM needs its own for null checks and safepoints; some MPI libraries replace them.
         let handlers = FaultHandlers::save();
@@ -78,6 +83,11 @@ impl Shim {
             return Err(Error::Cluster(why.into()));
         }
         Ok((shim, rank as usize, size as usize))
+    }
+
+    #[cfg(portable)]
+    fn start(_: &Path) -> Result<(Shim, usize, usize), Error> {
+        Err(Error::Cluster(crate::os::needs_linux("a cluster job")))
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 package sysvdev;
 
 import sysvdev.engine.Mapping;
+import sysvdev.engine.NativeLibrary;
 
 /** One attachment of a System V segment. Its numbers lie as a C program sees them. */
 public final class Segment extends AbstractMemory {
@@ -12,19 +13,10 @@ public final class Segment extends AbstractMemory {
   private final boolean isWritable;
 
   private Segment(int id, long address, boolean isWritable) {
-    super("segment", sizeOf(id, address));
+    super("segment", SysV.sizeAt(address));
     this.id = id;
     this.address = address;
     this.isWritable = isWritable;
-  }
-
-  private static long sizeOf(int id, long address) {
-    try {
-      return SysV.shmctlStat(id).size();
-    } catch (SysVException e) {
-      SysV.shmdt(address);
-      throw e;
-    }
   }
 
   /**
@@ -32,6 +24,14 @@ public final class Segment extends AbstractMemory {
    * the processes end. Until then others can {@link #attach} it by its id.
    */
   public static synchronized Segment createTransient(long bytes) {
+    if (!NativeLibrary.hasProcesses()) {
+      long first = SysV.attachNew(bytes);
+      try {
+        return attach(SysV.idAt(first));
+      } finally {
+        SysV.shmdt(first);
+      }
+    }
     int id = createMarked(bytes);
     try {
       return open(id, 0);

@@ -5,7 +5,8 @@ import sysvdev.engine.Protocol;
 
 /**
  * Linux's System V shared-memory calls. Each throws {@link SysVException} where C returns -1, and
- * no argument can crash the JVM. {@link Segment} reads and writes the memory.
+ * no argument can crash the JVM. {@link Segment} reads and writes the memory. On Windows and macOS
+ * the calls throw {@link UnsupportedOperationException}.
  *
  * <pre>{@code
  * int id = SysV.shmget(0x5eed, 4096, SysV.IPC_CREAT | 0600);
@@ -127,6 +128,13 @@ public final class SysV {
 
   /** Like {@link #shmat}, but refuses a segment that is not this user's alone. */
   static native long shmatPrivate(int id);
+
+  /** Attaches a new transient segment. Without System V it is this process's own memory. */
+  static native long attachNew(long size);
+
+  static native int idAt(long address);
+
+  static native long sizeAt(long address);
 
   /** A free key by which {@link #reclaimOrphans} knows a segment of this size and process. */
   static native int markedKey(long size);

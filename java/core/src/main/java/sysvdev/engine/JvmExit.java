@@ -6,6 +6,7 @@ import java.lang.StackWalker.StackFrame;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntConsumer;
 
 /**
  * Finalizes a rank whose JVM ends with status 0 between Init and Finalize. It runs after the
@@ -14,14 +15,27 @@ import java.util.concurrent.CompletableFuture;
 final class JvmExit implements Runnable {
   /** More than one only if the program starts ranks by hand on threads of its own. */
   private static final List<RankHandle> WATCHED = new ArrayList<>();
+  private static boolean isRegistered;
+  private static volatile IntConsumer replacement;
 
   private JvmExit() {}
 
+  /** Leaves the ranks to {@code last}, which gets the exit status. */
+  static synchronized void replaceWith(IntConsumer last) {
+    replacement = last;
+    register();
+  }
+
+  private static void register() {
+    if (!isRegistered) {
+      runLast(new JvmExit());
+      isRegistered = true;
+    }
+  }
+
   /** Adds a rank to those that are finalized at exit, unless it is one already. */
   static synchronized void watch(RankHandle rankHandle) {
-    if (WATCHED.isEmpty()) {
-      runLast(new JvmExit());
-    }
+    register();
     if (!WATCHED.contains(rankHandle)) {
       WATCHED.add(rankHandle);
     }
@@ -29,6 +43,11 @@ final class JvmExit implements Runnable {
 
   @Override
   public void run() {
+    if (replacement != null) {
+      dieOnSignals();
+      replacement.accept(status());
+      return;
+    }
     List<RankHandle> owing = owingFinalize();
     if (owing.isEmpty() || status() != 0) {
       return;

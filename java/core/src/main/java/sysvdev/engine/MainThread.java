@@ -3,6 +3,8 @@ package sysvdev.engine;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ForkJoinWorkerThread;
 
 /** Watches a rank's main thread, whose end does not end the JVM while other threads live. */
@@ -10,6 +12,9 @@ final class MainThread implements Runnable, Thread.UncaughtExceptionHandler {
   /** Threads whose names start so are sysvdev's own. */
   private static final String OUR_PREFIX = "sysvdev";
   private static final long HEARTBEAT_MILLIS = 500;
+
+  /** The groups of the ranks that are threads. */
+  private static final Set<ThreadGroup> ADOPTED = ConcurrentHashMap.newKeySet();
 
   /** How many threads were last found, at least one. */
   private static volatile int lastCount = 32;
@@ -28,6 +33,7 @@ final class MainThread implements Runnable, Thread.UncaughtExceptionHandler {
   void adopt(Thread rankThread) {
     thread = rankThread;
     group = rankThread.getThreadGroup();
+    ADOPTED.add(group);
   }
 
   /** Starts the thread that watches the main thread, unless it runs already. */
@@ -122,9 +128,12 @@ final class MainThread implements Runnable, Thread.UncaughtExceptionHandler {
         || other.getName().equals("DestroyJavaVM");
   }
 
-  /** The groups of all ranks have one parent, which holds nothing else. */
+  /** The groups of all ranks have one parent. Anything else in it is the JVM's own rank's. */
   private boolean isOfAnotherRank(ThreadGroup its) {
-    return group != null && group.getParent().parentOf(its) && !group.parentOf(its);
+    if (group == null) {
+      return its != null && (ADOPTED.contains(its) || isOfAnotherRank(its.getParent()));
+    }
+    return group.getParent().parentOf(its) && !group.parentOf(its);
   }
 
   static List<Thread> liveThreads() {

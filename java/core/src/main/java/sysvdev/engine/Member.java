@@ -70,6 +70,12 @@ public final class Member {
     return new Member(rankHandle, own);
   }
 
+  /** Returns the name of this host, without asking a name server. It needs no job. */
+  public static String hostName() {
+    NativeLibrary.load();
+    return readHostName();
+  }
+
   /** Returns this rank's number, from 0. */
   public int rank() {
     return rankHandle.rank();
@@ -125,6 +131,8 @@ public final class Member {
   long handle() {
     return rankHandle.handle();
   }
+
+  private static native String readHostName();
 
   private static native void beginCycle(long rankHandle);
 

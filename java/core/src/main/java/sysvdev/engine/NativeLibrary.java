@@ -8,13 +8,17 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Locale;
 
 /**
- * Loads libsysvdev.so: from {@code java.library.path} if it is there, else from this jar. It is
- * public for package {@code sysvdev.launch}; programs have no use for it.
+ * Loads the native library from {@code java.library.path} or from this jar. It is public for
+ * package {@code sysvdev.launch}; programs have no use for it.
  */
 public final class NativeLibrary {
-  private static final String FILE = "libsysvdev.so";
+  private static final String FILE = System.mapLibraryName("sysvdev");
+  private static final String SYSTEM = System.getProperty("os.name");
+  private static final String PROCESSOR = System.getProperty("os.arch");
+  private static final boolean IS_WINDOWS = SYSTEM.startsWith("Windows");
   private static boolean loaded;
   /** Why the library that the JVM has bound, and cannot unbind, is unusable. */
   private static String mismatch;
@@ -37,16 +41,25 @@ public final class NativeLibrary {
     }
   }
 
+  /** Loads the library, and returns whether its ranks can be processes and not only threads. */
+  public static boolean hasProcesses() {
+    load();
+    return isForProcesses();
+  }
+
   /** Returns where the library came from. */
   private static String loadAnywhere() {
-    try {
-      System.loadLibrary("sysvdev");
-      return FILE + " on java.library.path (" + System.getProperty("java.library.path") + ")";
-    } catch (UnsatisfiedLinkError absentOrTaken) {
-      // The JVM gives a file to one class loader only, so a second loader needs a copy too.
-      loadFromJar();
-      return "the " + FILE + " on the class path";
+    // Elsewhere that path ends with the working folder, where anybody may have left a library.
+    if (SYSTEM.equals("Linux") || NativeLibrary.class.getResource(resource()) == null) {
+      try {
+        System.loadLibrary("sysvdev");
+        return FILE + " on java.library.path (" + System.getProperty("java.library.path") + ")";
+      } catch (UnsatisfiedLinkError absentOrTaken) {
+        // The JVM gives a file to one class loader only, so a second loader needs a copy too.
+      }
     }
+    loadFromJar();
+    return "the " + FILE + " on the class path";
   }
 
   /** Returns null if the library suits this jar. */
@@ -73,21 +86,26 @@ public final class NativeLibrary {
     return null;
   }
 
+  /** The folders have the names that the build gives the platforms. */
+  private static String resource() {
+    String system = IS_WINDOWS ? "windows"
+        : SYSTEM.startsWith("Mac") ? "macos" : SYSTEM.toLowerCase(Locale.ROOT);
+    return "/sysvdev/" + system + "-" + PROCESSOR.replace("x86_64", "amd64") + "/" + FILE;
+  }
+
   private static void loadFromJar() {
-    String system = System.getProperty("os.name");
-    String processor = System.getProperty("os.arch");
-    if (!system.equals("Linux")) {
-      throw new UnsatisfiedLinkError("sysvdev runs on Linux only, and this is " + system
-          + ". Use a Linux virtual machine, a container or WSL 2.");
-    }
     Path temporary = new File(System.getProperty("java.io.tmpdir")).getAbsoluteFile().toPath();
-    String resource = "/sysvdev/linux-" + processor + "/" + FILE;
-    try (InputStream library = NativeLibrary.class.getResourceAsStream(resource)) {
+    try (InputStream library = NativeLibrary.class.getResourceAsStream(resource())) {
       if (library == null) {
-        throw new UnsatisfiedLinkError("sysvdev: this jar has no native library for Linux on "
-            + processor + ". Build sysvdev on this machine with `make install`.");
+        throw new UnsatisfiedLinkError("sysvdev: this jar has no native library for " + SYSTEM
+            + " on " + PROCESSOR + ". Use the jar of `make portable`, or build sysvdev on this"
+            + " machine.");
       }
-      loadCopy(library, temporary);
+      if (IS_WINDOWS) {
+        WindowsCopy.load(library.readAllBytes(), temporary, FILE);
+      } else {
+        loadCopy(library, temporary);
+      }
     } catch (IOException e) {
       throw unusable(temporary, "it cannot be written (" + e + ")", e);
     }
@@ -141,4 +159,6 @@ public final class NativeLibrary {
   private static native String version();
 
   private static native String protocol();
+
+  private static native boolean isForProcesses();
 }

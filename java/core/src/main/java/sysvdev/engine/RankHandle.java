@@ -10,6 +10,7 @@ import static sysvdev.engine.Protocol.UNSTARTABLE;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import sysvdev.launch.Multicore;
 
 /**
  * A rank's entry on its job's board. It outlasts Finalize, since a rank may call Init again.
@@ -77,8 +78,11 @@ public final class RankHandle {
     }
     if (ofProcess == null && mayStartRanks && System.getProperty("sysvdev.np") != null) {
       int size = property("sysvdev.np");
-      NativeLibrary.load();
-      keep(new RankHandle(startRanks(size), 0, size));
+      if (NativeLibrary.hasProcesses()) {
+        keep(new RankHandle(startRanks(size), 0, size));
+      } else {
+        ofProcess = Multicore.startBesideCaller(size);
+      }
     }
     return ofProcess;
   }
@@ -220,7 +224,7 @@ public final class RankHandle {
     System.err.flush();
     end(ABORTED, status, null);
     // A status is one byte, and 256 must not read as success.
-    Runtime.getRuntime().halt(status != 0 && status % 256 == 0 ? 1 : status);
+    HostedJob.halt(status != 0 && status % 256 == 0 ? 1 : status);
   }
 
   /** Null says that Finalize has been called. */
@@ -229,6 +233,11 @@ public final class RankHandle {
       JvmExit.watch(this);
     }
     finalizer = front;
+  }
+
+  /** Whether it is a thread with streams and classes of its own. */
+  boolean isThread() {
+    return main.isAdopted();
   }
 
   boolean hasEnded() {

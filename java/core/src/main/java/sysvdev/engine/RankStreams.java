@@ -28,7 +28,7 @@ public final class RankStreams {
       Thread.setDefaultUncaughtExceptionHandler(new Uncaught());
     }
     boolean isByHand = System.getProperty("sysvdev.np") == null;
-    if (isByHand || System.getProperty(PIPES) != null) {
+    if (isByHand || rankHandle.isThread()) {
       return;
     }
     try {
@@ -50,15 +50,19 @@ public final class RankStreams {
   }
 
   /** Opens the standard output or error of a rank that is a thread. */
-  public static PrintStream output(RankHandle rankHandle, boolean isErr) throws IOException {
-    String pipe = System.getProperty(PIPES).split(",")[2 * rankHandle.rank() + (isErr ? 1 : 0)];
-    return printer(new StampedOutput(Integer.parseInt(pipe), null), isErr);
+  public static PrintStream output(RankHandle rankHandle, boolean isErr) {
+    int index = 2 * rankHandle.rank() + (isErr ? 1 : 0);
+    int fd = HostedJob.isStarted()
+        ? 1 + index : Integer.parseInt(System.getProperty(PIPES).split(",")[index]);
+    return printer(new StampedOutput(fd, null), isErr);
   }
 
   /** Prints to {@code sink} in the encoding of the standard output or error. */
   public static PrintStream printer(OutputStream sink, boolean isErr) {
     String property = isErr ? "stderr.encoding" : "stdout.encoding";
-    String encoding = System.getProperty(property, Charset.defaultCharset().name());
+    // JDK 17 names a console's encoding in a property of its own.
+    String encoding = System.getProperty(
+        property, System.getProperty("sun.".concat(property), Charset.defaultCharset().name()));
     return new PrintStream(sink, true, Charset.forName(encoding));
   }
 

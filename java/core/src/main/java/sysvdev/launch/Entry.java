@@ -14,8 +14,7 @@ final class Entry {
     Thread.setDefaultUncaughtExceptionHandler(new Uncaught());
     RankHandle rankHandle = RankHandle.assigned(true);
     RankStreams.install(rankHandle);
-    String failureFile = System.getProperty(Ranks.FAILURE_FILE);
-    if (failureFile != null && rankHandle.rank() == 0) {
+    if (System.getProperty(Ranks.FAILURE_FILE) != null && rankHandle.rank() == 0) {
       Ranks.endWithParent();
     }
     Program program = new Program(words, rankHandle);
@@ -25,9 +24,6 @@ final class Entry {
       }
     } catch (InvocationTargetException e) {
       try {
-        if (failureFile != null) {
-          Ranks.save(e.getCause(), rankHandle.rank(), failureFile);
-        }
         program.fail(e.getCause());
       } finally {
         System.exit(1);

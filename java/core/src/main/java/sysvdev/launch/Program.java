@@ -1,5 +1,6 @@
 package sysvdev.launch;
 
+import java.io.File;
 import java.io.IOException;
 import java.lang.module.FindException;
 import java.lang.module.ResolutionException;
@@ -27,6 +28,7 @@ final class Program {
 
   private final String[] words;
   private final RankHandle rankHandle;
+  private boolean hasLeadingArguments = true;
 
   /**
    * The words are a class's name, a jar's absolute path or {@code --module=MODULE[/CLASS]}, and
@@ -35,6 +37,13 @@ final class Program {
   Program(String[] words, RankHandle rankHandle) {
     this.words = words;
     this.rankHandle = rankHandle;
+  }
+
+  /** A program whose {@code main} gets only the user's arguments, as rank 0's has. */
+  static Program repeating(String[] words, RankHandle rankHandle) {
+    Program program = new Program(words, rankHandle);
+    program.hasLeadingArguments = false;
+    return program;
   }
 
   /**
@@ -52,7 +61,7 @@ final class Program {
         name = name.substring(MODULE.length());
         type = Modules.mainClass(name, loader);
       } else {
-        name = name.startsWith("/") ? mainClassOf(name) : name.replace('/', '.');
+        name = new File(name).isAbsolute() ? mainClassOf(name) : name.replace('/', '.');
         type = Class.forName(name, false, loader);
       }
       call(type, findMain(type), api);
@@ -80,13 +89,17 @@ final class Program {
 
   /** Fails the rank, and prints the exception as the JVM would if nothing had caught it. */
   void fail(Throwable failure) {
+    String failureFile = System.getProperty(Ranks.FAILURE_FILE);
+    if (failureFile != null) {
+      Ranks.save(failure, rankHandle.rank(), failureFile);
+    }
     rankHandle.threw(failure);
     Thread thread = Thread.currentThread();
     thread.getUncaughtExceptionHandler().uncaughtException(thread, failure);
   }
 
   private String[] arguments(Api api) {
-    if (api == Api.OPEN_MPI) {
+    if (api == Api.OPEN_MPI || !hasLeadingArguments) {
       return Arrays.copyOfRange(words, 1, words.length);
     }
     String[] arguments = new String[words.length + 2];

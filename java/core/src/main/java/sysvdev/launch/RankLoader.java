@@ -13,6 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 final class RankLoader extends ClassLoader {
   private static final String RANK_SYSTEM = RankSystem.class.getName();
   private static final Map<String, byte[]> REDIRECTED = new ConcurrentHashMap<>();
+  private static volatile boolean copiesModules;
 
   static {
     registerAsParallelCapable();
@@ -23,6 +24,11 @@ final class RankLoader extends ClassLoader {
   private RankLoader(ThreadRank rank) {
     super(getSystemClassLoader());
     this.rank = rank;
+  }
+
+  /** Treats the module path like the class path, for a program that {@code java} found there. */
+  static void copyModules() {
+    copiesModules = true;
   }
 
   /** Returns a loader whose classes use the streams, the hooks and the exit of {@code rank}. */
@@ -63,11 +69,15 @@ final class RankLoader extends ClassLoader {
 
   private boolean isShared(Class<?> type) {
     String its = type.getPackageName();
-    return type.getClassLoader() != getParent() || type.getModule().isNamed()
+    return type.getClassLoader() != getParent() || isShared(type.getModule())
         // SharedMemory belongs to a front, and names its rank's own mpi.Intracomm.
         || its.equals("sysvdev") && !type.getName().equals("sysvdev.SharedMemory")
         || its.equals("sysvdev.engine")
         || its.equals("sysvdev.launch") && type != RankSystem.class;
+  }
+
+  private static boolean isShared(Module module) {
+    return module.isNamed() && (!copiesModules || module.getName().startsWith("jdk."));
   }
 
   private Class<?> copy(Class<?> original) throws ClassNotFoundException {

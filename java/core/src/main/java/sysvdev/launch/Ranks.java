@@ -1,6 +1,5 @@
 package sysvdev.launch;
 
-import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.ObjectInputStream;
@@ -13,6 +12,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Scanner;
+import sysvdev.engine.NativeLibrary;
 import sysvdev.engine.Uncaught;
 
 /**
@@ -32,7 +32,7 @@ public final class Ranks {
   private Ranks() {}
 
   /**
-   * Runs {@code main} as {@code sysvrun} would, in JVMs with this one's class path, system
+   * Runs {@code main} as {@code sysvrun} would, in new JVMs with this one's class path, system
    * properties and options, less debuggers, and waits for the job's end. Its output goes to {@code
    * System.out} and {@code System.err}. An interrupt, such as that of JUnit's {@code @Timeout},
    * ends the job.
@@ -52,10 +52,14 @@ public final class Ranks {
     Path optionsFile = folder.resolve("options");
     try {
       ProcessBuilder builder = TestJvm.copy(program, optionsFile);
+      Class<?> entry = Entry.class;
+      if (!NativeLibrary.hasProcesses()) {
+        entry = Multicore.class;
+        builder.command().addAll(List.of("-Dstdout.encoding=UTF-8", "-Dstderr.encoding=UTF-8"));
+      }
       builder.command().addAll(List.of("-Dsysvdev.np=" + ranks,
-          "-D" + FAILURE_FILE + "=" + failureFile, Entry.class.getName(), program.getName()));
+          "-D" + FAILURE_FILE + "=" + failureFile, entry.getName(), program.getName()));
       builder.command().addAll(List.of(arguments));
-      builder.redirectInput(new File("/dev/null"));
       String complaint = await(builder.start());
       if (complaint != null) {
         Throwable failure = load(failureFile, program.getClassLoader(), complaint);
@@ -71,7 +75,7 @@ public final class Ranks {
     }
   }
 
-  /** In rank 0: ends the job if the test's JVM is killed. */
+  /** In rank 0: ends the job if the JVM of the test or the launcher is killed. */
   static void endWithParent() {
     ProcessHandle.current().parent()
         .ifPresent(test -> test.onExit().thenRun(() -> Runtime.getRuntime().halt(1)));
@@ -110,8 +114,9 @@ public final class Ranks {
   }
 
   /** Returns null if the job succeeds, else the launcher's account of its failure. */
-  private static String await(Process job) throws InterruptedException {
+  private static String await(Process job) throws IOException, InterruptedException {
     try {
+      job.getOutputStream().close();
       // Not inherited: a test runner may speak to its parent over the real stdout.
       Copier out = new Copier(job.getInputStream(), System.out);
       Copier err = new Copier(job.getErrorStream(), System.err);

@@ -18,13 +18,20 @@ final class StreamsByRank {
 
   private StreamsByRank() {}
 
-  static void install() {
-    System.setIn(new Input());
+  /** The streams that are there go on serving threads of no rank, but for the input. */
+  static void install(InputStream inputOfNoRank) {
+    System.setIn(new Input(inputOfNoRank));
     System.setOut(new Output(System.out, false));
     System.setErr(new Output(System.err, true));
   }
 
   private static final class Input extends InputStream {
+    private final InputStream ofNoRank;
+
+    Input(InputStream ofNoRank) {
+      this.ofNoRank = ofNoRank;
+    }
+
     @Override
     public int read() throws IOException {
       return stream().read();
@@ -43,7 +50,7 @@ final class StreamsByRank {
     private InputStream stream() {
       ThreadRank rank = ThreadRank.current();
       if (rank == null) {
-        return InputStream.nullInputStream();
+        return ofNoRank;
       }
       // A program can get hold of this stream by reflection, and make it its own.
       return rank.in() == this ? rank.firstIn() : rank.in();

@@ -1,6 +1,5 @@
 package sysvdev.launch;
 
-import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -40,7 +39,7 @@ public final class ThreadRank implements Runnable {
   final ShutdownHooks hooks = new ShutdownHooks();
 
   private final Program program;
-  private final Thread coordinator = Thread.currentThread();
+  private final Thread coordinator;
   private final InputStream firstIn;
   private final PrintStream firstOut;
   private final PrintStream firstErr;
@@ -49,12 +48,14 @@ public final class ThreadRank implements Runnable {
   private volatile boolean returned;
   private volatile boolean ended;
 
-  /** The calling thread is unparked whenever the rank has moved towards its end. */
-  ThreadRank(RankHandle rankHandle, String[] words, ThreadGroup ranks) throws IOException {
+  /** The coordinator is unparked whenever the rank has moved towards its end. */
+  ThreadRank(RankHandle rankHandle, Program program, ThreadGroup ranks, Thread coordinator) {
     this.rankHandle = rankHandle;
-    program = new Program(words, rankHandle);
+    this.program = program;
+    this.coordinator = coordinator;
     String name = "rank-" + rankHandle.rank();
     main = new Thread(new ThreadGroup(ranks, name), this, name);
+    main.setDaemon(false);
     firstIn = RankStreams.input(rankHandle);
     firstOut = RankStreams.output(rankHandle, false);
     firstErr = RankStreams.output(rankHandle, true);

@@ -54,7 +54,7 @@ class NativeLibraryTest {
   @Test
   void explainsUnsupportedPlatform() {
     load("-Dos.arch=sparc").run().assertFailure().assertErr("no native library for Linux on sparc");
-    load("-Dos.name=Mac OS X").run().assertFailure().assertErr("Linux only, and this is Mac OS X");
+    load("-Dos.name=Mac OS X").run().assertFailure().assertErr("for Mac OS X on", "make portable");
   }
 
   @Test
