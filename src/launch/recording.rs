@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Read};
-use std::os::fd::AsRawFd;
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -11,11 +10,10 @@ use super::options::Options;
 use super::outcome::Outcome;
 use crate::observe::{batches, table, write_trace};
 use crate::os::clock::monotonic_nanos;
-use crate::os::{child, file};
+use crate::os::file::Scratch;
 
 pub struct Recording {
-    /// It has no name, so not even a kill leaves it behind.
-    records: File,
+    records: Scratch,
     stats: bool,
     trace: Option<File>,
     origin: u64,
@@ -32,7 +30,7 @@ impl Recording {
             .as_ref()
             .map(|path| File::create(path).with_context(|| format!("--trace {}", path.display())));
         Ok(Some(Recording {
-            records: file::anonymous("sysvdev-records")
+            records: Scratch::new("sysvdev-records")
                 .context("cannot make a file for the ranks' records")?,
             stats: options.stats,
             trace: trace.transpose()?,
@@ -41,10 +39,9 @@ impl Recording {
     }
 
     pub fn pass_to(&self, command: &mut Command) {
-        let fd = self.records.as_raw_fd();
-        command.arg(format!("-Dsysvdev.record={}", file::descriptor_path(fd)));
+        let path = self.records.pass_to(command);
+        command.arg(format!("-Dsysvdev.record={}", path.display()));
         command.arg(format!("-Dsysvdev.recordEvents={}", self.trace.is_some()));
-        child::inherit(command, vec![fd]);
     }
 
     /// Writes the trace, and adds the tables to what the launcher will print.
@@ -56,9 +53,9 @@ impl Recording {
         }
     }
 
-    fn try_publish(mut self, ranks: usize, lines: &mut Vec<String>) -> io::Result<()> {
+    fn try_publish(self, ranks: usize, lines: &mut Vec<String>) -> io::Result<()> {
         let mut records = Vec::new();
-        self.records.read_to_end(&mut records)?;
+        self.records.file().read_to_end(&mut records)?;
         if self.stats {
             lines.insert(0, table(batches(&records), ranks));
         }

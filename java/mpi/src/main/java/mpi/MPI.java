@@ -1,9 +1,6 @@
 package mpi;
 
-import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import sysvdev.comm.Attributes;
 import sysvdev.comm.Channel;
 import sysvdev.comm.Communicator;
@@ -13,6 +10,7 @@ import sysvdev.comm.Session;
 import sysvdev.comm.TypeMap;
 import sysvdev.engine.Element;
 import sysvdev.engine.Endpoint;
+import sysvdev.engine.Member;
 import sysvdev.engine.MessagingException;
 import sysvdev.engine.Reduction;
 
@@ -296,12 +294,7 @@ public class MPI {
 
   /** Returns the name of the caller's host. */
   public static String Get_processor_name() throws MPIException {
-    try {
-      // InetAddress would ask a name server, which can take seconds or fail.
-      return Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
-    } catch (IOException e) {
-      throw Calls.failure("Get_processor_name", "the host's name cannot be read: " + e);
-    }
+    return Member.hostName();
   }
 
   /** Sets what failed calls do, except on communicators that have a handler of their own. */
