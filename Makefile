@@ -29,7 +29,8 @@ endif
 export NEW_JDK
 
 .DEFAULT_GOAL := stage
-.PHONY: stage run test test-rust test-java test-jvms test-cluster soak lint bench install dist publish mpj clean
+.PHONY: stage run test test-rust test-java test-jvms test-cluster test-threads test-ports soak lint
+.PHONY: bench install dist portable publish mpj clean
 .NOTPARALLEL:
 
 stage: | $(GRADLE)
@@ -61,6 +62,15 @@ test-jvms: mpj | $(GRADLE)
 test-cluster: mpj | $(GRADLE)
 	$(GRADLE) $(OPTIONS) :tests:cluster $(if $(ONLY),--tests '$(ONLY)')
 
+# The back end of Windows and macOS, on Linux. A debug build shares its crates with test-rust.
+test-threads: mpj | $(GRADLE)
+	cargo build --locked --lib --features portable
+	$(GRADLE) $(OPTIONS) :tests:threads $(if $(ONLY),--tests '$(ONLY)')
+
+# Wine, qemu and glibc 2.17.
+test-ports: portable
+	tests/ports/prepare.sh $(GRADLE) $(OPTIONS) :tests:ports $(if $(ONLY),--tests '$(ONLY)')
+
 soak: mpj | $(GRADLE) $(TEST_JDK)
 	$(GRADLE) $(OPTIONS) :tests:soak $(if $(ONLY),--tests '$(ONLY)')
 
@@ -83,6 +93,11 @@ install: mpj stage
 dist: mpj | $(GRADLE)
 	$(GRADLE) dist
 	@ls build/distributions/*.tar.gz
+
+PLATFORMS ?= linux-amd64 linux-aarch64 windows-amd64 macos-amd64 macos-aarch64
+portable: dist
+	gradle/cross.sh $(PLATFORMS)
+	gradle/portable.sh $(PLATFORMS)
 
 publish: mpj | $(GRADLE)
 	$(GRADLE) publishToMavenLocal

@@ -1,0 +1,68 @@
+package sysvdev.test.ports;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import sysvdev.test.Command;
+import sysvdev.test.Installation;
+
+/** The portable jar on a Windows JDK under Wine. */
+@Tag("ports")
+class WineTest extends ThreadChecks {
+  private static final Path JDK = TOOLS.resolve("windows/Library/lib/jvm");
+
+  private Command wine(Object... words) {
+    return Command.of("wine", List.of(words)).env("JAVA_HOME", spell(JDK)).env("LC_ALL", "C.UTF-8")
+        .deadline(DEADLINE);
+  }
+
+  @Override
+  Command java(Object... words) {
+    return wine(JDK.resolve("bin/java.exe"), List.of(words));
+  }
+
+  @Override
+  Path jar() {
+    return PORTABLE.resolve("sysvdev.jar");
+  }
+
+  @Override
+  String spell(Object path) {
+    return Arrays.stream(path.toString().split(":"))
+        .map(entry -> "Z:" + entry.replace('/', '\\')).collect(Collectors.joining(";"));
+  }
+
+  /** The shell spells the name, which this JVM could not in the C locale. */
+  @Test
+  void mpjrunTakesSpacesAndAccents() {
+    String script = """
+        home=$(printf 'J\\303\\274rgen M\\303\\274ller') && cp -R "$0" "$home" && cp "$1" "$home" &&
+        printf '@call "%%MPJ_HOME%%\\\\bin\\\\mpjrun.bat" -np 2 %%*\\r\\n' >run.bat &&
+        export MPJ_HOME="$2\\\\$home" && wine cmd /c run.bat "$home\\\\Hello.java" &&
+        wine cmd /c run.bat -cp "$MPJ_HOME;$3" "$4" exit 1 "$home"
+        """;
+    Command.of("sh", "-c", script, PORTABLE.resolve("mpj"),
+            Installation.ROOT.resolve("java/examples/src/main/java/Hello.java"), spell(folder),
+            spell(Installation.PROGRAMS), OUTCOMES)
+        .env("JAVA_HOME", spell(JDK)).env("LC_ALL", "C.UTF-8").directory(folder).run()
+        .assertStatus(3).assertOut("Hello from rank 1 of 2", "[exit, 1, J#252rgen M#252ller]");
+  }
+
+  @Test
+  void copiesOfTheLibraryDoNotPileUpAndNoOtherIsLoaded() throws IOException {
+    Files.copy(JDK.resolve("bin/zip.dll"), folder.resolve("sysvdev.dll"));
+    Path temporary = Files.createDirectory(folder.resolve("tmp"));
+    for (int run = 0; run < 3; run++) {
+      direct("-Djava.io.tmpdir=" + spell(temporary), "-Dsysvdev.np=1", "Hello").directory(folder)
+          .run().assertSuccess();
+    }
+    assertEquals(1, temporary.toFile().list().length);
+  }
+}
