@@ -42,7 +42,7 @@ class OldKernelTest {
     try (Running waiting = job.byHand(0).under(filter, errno).start();
         Running dying = job.byHand(1).under(filter, errno).start()) {
       dying.awaitExit();
-      waiting.finish().assertFailure().assertErr("rank 1 died or exited");
+      waiting.finish().assertFailure().assertErr("rank 1, which this call needs, died");
     }
   }
 
