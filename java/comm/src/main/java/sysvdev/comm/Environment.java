@@ -1,10 +1,7 @@
 package sysvdev.comm;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import sysvdev.engine.Api;
-import sysvdev.engine.MessagingException;
+import sysvdev.engine.Member;
 
 /** What a rank can ask about its surroundings. */
 public final class Environment {
@@ -20,12 +17,7 @@ public final class Environment {
   }
 
   public static String hostName() {
-    try {
-      // InetAddress would ask a name server, which can take seconds or fail.
-      return Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
-    } catch (IOException e) {
-      throw new MessagingException("the host's name cannot be read: " + e);
-    }
+    return Member.hostName();
   }
 
   public static String library() {
