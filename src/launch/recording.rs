@@ -1,22 +1,22 @@
 //! The launcher's side of `--stats` and `--trace`.
 
+use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, BufWriter, Read};
+use std::io::{self, Read};
+use std::path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
 
 use super::options::Options;
 use super::outcome::Outcome;
-use crate::observe::{batches, table, write_trace};
-use crate::os::clock::monotonic_nanos;
+use crate::observe::{Records, tables, write_trace};
 use crate::os::file::Scratch;
 
 pub struct Recording {
     records: Scratch,
     stats: bool,
     trace: Option<File>,
-    origin: u64,
 }
 
 impl Recording {
@@ -34,7 +34,6 @@ impl Recording {
                 .context("cannot make a file for the ranks' records")?,
             stats: options.stats,
             trace: trace.transpose()?,
-            origin: monotonic_nanos(),
         }))
     }
 
@@ -56,13 +55,23 @@ impl Recording {
     fn try_publish(self, ranks: usize, lines: &mut Vec<String>) -> io::Result<()> {
         let mut records = Vec::new();
         self.records.file().read_to_end(&mut records)?;
+        let records = Records::new(&records, ranks);
         if self.stats {
-            lines.insert(0, table(batches(&records), ranks));
+            lines.insert(0, tables(&records));
         }
-        let Some(file) = self.trace else {
-            return Ok(());
-        };
-        let mut out = BufWriter::new(file);
-        write_trace(&mut out, batches(&records), ranks, self.origin)
+        (self.trace).map_or(Ok(()), |file| write_trace(file, &records))
     }
+}
+
+/// In a cluster job no launcher sees all ranks. These properties have rank 0 collect their records.
+pub fn cluster_properties(options: &Options) -> Result<Vec<OsString>> {
+    let mut properties = Vec::from_iter(options.stats.then(|| "-Dsysvdev.stats=true".into()));
+    if let Some(trace) = &options.trace {
+        let path = path::absolute(trace).with_context(|| format!("--trace {}", trace.display()))?;
+        properties.push(OsString::from_iter([
+            "-Dsysvdev.trace=".into(),
+            path.into_os_string(),
+        ]));
+    }
+    Ok(properties)
 }

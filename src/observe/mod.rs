@@ -1,14 +1,24 @@
-//! `--stats` and `--trace`. Each rank appends batches of records to a file that the launcher
-//! holds, and the launcher turns them into a table or a timeline when the job is over.
+//! `--stats` and `--trace`. Each rank writes batches of records, which become tables or a timeline
+//! once they are all in one place: in a file that the launcher holds, or else at rank 0.
 
 mod batch;
+mod blame;
+mod grid;
+mod log;
+mod names;
 mod recorder;
+mod records;
+mod spans;
 mod stats;
 #[cfg(test)]
 mod tests;
 mod trace;
+mod track;
 
-pub use batch::{Batch, batches};
+pub use batch::{Awaited, Name};
+pub use log::Transfer;
+pub use names::name;
 pub use recorder::Recorder;
-pub use stats::table;
+pub use records::Records;
+pub use stats::tables;
 pub use trace::write_trace;

@@ -1,38 +1,73 @@
 package sysvdev.engine;
 
-/** Finds, for a blocked thread, the MPI call that it is in and the program's line that made it. */
-final class CallSite {
-  private static final String[] LIBRARY = {
-    "sysvdev.comm.", "sysvdev.engine.", "sysvdev.", "mpi.", "mpjdev.", "xdev."
-  };
+import java.lang.StackWalker.StackFrame;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
-  private CallSite() {}
+/**
+ * The MPI call that a thread is in, and the program's line that made it. The call is the library's
+ * outermost frame, so a front needs no code for this.
+ *
+ * @param api the class of the method that the program called
+ * @param method its name
+ * @param caller null if no program's frame is on the stack
+ */
+record CallSite(String api, String method, StackTraceElement caller) {
+  private static final Map<String, Owner> OWNERS = new ConcurrentHashMap<>();
+
+  /** Whose a class is. */
+  private enum Owner { LIBRARY, PROGRAM, NEITHER }
+
+  static CallSite find() {
+    return StackWalker.getInstance().walk(CallSite::find);
+  }
+
+  private static CallSite find(Stream<StackFrame> stack) {
+    StackFrame outermost = null;
+    for (Iterator<StackFrame> frames = stack.iterator(); frames.hasNext(); ) {
+      StackFrame frame = frames.next();
+      Owner owner = OWNERS.computeIfAbsent(frame.getClassName(), CallSite::ownerOf);
+      if (owner == Owner.PROGRAM) {
+        return new CallSite(
+            outermost.getClassName(), outermost.getMethodName(), frame.toStackTraceElement());
+      }
+      outermost = owner == Owner.LIBRARY ? frame : outermost;
+    }
+    // The library finalizes a rank whose program has not.
+    boolean isOwed = outermost.getClassName().startsWith("sysvdev.engine.");
+    return new CallSite(
+        outermost.getClassName(), isOwed ? "Finalize" : outermost.getMethodName(), null);
+  }
 
   /** Fills in the call and the source line. */
   static void describe(String[] lines) {
-    String call = "";
-    String line = "";
-    for (StackTraceElement frame : new Throwable().getStackTrace()) {
-      if (!isLibrary(frame.getClassName())) {
-        line =
-            frame.getClassName() + "." + frame.getMethodName() + "(" + frame.getFileName() + ":"
-                + frame.getLineNumber() + ")";
-        break;
-      }
-      call = frame.getMethodName();
-    }
-    lines[Protocol.SITE_CALL] = call;
-    lines[Protocol.SITE_LINE] = line;
+    CallSite site = find();
+    lines[Protocol.SITE_CALL] = site.call();
+    lines[Protocol.SITE_LINE] = site.line();
   }
 
-  /** Programs do live in subpackages such as mpi.examples, so only the devices' count. */
-  private static boolean isLibrary(String className) {
-    for (String prefix : LIBRARY) {
-      if (className.startsWith(prefix)) {
-        return className.indexOf('.', prefix.length()) < 0 || prefix.equals("xdev.")
-            || prefix.equals("mpjdev.");
-      }
+  /** The method's name, with its class's unless that goes without saying: Send, but Win.fence. */
+  String call() {
+    String type = api.substring(api.lastIndexOf('.') + 1);
+    boolean isPublic = api.equals("mpi." + type) || api.equals("sysvdev." + type);
+    boolean isPlain = type.matches("MPI|.*([cC]omm|[rR]equest).*");
+    return isPublic && !isPlain ? type + "." + method : method;
+  }
+
+  String line() {
+    return caller == null
+        ? ""
+        : caller.getClassName() + "." + caller.getMethodName() + "(" + caller.getFileName() + ":"
+            + caller.getLineNumber() + ")";
+  }
+
+  /** The JDK's frames lie between the program's and ours in {@code forEach(Request::Wait)}. */
+  private static Owner ownerOf(String className) {
+    if (className.matches("(java|jdk|sun|sysvdev\\.launch)\\..*")) {
+      return Owner.NEITHER;
     }
-    return false;
+    return StackTrace.isLibrary(className) ? Owner.LIBRARY : Owner.PROGRAM;
   }
 }

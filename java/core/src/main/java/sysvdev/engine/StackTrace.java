@@ -102,7 +102,7 @@ public final class StackTrace {
   }
 
   /** Some programs put their own classes into package mpi, so there the jar decides. */
-  private static boolean isLibrary(String className) {
+  static boolean isLibrary(String className) {
     String its = packageOf(className);
     return LIBRARY.contains(its) || its.equals("mpi") && home(className).equals(home("mpi.MPI"));
   }
