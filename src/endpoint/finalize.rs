@@ -9,7 +9,6 @@ use super::review::ask;
 use super::state::State;
 use super::wait_reason::{SendWait, WaitReason};
 use crate::job::PeerState;
-use crate::observe::Recorder;
 use crate::os::stderr::print;
 use crate::transport::Sleeper;
 
@@ -24,7 +23,7 @@ impl EndpointGuard<'_> {
         let mut state = self.take_state()?;
         let (rank, leftovers) = (state.rank(), state.incoming.take_leftovers());
         leftovers.notice(rank, &state.teams).inspect(|it| print(it));
-        Recorder::existing(rank).inspect(|recorder| recorder.flush());
+        state.observer.finalized();
         state.published.show_running();
         state.member.finish();
         state.links.wake(rank, Sleeper::Poller);

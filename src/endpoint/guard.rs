@@ -153,6 +153,7 @@ impl<'a> EndpointGuard<'a> {
             .iter()
             .try_for_each(|it| state.check_rank(it.rank))?;
         let rank = state.rank();
+        (state.observer).registered(&name, Address { rank, context }, &members);
         let team = Team::new(name, Address { rank, context }, members, state.topology());
         state.teams.insert(team);
         Ok(())

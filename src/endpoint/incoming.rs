@@ -1,7 +1,6 @@
 //! The owner of all receives and incoming messages: it matches them, and moves their payloads.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use super::arrival::{Arrival, BufferPolicy};
 use super::backlog::Backlog;
@@ -10,10 +9,10 @@ use super::error::Error;
 use super::leftovers::Leftovers;
 use super::matching::{Posted, Unexpected, Watches};
 use super::message::{Capacity, Envelope, Outcome, Pattern};
+use super::observer::Observer;
 use super::outgoing::Outgoing;
 use super::recv_request::{RecvRequest, RecvRequests, Stage};
 use super::ticket::{Event, Events, Ticket};
-use crate::observe::Recorder;
 use crate::transport::{self, Fragment, Header, Kind, Links};
 
 /// The way to the senders, and back.
@@ -54,7 +53,7 @@ pub(super) struct Incoming {
     matches: u64,
     matched_bytes: u64,
     events: Events,
-    recorder: Option<Arc<Recorder>>,
+    observer: Observer,
 }
 
 #[cold]
@@ -63,7 +62,7 @@ fn damaged(rank: usize, what: &'static str) -> Error {
 }
 
 impl Incoming {
-    pub fn new(size: usize, backlog: Backlog, recorder: Option<Arc<Recorder>>) -> Incoming {
+    pub fn new(size: usize, backlog: Backlog, observer: Observer) -> Incoming {
         Incoming {
             requests: RecvRequests::default(),
             posted: Posted::default(),
@@ -78,7 +77,7 @@ impl Incoming {
             matches: 0,
             matched_bytes: 0,
             events: Events::default(),
-            recorder,
+            observer,
         }
     }
 
@@ -217,7 +216,8 @@ impl Incoming {
             },
         )?;
         let ordinal = self.count_message(source);
-        self.note_match(source, ordinal, envelope.bytes);
+        self.note_match(envelope, ordinal);
+        self.observer.delivered(&envelope);
         self.account(wire, source, envelope.bytes);
         Some(envelope)
     }
@@ -254,6 +254,7 @@ impl Incoming {
             envelope
         } else if record.stage == Stage::Matched && record.missing == 0 {
             read(&record.kept);
+            self.observer.delivered(&record.envelope);
             record.envelope
         } else {
             return None;
@@ -269,12 +270,14 @@ impl Incoming {
         read: &mut dyn FnMut(&[u8]),
     ) -> Result<(Envelope, Outcome), Error> {
         let Some(id) = self.requests.find(ticket) else {
+            self.observer.delivered_late(ticket);
             return Ok((Envelope::default(), Outcome::Cancelled));
         };
         let record = &mut self.requests[id];
         if record.stage == Stage::Matched {
             read(&record.kept);
         }
+        self.observer.delivered(&record.envelope);
         let result = record.outcome().map(|outcome| (record.envelope, outcome));
         self.requests.release(id);
         result
@@ -291,7 +294,8 @@ impl Incoming {
             Found::InRing(Arrival { envelope, fragment }) => {
                 wire.links.take(envelope.source, &fragment, read);
                 let ordinal = self.count_message(envelope.source);
-                self.note_match(envelope.source, ordinal, envelope.bytes);
+                self.note_match(envelope, ordinal);
+                self.observer.delivered(&envelope);
                 self.account(wire, envelope.source, envelope.bytes);
                 if fragment.header().kind == Kind::Synchronous {
                     wire.notify(envelope.source, Header::notice(Kind::Matched, ordinal))?;
@@ -300,6 +304,7 @@ impl Incoming {
             }
             Found::Buffered(id) => {
                 read(&self.requests[id].kept);
+                self.observer.delivered(&self.requests[id].envelope);
                 self.dequeue(wire, id);
                 let outcome = self.acknowledge(wire, id);
                 self.release(id);
@@ -321,6 +326,7 @@ impl Incoming {
         if pattern.source.is_none() {
             self.take_in_probed(wire)?;
         }
+        self.observer.expects(pattern);
         let buffered = self.find_buffered(pattern);
         let id = buffered.unwrap_or_else(|| self.requests.allocate());
         let ticket = self.requests.ticket(id);
@@ -475,12 +481,10 @@ impl Incoming {
     }
 
     #[inline(always)]
-    fn note_match(&mut self, source: usize, ordinal: u64, bytes: usize) {
+    fn note_match(&mut self, envelope: Envelope, ordinal: u64) {
         self.matches += 1;
-        self.matched_bytes += bytes as u64;
-        if let Some(recorder) = &self.recorder {
-            recorder.received(source, ordinal);
-        }
+        self.matched_bytes += envelope.bytes as u64;
+        self.observer.matched(&envelope, ordinal);
     }
 
     /// Accounts for a fragment that has left its ring.
@@ -542,7 +546,7 @@ impl Incoming {
             (true, _) => Some(Kind::Matched),
             (false, needs_grant) => needs_grant.then_some(Kind::Grant),
         };
-        self.note_match(source, ordinal, self.requests[id].envelope.bytes);
+        self.note_match(self.requests[id].envelope, ordinal);
         kind.map_or(Ok(()), |it| {
             wire.notify(source, Header::notice(it, ordinal))
         })
@@ -557,6 +561,7 @@ impl Incoming {
             let record = &mut self.requests[id];
             record.buffer = None;
             if record.listener.is_some() && record.tell_listener() {
+                (self.observer).set_aside(self.requests.ticket(id), &self.requests[id].envelope);
                 self.requests.release(id);
             }
         }

@@ -29,6 +29,7 @@ mod incoming;
 mod leftovers;
 mod liveness;
 mod matching;
+mod observer;
 mod outgoing;
 mod polls;
 mod published;

@@ -1,15 +1,14 @@
 //! The owner of all sends under way: their queues, their copies, and the answers that they await.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::Arc;
 
 use super::buffer::{SendBuffer, copy_out};
 use super::error::{Error, Fault};
 use super::message::{Address, Message, Mode, Outcome};
+use super::observer::Observer;
 use super::send_queue::{Payload, QueuedSend, SendQueue, Step};
 use super::ticket::{Event, Events, Request};
 use super::wait_reason::SendWait;
-use crate::observe::Recorder;
 use crate::transport::{Header, Kind, Links, Shared};
 
 /// What a send that is synchronous, cancelled or failed has to report.
@@ -44,16 +43,11 @@ pub(super) struct Outgoing {
     /// The sends that wait for the limit to allow their copy.
     uncopied: VecDeque<(usize, u64)>,
     events: Events,
-    recorder: Option<Arc<Recorder>>,
+    observer: Observer,
 }
 
 impl Outgoing {
-    pub fn new(
-        size: usize,
-        window: usize,
-        copy_limit: usize,
-        recorder: Option<Arc<Recorder>>,
-    ) -> Outgoing {
+    pub fn new(size: usize, window: usize, copy_limit: usize, observer: Observer) -> Outgoing {
         Outgoing {
             queues: (0..size).map(|to| SendQueue::new(to, window)).collect(),
             pending: Vec::new(),
@@ -64,7 +58,7 @@ impl Outgoing {
             headway: 0,
             uncopied: VecDeque::new(),
             events: Events::default(),
-            recorder,
+            observer,
         }
     }
 
@@ -167,9 +161,7 @@ impl Outgoing {
     fn begin(&mut self, message: &Message) -> u64 {
         let (to, context, tag) = (message.destination, message.context, message.tag);
         let ordinal = self.queues[to].next_ordinal();
-        if let Some(recorder) = &self.recorder {
-            recorder.sent(to, ordinal, message.bytes as u64);
-        }
+        self.observer.sent(message, ordinal);
         if message.mode == Mode::Synchronous {
             (self.answers).insert((to, ordinal), Answer::Unmatched { context, tag });
         }

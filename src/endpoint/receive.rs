@@ -181,6 +181,7 @@ impl EndpointGuard<'_> {
     pub fn probe(&mut self, pattern: &Pattern, block: bool) -> Result<Option<Envelope>, Error> {
         let state = self.state()?;
         check_source(state, pattern)?;
+        state.observer.expects(pattern);
         if !block && state.incoming.find_buffered(pattern).is_none() && self.fail_poll_if_quiet()? {
             return Ok(None);
         }
@@ -196,7 +197,7 @@ impl EndpointGuard<'_> {
             Some(_) => {}
             None => return self.await_and_probe(pattern, block),
         }
-        Ok(seen)
+        Ok(seen.inspect(|it| state.observer.delivered(it)))
     }
 
     #[inline(never)]
@@ -216,6 +217,7 @@ impl EndpointGuard<'_> {
             if pattern.source.is_none() && matches!(found, Found::InRing(_)) {
                 incoming.note_probed(envelope.source);
             }
+            state.observer.delivered(&envelope);
             Ok(Some(envelope))
         })
     }

@@ -8,6 +8,7 @@ use super::backlog::Backlog;
 use super::error::{Error, Fault};
 use super::incoming::{Incoming, Wire};
 use super::liveness::Liveness;
+use super::observer::Observer;
 use super::outgoing::Outgoing;
 use super::polls::Polls;
 use super::published::Published;
@@ -17,7 +18,6 @@ use super::teams::Teams;
 use super::wait_reason::WaitReason;
 use super::waiters::Waiters;
 use crate::job::{Blocked, Member, Topology};
-use crate::observe::Recorder;
 use crate::transport::{Links, Sleeper};
 
 /// Polls of one ring before the general wait begins, about two microseconds in all.
@@ -34,6 +34,7 @@ pub(super) struct State {
     pub waiters: Waiters,
     pub published: Published,
     pub polls: Polls,
+    pub observer: Observer,
     relief: Relief,
     topology: Option<Arc<Topology>>,
     rank: usize,
@@ -43,17 +44,18 @@ pub(super) struct State {
 impl State {
     pub fn new(member: Arc<Member>, links: Links, settings: Settings) -> State {
         let (rank, size) = (member.rank(), member.size());
-        let (window, recorder) = (settings.window(size), Recorder::of(rank));
+        let (window, observer) = (settings.window(size), Observer::of(rank));
         let backlog = Backlog::new(size, window, settings.allowance());
         State {
             settings,
             links,
-            outgoing: Outgoing::new(size, window, settings.buffer_cap, recorder.clone()),
-            incoming: Incoming::new(size, backlog, recorder),
+            outgoing: Outgoing::new(size, window, settings.buffer_cap, observer.clone()),
+            incoming: Incoming::new(size, backlog, observer.clone()),
             teams: Teams::default(),
             waiters: Waiters::default(),
             published: Published::new(member.clone()),
             polls: Polls::default(),
+            observer,
             relief: Relief::new(settings),
             topology: None,
             member,

@@ -184,6 +184,7 @@ impl EndpointGuard<'_> {
     #[inline(always)]
     fn count_failed_poll(&mut self) -> Result<(), Error> {
         let (is_wanted, state) = (self.is_wanted(), self.state()?);
+        state.observer.failed_poll();
         let run = match state.may_spin(0) && !is_wanted {
             true => FAILED_POLLS_PER_YIELD,
             false => FAILED_POLLS_PER_YIELD_IF_RIVALLED,
@@ -217,7 +218,9 @@ impl EndpointGuard<'_> {
             site: None,
             failure: None,
         };
-        self.state()?.waiters.begin_polling();
+        let state = self.state()?;
+        state.observer.waits(|| (wait.reasons)(state));
+        state.waiters.begin_polling();
         let mut run = || {
             if !self.caller().may_block() {
                 self.resume_wait(&mut waiter)?;
@@ -441,6 +444,7 @@ fn escalate_poll(
     now: Duration,
 ) -> Result<Option<WaitFailure>, Error> {
     let reasons = reasons(state);
+    state.observer.waits(|| reasons.clone());
     state.escalate(&reasons, false);
     state.call_progress_threads(&reasons);
     state.relieve()?;

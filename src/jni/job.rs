@@ -68,7 +68,7 @@ extern "system" fn Java_sysvdev_engine_RankHandle_end(
             _ => unreachable!("no exit reason has the code {kind}"),
         };
         let (board, rank) = board_and_rank(handle)?;
-        if let Some(recorder) = Recorder::existing(rank) {
+        if let Some(recorder) = Recorder::of(rank) {
             recorder.flush();
         }
         board.end(rank, &exit_reason);

@@ -18,6 +18,7 @@ use crate::launch::jvm::Jvm;
 use crate::launch::options::Options;
 use crate::launch::outcome::rank_on_this_host;
 use crate::launch::properties::{job_properties, rank_property};
+use crate::launch::recording::cluster_properties;
 use crate::launch::signals::{catch_signals, forward_signals, termination_signals};
 use crate::launch::supervisor::Supervisor;
 use crate::os::host::host_name;
@@ -64,6 +65,7 @@ pub fn run(Task { rank, size }: Task, options: &Options) -> Result<i32> {
         .arg(rank_property(rank));
     command.arg(format!("-Dsysvdev.shim={}", shim.display()));
     command.envs(mpi_defaults());
+    command.args(cluster_properties(options)?);
     for name in stale_variables() {
         command.env_remove(name);
     }

@@ -9,13 +9,10 @@ use crate::launch::options::Options;
 
 /// Also refuses what a cluster job cannot do.
 pub fn find_shim(options: &Options) -> Result<PathBuf> {
-    for (flag, is_given) in [
-        ("-dev multicore", options.multicore),
-        ("--stats", options.stats),
-        ("--trace", options.trace.is_some()),
-    ] {
-        ensure!(!is_given, "{flag} is not supported in a cluster job");
-    }
+    ensure!(
+        !options.multicore,
+        "-dev multicore is not supported in a cluster job"
+    );
     let folder = library_folder()?;
     let shim = (options.shim.clone()).unwrap_or_else(|| folder.join("libsysvdev-mpi.so"));
     ensure!(

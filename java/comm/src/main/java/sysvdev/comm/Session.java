@@ -85,11 +85,11 @@ public final class Session implements Runnable {
 
   /** Ends a call that communicates. It began when {@link Recorder#enter} returned {@code start}. */
   public static void leave(String call, long start) {
+    if (Recorder.ON) {
+      Recorder.leave(rank, start);
+    }
     if (FreedReceives.exist) {
       FreedReceives.deliverArrived();
-    }
-    if (Recorder.ON && rank >= 0) {
-      Recorder.leave(rank, call, start);
     }
   }
 

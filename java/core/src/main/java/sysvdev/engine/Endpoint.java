@@ -87,6 +87,12 @@ public final class Endpoint {
    * @return the open endpoint
    */
   public static Endpoint open(Member member, BooleanSupplier isInFinalize) {
+    Endpoint endpoint = openUnrecorded(member, isInFinalize);
+    Recorder.start(member, endpoint, endpoint.inboxes);
+    return endpoint;
+  }
+
+  static Endpoint openUnrecorded(Member member, BooleanSupplier isInFinalize) {
     NativeLibrary.load();
     Inboxes inboxes = new Inboxes();
     Endpoint endpoint;
@@ -115,6 +121,16 @@ public final class Endpoint {
    * that were never received, and frees the segments. It is closed afterwards even if this throws.
    */
   public void close() {
+    long entered = Recorder.enter();
+    try {
+      closeUnrecorded();
+    } finally {
+      Recorder.leave(rank, entered);
+    }
+    Recorder.finish(member);
+  }
+
+  void closeUnrecorded() {
     try {
       if (staging() == null) {
         VirtualCalls.onPlatformThread(() -> close(handle));

@@ -34,9 +34,6 @@ final class Handover {
 
   /** Returns what to add to this host's clock to get that of rank 0. All ranks call it. */
   static long clockOffset(Endpoint endpoint) {
-    if (System.getProperty("sysvdev.shim") == null) {
-      return 0;
-    }
     Handover handover = new Handover(endpoint);
     if (endpoint.rank() != 0) {
       for (int round = 0; round < CLOCK_ROUNDS; round++) {

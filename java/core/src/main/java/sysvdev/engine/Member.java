@@ -64,7 +64,7 @@ public final class Member {
 
   private static Member begin(RankHandle rankHandle, String[] own) {
     RankStreams.install(rankHandle);
-    Recorder.prepare();
+    Recorder.prepare(rankHandle.rank());
     beginCycle(rankHandle.handle());
     rankHandle.watchMain();
     return new Member(rankHandle, own);
@@ -109,6 +109,15 @@ public final class Member {
   /** Returns whether another thread of this rank's program could still send. */
   public boolean hasOtherThreads() {
     return !rankHandle.otherThreads().isEmpty();
+  }
+
+  List<Thread> otherThreads() {
+    return rankHandle.otherThreads();
+  }
+
+  /** Begins a further cycle, after this one's endpoint has closed. */
+  void beginCycle() {
+    beginCycle(handle());
   }
 
   /** Waits for every rank, and returns the UUID and inbox of each, as {@link Protocol} says. */

@@ -68,12 +68,13 @@ public final class Recorder {
   }
 
   /** Begins to record a cycle whose endpoint has just opened. */
-  static void start(Member member, Endpoint endpoint) {
+  static void start(Member member, Endpoint endpoint, Inboxes inboxes) {
     if (ON) {
       // These load many classes, which is not to count in the profile.
       Track.namesOf(CallSite.find());
       ThreadSampler.processorTime(Thread.currentThread());
-      start(member.rank(), Handover.clockOffset(endpoint));
+      boolean isOnOneHost = inboxes.addresses().length == member.size();
+      start(member.rank(), isOnOneHost ? 0 : Handover.clockOffset(endpoint));
       Track.join(member.rank());
       ThreadSampler.start(member);
     }

@@ -24,6 +24,7 @@ final class Upcalls {
     } else {
       LockSupport.parkNanos(Upcalls.class, nanos);
     }
+    Recorder.resume();
   }
 
   private static void unpark(Thread thread) {

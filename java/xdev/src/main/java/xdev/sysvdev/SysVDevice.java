@@ -106,7 +106,7 @@ public final class SysVDevice implements Device {
     } catch (MessagingException e) {
       throw open.failure("Recv", e);
     } finally {
-      Recorder.leave(open.rank, "Recv", entered);
+      Recorder.leave(open.rank, entered);
     }
   }
 
@@ -120,7 +120,7 @@ public final class SysVDevice implements Device {
     } catch (MessagingException e) {
       throw open.failure("Irecv", e);
     } finally {
-      Recorder.leave(open.rank, "Irecv", entered);
+      Recorder.leave(open.rank, entered);
     }
   }
 
@@ -159,10 +159,13 @@ public final class SysVDevice implements Device {
   @Override
   public Request peek() {
     Channel open = open("peek");
+    long entered = Recorder.enter();
     try {
       return open.outstanding.takeCompleted();
     } catch (MessagingException e) {
       throw open.failure("peek", e);
+    } finally {
+      Recorder.leave(open.rank, entered);
     }
   }
 
@@ -175,7 +178,7 @@ public final class SysVDevice implements Device {
     } catch (MessagingException e) {
       throw open.failure(call, e);
     } finally {
-      Recorder.leave(open.rank, call, entered);
+      Recorder.leave(open.rank, entered);
     }
   }
 
@@ -189,7 +192,7 @@ public final class SysVDevice implements Device {
     } catch (MessagingException e) {
       throw open.failure(call, e);
     } finally {
-      Recorder.leave(open.rank, call, entered);
+      Recorder.leave(open.rank, entered);
     }
   }
 
@@ -201,7 +204,7 @@ public final class SysVDevice implements Device {
     } catch (MessagingException e) {
       throw open.failure(call, e);
     } finally {
-      Recorder.leave(open.rank, call, entered);
+      Recorder.leave(open.rank, entered);
     }
   }
 

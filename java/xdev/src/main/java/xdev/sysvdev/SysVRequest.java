@@ -69,12 +69,21 @@ final class SysVRequest extends Request {
       complete(outcome("Wait"));
       return status;
     } finally {
-      Recorder.leave(channel.rank, "Wait", entered);
+      Recorder.leave(channel.rank, entered);
     }
   }
 
   @Override
   public Status itest() {
+    long entered = Recorder.enter();
+    try {
+      return poll();
+    } finally {
+      Recorder.leave(channel.rank, entered);
+    }
+  }
+
+  private Status poll() {
     try {
       if (!waited && !channel.endpoint.test(ticket)) {
         if (Thread.currentThread().isInterrupted() && isPolledByWait()) {
