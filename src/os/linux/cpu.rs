@@ -26,17 +26,17 @@ impl Cpus {
 
     /// Moves all threads of this process, and what they start, to these CPUs if they may use them.
     pub fn adopt(self) {
+        let threads = fs::read_dir("/proc/self/task").into_iter().flatten();
+        let ids = threads.filter_map(|it| it.ok()?.file_name().to_str()?.parse().ok());
+        ids.for_each(|id| self.bind(id));
+    }
+
+    /// Thread 0 is the calling one.
+    fn bind(self, thread: u32) {
         let mut set = CpuSet::new();
         let cpus = (0..CpuSet::MAX_CPU).filter(|cpu| self.0[cpu / 8] >> (cpu % 8) & 1 == 1);
         cpus.for_each(|cpu| set.set(cpu));
-        for thread in fs::read_dir("/proc/self/task")
-            .into_iter()
-            .flatten()
-            .flatten()
-        {
-            let id = thread.file_name().to_string_lossy().parse().unwrap_or(0);
-            let _ = sched_setaffinity(to_pid(id), &set);
-        }
+        let _ = sched_setaffinity(to_pid(thread), &set);
     }
 
     pub fn count(self) -> usize {
@@ -76,9 +76,9 @@ mod tests {
     fn a_thread_moves_to_one_cpu_and_back() {
         let (all, cpu) = (Cpus::own(), rustix::thread::sched_getcpu());
         let one = Cpus(array::from_fn(|at| u8::from(at == cpu / 8) << (cpu % 8)));
-        one.adopt();
+        one.bind(0);
         assert_eq!((Cpus::own(), one.count(), one.union(all)), (one, 1, all));
-        all.adopt();
+        all.bind(0);
         assert_eq!(Cpus::own(), all);
     }
 }

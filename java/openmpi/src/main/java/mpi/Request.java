@@ -306,7 +306,9 @@ public class Request extends AbstractRequest<Status> implements Freeable {
         check(requests);
       }
       int index = Requests.findAny(call, requests, block);
-      if (index == Requests.NONE_READY) {
+      if (index == Requests.NONE_ACTIVE) {
+        check(requests);
+      } else if (index == Requests.NONE_READY) {
         return null;
       }
       Status status = index < 0 ? Statuses.FACTORY.empty() : requests[index].complete(call);

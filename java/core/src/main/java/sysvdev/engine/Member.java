@@ -37,9 +37,6 @@ public final class Member {
     if (rankHandle == null && hasLeading && words[2].equals(RankHandle.DEVICE)) {
       rankHandle = RankHandle.byHand(words[0], words[1], own);
     }
-    if (rankHandle == null && mayStartRanks) {
-      rankHandle = RankHandle.ofTask();
-    }
     if (rankHandle == null) {
       throw new MessagingException("this program was not started as a rank of a job. Run it with"
           + " `sysvrun -np 4 Main`" + (mayStartRanks ? ", with `java -Dsysvdev.np=4 Main`" : "")
@@ -53,7 +50,7 @@ public final class Member {
     return begin(rankHandle, own);
   }
 
-  /** Does the same for a program whose arguments are all its own, and that may run alone. */
+  /** Does the same for a program that {@code mpirun} may have started, or that may run alone. */
   public static Member joinOrRunAlone() {
     RankHandle rankHandle = RankHandle.assigned(true);
     if (rankHandle == null) {
