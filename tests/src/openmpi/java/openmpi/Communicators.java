@@ -78,7 +78,8 @@ public class Communicators extends Suite {
     Intracomm host = world.splitType(Comm.TYPE_SHARED, -rank, MPI.INFO_NULL);
     int[] name = {MPI.getProcessorName().hashCode()};
     int[] names = new int[size];
-    world.allGather(name, 1, MPI.INT, names, 1, MPI.INT);
+    names[rank] = name[0];
+    world.allReduce(null, names, size, MPI.INT, MPI.SUM);
     equal(IntStream.range(0, size).map(it -> size - 1 - it).filter(it -> names[it] == name[0])
         .toArray(), worldRanks(host.getGroup()));
     equal(rank == 0, world.splitType(rank == 0 ? MPI.UNDEFINED : 0, 0, MPI.INFO_NULL).isNull());
