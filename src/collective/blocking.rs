@@ -5,7 +5,9 @@
 #[path = "algorithms/mod.rs"]
 mod algorithms;
 
-pub use algorithms::{barrier, barrier_on, combine, run, run_in_place, run_on};
+pub use algorithms::{
+    barrier, barrier_as, barrier_on, combine, exchange, run, run_in_place, run_on,
+};
 use maybe_async::must_be_sync as resumable;
 
 #[inline(always)]

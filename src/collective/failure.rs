@@ -114,9 +114,16 @@ pub(super) fn unexpected(envelope: &Envelope, payload: &[u8], expected: Signatur
         );
         return Fault::Relayed { text, loss }.into();
     }
-    disagreement(format!(
-        "this rank expects {expected} from rank {rank}, which called {theirs}"
-    ))
+    let what = format!("this rank expects {expected} from rank {rank}, which called {theirs}");
+    mismatch(theirs, expected, what)
+}
+
+#[cold]
+pub(super) fn mismatch(sent: Signature, expected: Signature, what: String) -> Error {
+    match sent.exceeds(expected) {
+        true => Fault::Truncated(format!("{what}; {SAME_CALLS}")).into(),
+        false => disagreement(what),
+    }
 }
 
 #[cold]

@@ -11,13 +11,16 @@ mod blocks;
 mod call_id;
 mod failure;
 mod funnel;
+mod local;
 mod messenger;
 mod operation;
+mod operator;
 mod piece;
 pub mod suspendable;
 
 pub use blocks::{Blocks, Snapshot};
 pub use call_id::CallId;
 pub use failure::{finalize, give_up};
+pub use local::reduce_local;
 pub use messenger::Messenger;
 pub use operation::{Function, Operation, Overlap};

@@ -1,7 +1,7 @@
 //! What a member asks of a collective.
 
-use crate::datatype::{Element, Kernel, Reduction};
-use crate::endpoint::{Call, Error, Fault, constant};
+use crate::datatype::{BasicType, Reduction};
+use crate::endpoint::{Call, Error};
 
 /// A collective on buffers. `root` and `reduction` are 0 and `Max` where they do not apply.
 #[derive(Clone, Copy)]
@@ -9,6 +9,12 @@ pub struct Operation {
     pub call: Call,
     pub root: usize,
     pub reduction: Reduction,
+    /// What a built-in reduction takes untyped bytes for.
+    pub basic: Option<BasicType>,
+    /// The team is both groups of an intercommunicator, and this member's peers are the other one.
+    pub is_across: bool,
+    /// It matches only calls that are so too.
+    pub is_non_blocking: bool,
     /// Whether the call promises that all blocks of all members are equally long.
     pub is_even: bool,
     pub overlap: Overlap,
@@ -18,28 +24,21 @@ pub struct Operation {
 }
 
 impl Operation {
-    /// Fails if the reduction is not defined on a block of this element and length.
+    /// A blocking call on even blocks that do not overlap.
     #[inline(always)]
-    pub(super) fn kernel(&self, element: Element, bytes: usize) -> Result<Kernel, Error> {
-        let reduction = self.reduction;
-        let on_pairs = matches!(reduction, Reduction::MaxLoc | Reduction::MinLoc);
-        let refusal = |why| refusal(reduction, element, why);
-        match Kernel::of_element(element, reduction) {
-            Some(_) if on_pairs && !bytes.is_multiple_of(2 * element.bytes()) => Err(refusal(
-                " but on pairs; use a datatype such as MPI.INT2 or MPI.DOUBLE2",
-            )),
-            Some(kernel) => Ok(kernel),
-            None => Err(refusal(
-                "; choose another operation, or make an Op of your own",
-            )),
+    pub fn of(call: Call, root: usize, reduction: Reduction) -> Operation {
+        Operation {
+            call,
+            root,
+            reduction,
+            basic: None,
+            is_across: false,
+            is_non_blocking: false,
+            is_even: true,
+            overlap: Overlap::None,
+            is_deferred: false,
         }
     }
-}
-
-#[cold]
-fn refusal(reduction: Reduction, element: Element, why: &str) -> Error {
-    let (reduction, element) = (constant(reduction), constant(element));
-    Fault::Collective(format!("{reduction} is not defined on {element}{why}")).into()
 }
 
 /// What the send and receive buffers have in common.
@@ -48,6 +47,9 @@ pub enum Overlap {
     None,
     /// Both are the same single block.
     Whole,
+    /// In a Gather, Scatter or Allgather, this member's own block is where it belongs already. In a
+    /// Reduce_scatter, the result replaces the start of the operands.
+    InPlace,
     Unknown,
 }
 

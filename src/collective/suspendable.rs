@@ -5,7 +5,9 @@ mod algorithms;
 
 use std::pin::Pin;
 
-pub use algorithms::{barrier, barrier_on, combine, run, run_in_place, run_on};
+pub use algorithms::{
+    barrier, barrier_as, barrier_on, combine, exchange, run, run_in_place, run_on,
+};
 use maybe_async::must_be_async as resumable;
 
 use super::messenger::Messenger;

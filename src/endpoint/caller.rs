@@ -42,6 +42,41 @@ pub trait Caller {
     fn is_interrupted(&self) -> bool {
         false
     }
+
+    /// Whether the call is a task's, which is suspended instead of waiting at all.
+    fn task(&self) -> Option<Task> {
+        None
+    }
+}
+
+/// A collective that goes on in the background, on whichever thread is in the endpoint.
+#[derive(Clone, Copy)]
+pub struct Task(pub(super) u32);
+
+impl Caller for Task {
+    fn site(&self) -> CallSite {
+        CallSite::default()
+    }
+
+    fn id(&self) -> Result<u64, Error> {
+        unreachable!("a task does not wait")
+    }
+
+    fn waker(&self) -> Result<Waker, Error> {
+        unreachable!("a task does not wait")
+    }
+
+    fn park(&self, _: Option<Duration>) {
+        unreachable!("a task does not wait")
+    }
+
+    fn may_block(&self) -> bool {
+        false
+    }
+
+    fn task(&self) -> Option<Task> {
+        Some(*self)
+    }
 }
 
 /// Any thread of Rust's.

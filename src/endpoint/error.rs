@@ -55,6 +55,12 @@ pub enum Fault {
     },
     #[error("{0}")]
     Collective(String),
+    /// A block of a collective is longer than its receiver expects.
+    #[error("{0}")]
+    Truncated(String),
+    /// A built-in operation is not defined on the datatype.
+    #[error("{0}")]
+    Unsuited(String),
     /// Another member has given the collective up, perhaps since a rank was lost.
     #[error("{text}")]
     Relayed { text: String, loss: bool },

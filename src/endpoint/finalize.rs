@@ -19,11 +19,17 @@ impl EndpointGuard<'_> {
         if self.state()?.incoming.is_finalizing() {
             return Err(Fault::Closed.into());
         }
-        let outcome = self.wind_down();
+        // Other members may need the collectives that the program has not waited for.
+        let outcome = self.await_all_tasks().and(self.wind_down());
         let mut state = self.take_state()?;
         let (rank, leftovers) = (state.rank(), state.incoming.take_leftovers());
         leftovers.notice(rank, &state.teams).inspect(|it| print(it));
         state.observer.finalized();
+        if let Some(error) = state.tasks.uncollected() {
+            print(&format!(
+                "sysvdev: rank {rank}: a collective that was never waited for has failed: {error}"
+            ));
+        }
         state.published.show_running();
         state.member.finish();
         state.links.wake(rank, Sleeper::Poller);

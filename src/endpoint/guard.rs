@@ -2,12 +2,15 @@
 
 use std::future::poll_fn;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll};
 
-use super::caller::Caller;
+use super::caller::{Caller, Task};
 use super::error::{Error, Fault};
 use super::lock::{Guard, Lock};
 use super::message::Address;
+use super::peers::Peers;
 use super::settings::Settings;
 use super::state::State;
 use super::teams::{Team, TeamLoan};
@@ -19,6 +22,7 @@ type Open = Option<Box<State>>;
 
 pub struct Endpoint {
     state: Lock<Open>,
+    tasks_begun: AtomicU32,
 }
 
 impl Endpoint {
@@ -26,7 +30,13 @@ impl Endpoint {
     pub fn new(member: Arc<Member>, links: Links, settings: Settings) -> Endpoint {
         Endpoint {
             state: Lock::new(Some(Box::new(State::new(member, links, settings)))),
+            tasks_begun: AtomicU32::new(0),
         }
+    }
+
+    /// The caller for a future that [`EndpointGuard::adopt`] may get.
+    pub fn new_task(&self) -> Task {
+        Task(self.tasks_begun.fetch_add(1, Relaxed))
     }
 
     /// Begins a call of the program's.
@@ -156,6 +166,20 @@ impl<'a> EndpointGuard<'a> {
         (state.observer).registered(&name, Address { rank, context }, &members);
         let team = Team::new(name, Address { rank, context }, members, state.topology());
         state.teams.insert(team);
+        Ok(())
+    }
+
+    /// Gives a team the lists of [`Peers::new`], unless it has such.
+    pub fn set_peers(
+        &mut self,
+        context: i32,
+        sources: &[Option<usize>],
+        destinations: &[Option<usize>],
+        is_grid: bool,
+    ) -> Result<(), Error> {
+        let team = self.state()?.teams.get(context).ok_or(Fault::NoTeam)?;
+        let own = team.own().ok_or(Fault::NoTeam)?;
+        team.set_peers(Peers::new(own, sources, destinations, is_grid));
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::arrival::{Arrival, BufferPolicy};
+use super::awaited::Awaited;
 use super::backlog::Backlog;
 use super::buffer::{RecvBuffer, RecvListener};
 use super::error::Error;
@@ -39,6 +40,7 @@ pub(super) struct Incoming {
     unexpected: Unexpected,
     /// The patterns of parked threads that only look for a message.
     watches: Watches,
+    awaited: Awaited,
     /// By sender, the ordinal of its next message.
     ordinals: Vec<u64>,
     /// By sender and ordinal, the messages of which a later fragment or a notice may speak.
@@ -68,6 +70,7 @@ impl Incoming {
             posted: Posted::default(),
             unexpected: Unexpected::default(),
             watches: Watches::default(),
+            awaited: Awaited::new(size),
             ordinals: vec![0; size],
             open: BTreeMap::new(),
             backlog,
@@ -88,6 +91,11 @@ impl Incoming {
 
     pub fn watches(&mut self) -> &mut Watches {
         &mut self.watches
+    }
+
+    #[inline(always)]
+    pub fn awaited(&mut self) -> &mut Awaited {
+        &mut self.awaited
     }
 
     #[inline(always)]
@@ -450,6 +458,10 @@ impl Incoming {
         policy: BufferPolicy,
         wanted: Option<&Pattern>,
     ) -> Result<Option<Arrival>, Error> {
+        let policy = match self.awaited.waits_for(source) {
+            true => BufferPolicy::All,
+            false => policy,
+        };
         let Some(arrival) = Arrival::of(source, fragment) else {
             return self
                 .follow_up(wire, source, &fragment, policy)
@@ -467,6 +479,10 @@ impl Incoming {
             outcome?;
         } else if wanted.is_some_and(|pattern| pattern.matches(envelope)) {
             return Ok(Some(arrival));
+        } else if self.awaited.is_held(source) {
+            // A task is about to read it.
+        } else if self.awaited.notice(envelope, true) {
+            self.events.note_move();
         } else if policy.takes(envelope.bytes) || fragment.header().is_announced && policy.takes(0)
         {
             self.buffer(wire, &arrival)?;
@@ -622,6 +638,7 @@ impl Incoming {
     }
 
     fn tell_watches(&mut self, envelope: &Envelope) {
+        self.awaited.notice(envelope, false);
         while let Some(watch) = self.watches.take(envelope) {
             self.events.note(Event::Watch(watch));
         }

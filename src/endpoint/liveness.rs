@@ -181,11 +181,14 @@ impl<'a> Liveness<'a> {
 
     /// Finds out whether the awaited rank is in another collective, or already past this one.
     pub fn judge_collective(&self, reasons: &[WaitReason]) -> Option<WaitFailure> {
-        let [WaitReason::Collective(pattern, own)] = reasons else {
+        let [WaitReason::Collective(pattern, own, _)] = reasons else {
             return None;
         };
         let team = self.teams.get(pattern.context.id);
-        let rank = (pattern.source).filter(|_| !team.is_some_and(Team::has_several_under_way))?;
+        let rank = pattern.source?;
+        // A rank may then begin later calls before it has done its part in this one.
+        let may_be_ahead = Signature(own.signature).is_non_blocking()
+            || team.is_some_and(Team::has_several_under_way);
         let lead = |sequence: u32| sequence.wrapping_sub(own.sequence) as i32;
         let from_rank = Pattern {
             tag: None,
@@ -209,7 +212,7 @@ impl<'a> Liveness<'a> {
         let published = (self.waits_of(rank).iter())
             .filter_map(|wait| wait.collective.filter(is_other))
             .map(|theirs| (theirs.signature, lead(theirs.sequence) > 0));
-        let (signature, ahead) = published.chain(sent).next()?;
+        let (signature, ahead) = published.chain(sent).find(|it| !(it.1 && may_be_ahead))?;
         let fault = Fault::OutOfStep {
             rank,
             signature: Signature(signature),

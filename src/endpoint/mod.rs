@@ -17,6 +17,7 @@ mod guard;
 mod progress_thread;
 mod receive;
 mod request;
+mod resume;
 mod review;
 mod send;
 mod wait;
@@ -24,6 +25,7 @@ mod wait;
 // The owners, and the step that moves them all.
 mod allowance;
 mod arrival;
+mod awaited;
 mod backlog;
 mod incoming;
 mod leftovers;
@@ -37,6 +39,7 @@ mod recv_request;
 mod relief;
 mod send_queue;
 mod state;
+mod tasks;
 mod teams;
 mod waiters;
 mod window;
@@ -48,6 +51,7 @@ mod error;
 #[cfg_attr(loom, path = "loom/lock.rs")]
 mod lock;
 mod message;
+mod peers;
 #[cfg_attr(loom, path = "loom/sched.rs")]
 mod sched;
 mod settings;
@@ -59,13 +63,14 @@ mod wait_reason;
 mod loom;
 
 pub use buffer::{RecvBuffer, RecvListener, SendBuffer, SharedRecvBuffer, copy_out};
-pub use caller::{CallSite, Caller, NativeThread};
+pub use caller::{CallSite, Caller, NativeThread, Task};
 pub use error::{Error, Fault};
 pub use guard::{Endpoint, EndpointGuard};
 pub use message::{Address, Capacity, Context, Envelope, Message, Mode, Outcome, Pattern};
+pub use peers::{Edge, Peers};
 pub use request::Tested;
 pub use send::Until;
 pub use settings::Settings;
-pub use signature::{Call, Signature, constant};
+pub use signature::{Call, Signature, basic_constant, constant};
 pub use teams::{Scope, Team, TeamLoan};
 pub use ticket::Ticket;

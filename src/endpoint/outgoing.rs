@@ -456,6 +456,7 @@ impl Outgoing {
             tag,
             ordinal: Some(ordinal),
             is_urgent: !self.answers.contains_key(&(to, ordinal)),
+            task: None,
         }
     }
 }

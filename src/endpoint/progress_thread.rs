@@ -1,5 +1,6 @@
 //! Background progress, for when no thread of the program polls. It sends what Isend copied, takes
-//! in short or expected messages when their sender asks, and polls for the threads that are parked.
+//! in short or expected messages when their sender asks, and polls for the tasks and for the
+//! threads that are parked.
 
 use std::time::Duration;
 
@@ -44,6 +45,7 @@ struct Activity {
     calls: u64,
     matches: u64,
     parkings: u64,
+    task_turns: u64,
 }
 
 impl Activity {
@@ -52,6 +54,7 @@ impl Activity {
             calls: state.waiters.calls(),
             matches: state.incoming.matches(),
             parkings: state.waiters.parkings(),
+            task_turns: state.tasks.turns(),
         }
     }
 }
@@ -102,7 +105,11 @@ impl ProgressThread {
         let is_displaced = !is_alone && is_program_calling
             || !has_new_parked
                 && (activity.matches != before.matches || is_program_calling && is_starved);
-        let is_poller = is_alone && has_parked && !is_displaced;
+        let has_tasks = !state.tasks.is_empty();
+        // A program that waits for its tasks at once should not have to wake this thread for each.
+        let is_watching = (has_tasks || activity.task_turns != before.task_turns)
+            && (is_program_calling || is_displaced);
+        let is_poller = is_alone && (has_parked || has_tasks) && !is_displaced;
         let sleeper = if is_poller {
             Sleeper::Poller
         } else {
@@ -111,7 +118,8 @@ impl ProgressThread {
         let is_lingering =
             self.last_move.is_some_and(|at| now - at < LINGER) && !(has_parked && is_displaced);
         let alarm = (!is_lingering).then(|| state.links.arm(sleeper, is_starved));
-        let has_moved = is_on_duty && self.progress(state)?;
+        let has_moved = is_on_duty && self.progress(state)? | guard.resume_tasks()?;
+        let state = guard.state()?;
         if is_on_duty && has_parked {
             timeout = timeout.min(state.relieve()?.unwrap_or(timeout));
         }
@@ -123,7 +131,9 @@ impl ProgressThread {
             self.last_work = now;
         }
         match alarm {
-            _ if !has_parked && is_program_calling && (has_moved || is_starved) => {
+            _ if !has_parked
+                && (is_watching || is_program_calling && (has_moved || is_starved)) =>
+            {
                 guard.unlocked(|| thread::sleep(NAP))
             }
             Some(alarm) if !has_moved && has_parked && is_displaced => {

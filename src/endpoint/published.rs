@@ -84,7 +84,10 @@ impl Published {
             WaitReason::Receive(pattern, _) => {
                 (wait.communicator, wait.tag) = (teams.name_of(pattern.context.id), pattern.tag);
             }
-            WaitReason::Collective(pattern, collective) => {
+            WaitReason::Collective(pattern, collective, task) => {
+                if task.is_some() {
+                    wait.call += &format!(" for {}", Signature(collective.signature));
+                }
                 wait.communicator = teams.name_of(pattern.context.id);
                 wait.collective = Some(collective);
             }
@@ -98,6 +101,7 @@ impl Published {
                 wait.communicator = send.context.map(name).unwrap_or_default();
                 (wait.tag, wait.sending) = (send.tag, true);
             }
+            WaitReason::RunningTask(_) => {}
             WaitReason::Finalize => wait.in_finalize = true,
         }
         match self.waits.iter().position(|(other, _)| *other == thread) {

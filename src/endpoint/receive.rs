@@ -133,7 +133,7 @@ impl EndpointGuard<'_> {
         collective: Collective,
         read: &mut dyn FnMut(&Envelope, &[u8]),
     ) -> Result<(), Error> {
-        let reasons = |_: &State| vec![WaitReason::Collective(pattern, collective)];
+        let reasons = |_: &State| vec![WaitReason::Collective(pattern, collective, None)];
         self.wait_until(&reasons, false, |state| {
             let Some(found) = find(state, &pattern)? else {
                 return Ok(None);

@@ -1,4 +1,4 @@
-//! Testing, awaiting, cancelling and freeing sends and receives that are under way.
+//! Testing, awaiting, cancelling and freeing sends, receives and tasks that are under way.
 
 use std::time::Duration;
 
@@ -31,6 +31,7 @@ fn is_complete(state: &State, ticket: Ticket) -> bool {
             .incoming
             .request(ticket)
             .is_none_or(RecvRequest::is_complete),
+        Request::Task { id } => !state.tasks.is_active(id),
     }
 }
 
@@ -41,6 +42,7 @@ fn reason(state: &State, ticket: Ticket) -> Option<WaitReason> {
         Request::Send { to, ordinal } => {
             Some(WaitReason::Send(state.outgoing.wait_for(to, ordinal)))
         }
+        Request::Task { id } => state.tasks.reason(id),
         kind => state.incoming.request(ticket).map(|request| {
             let source = request.sender();
             WaitReason::Receive(
@@ -124,6 +126,10 @@ impl EndpointGuard<'_> {
                 let outcome = self.await_send(to, ordinal, is_interruptible)?;
                 return Ok((Envelope::default(), outcome));
             }
+            Request::Task { id } => {
+                self.await_task(id, is_interruptible)?;
+                return Ok((Envelope::default(), Outcome::Delivered));
+            }
             Request::Receive { .. } => {}
         }
         let reasons = |state: &State| Vec::from_iter(reason(state, ticket));
@@ -185,7 +191,7 @@ impl EndpointGuard<'_> {
     }
 
     /// Withdraws a request that no receive or message has matched, and a send that has not left.
-    /// Returns true if that has ended a receive. A send must still be awaited.
+    /// Returns true if that has ended a receive. A send must still be awaited, and a task goes on.
     pub fn cancel(&mut self, ticket: Ticket) -> Result<bool, Error> {
         let state = self.state()?;
         if let Request::Send { to, ordinal } = Request::of(ticket) {

@@ -23,7 +23,7 @@ impl EndpointGuard<'_> {
     #[cold]
     pub(super) fn review(
         &mut self,
-        reasons: Reasons,
+        list: Reasons,
         site: &mut Option<CallSite>,
     ) -> Result<Option<WaitFailure>, Error> {
         let (caller, state) = (self.caller(), self.state()?);
@@ -36,8 +36,10 @@ impl EndpointGuard<'_> {
             &*site.get_or_insert_with(|| caller.site())
         });
         let (thread, state) = (caller.id()?, self.state()?);
-        let reasons = reasons(state);
+        let reasons = list(state);
+        let is_at_work = |it: &WaitReason| matches!(it, WaitReason::RunningTask(_));
         if let Some(first) = reasons.first()
+            && !reasons.iter().any(is_at_work)
             && (state.published.room() > 0 || state.published.describes(thread))
         {
             // A Finalize counts as one only when nothing is left to send.
@@ -49,7 +51,10 @@ impl EndpointGuard<'_> {
             self.report_deadlock()?;
         }
         let state = self.state()?;
+        // A task may have moved on while the endpoint was unlocked.
+        let reasons = list(state);
         state.escalate(&reasons, true);
+        state.fail_tasks_of_lost_ranks();
         let liveness = state.liveness();
         let failure = (liveness.loss(&reasons))
             .or_else(|| liveness.judge_collective(&reasons))

@@ -60,6 +60,7 @@ fn wait_for_room(message: &Message) -> WaitReason {
         tag: None,
         ordinal: None,
         is_urgent: false,
+        task: None,
     })
 }
 

@@ -14,6 +14,7 @@ use super::polls::Polls;
 use super::published::Published;
 use super::relief::Relief;
 use super::settings::Settings;
+use super::tasks::Tasks;
 use super::teams::Teams;
 use super::wait_reason::WaitReason;
 use super::waiters::Waiters;
@@ -31,6 +32,7 @@ pub(super) struct State {
     pub outgoing: Outgoing,
     pub incoming: Incoming,
     pub teams: Teams,
+    pub tasks: Tasks,
     pub waiters: Waiters,
     pub published: Published,
     pub polls: Polls,
@@ -52,6 +54,7 @@ impl State {
             outgoing: Outgoing::new(size, window, settings.buffer_cap, observer.clone()),
             incoming: Incoming::new(size, backlog, observer.clone()),
             teams: Teams::default(),
+            tasks: Tasks::default(),
             waiters: Waiters::default(),
             published: Published::new(member.clone()),
             polls: Polls::default(),
@@ -129,7 +132,32 @@ impl State {
     /// Whether [`Self::progress`] would find nothing to do.
     #[inline(always)]
     pub fn is_quiet(&mut self) -> bool {
-        self.links.is_quiet() && !self.has_work() && !self.incoming.backlog().has_urged()
+        self.links.is_quiet()
+            && !self.has_work()
+            && !self.incoming.backlog().has_urged()
+            && !self.has_task_due()
+    }
+
+    #[inline(always)]
+    pub fn has_task_due(&mut self) -> bool {
+        !self.tasks.is_empty()
+            && (self.incoming.awaited().due() > 0
+                || self.tasks.has_news_of_sends(&mut self.outgoing))
+    }
+
+    /// Other members may need these tasks, and this rank may be waiting for those members.
+    pub fn fail_tasks_of_lost_ranks(&mut self) {
+        if self.tasks.is_empty() {
+            return;
+        }
+        let liveness = self.liveness();
+        let loss = |id| Some((id, liveness.loss(&[self.tasks.reason(id)?])?));
+        for (id, loss) in Vec::from_iter(self.tasks.ids().filter_map(loss)) {
+            if let Err(error) = loss.enforce(&self.links, &mut self.outgoing) {
+                self.tasks.fail(id, error, self.incoming.awaited());
+                self.incoming.events().note_move();
+            }
+        }
     }
 
     /// Sends a little of what is queued and takes a fragment from each sender. Returns whether
@@ -237,7 +265,11 @@ impl State {
     /// Before letting go of the lock: wakes the threads for which this one has made work.
     #[inline(always)]
     pub fn hand_over(&mut self) {
-        if self.waiters.has_sleeper() || self.waiters.parked() > 0 || self.has_work() {
+        if self.waiters.has_sleeper()
+            || self.waiters.parked() > 0
+            || self.has_work()
+            || !self.tasks.is_empty()
+        {
             self.wake_others();
         }
     }
@@ -249,7 +281,11 @@ impl State {
         if self.waiters.take_news_for_sleeper(moves) {
             self.links.wake(self.rank, Sleeper::Poller);
         }
-        if let Some(sleeper) = self.waiters.take_call_for_progress_thread(self.has_work()) {
+        let (has_sends, has_tasks) = (self.has_work(), !self.tasks.is_empty());
+        if let Some(sleeper) = self
+            .waiters
+            .take_call_for_progress_thread(has_sends, has_tasks)
+        {
             self.links.wake(self.rank, sleeper);
         }
     }

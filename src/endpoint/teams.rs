@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use smallvec::SmallVec;
 
 use super::message::Address;
+use super::peers::Peers;
 use crate::job::{Topology, Tree};
 use crate::os::mutex::lock;
 
@@ -29,6 +30,7 @@ pub struct Team {
     hosts: Option<Vec<Vec<usize>>>,
     is_on_one_host: bool,
     topology: Arc<Topology>,
+    peers: OnceLock<Peers>,
     /// By root and by scope. Each is made when it is first needed.
     trees: OnceLock<Box<[OnceLock<Tree>]>>,
     scoped_trees: [OnceLock<Tree>; 2],
@@ -59,6 +61,7 @@ impl Team {
             is_on_one_host,
             members,
             topology,
+            peers: OnceLock::new(),
             trees: OnceLock::new(),
             scoped_trees: Default::default(),
             last_failure: AtomicI32::new(0),
@@ -86,6 +89,14 @@ impl Team {
     #[inline(always)]
     pub fn is_on_one_host(&self) -> bool {
         self.is_on_one_host
+    }
+
+    pub fn peers(&self) -> Option<&Peers> {
+        self.peers.get()
+    }
+
+    pub(super) fn set_peers(&self, peers: Peers) {
+        self.peers.get_or_init(|| peers);
     }
 
     /// Whether the ranks of this rank's host outnumber their CPUs.
@@ -162,7 +173,7 @@ impl Deref for TeamLoan {
 struct UnderWay(Arc<Team>, i32);
 
 impl UnderWay {
-    #[cold]
+    #[inline(never)]
     fn new(team: Arc<Team>, sequence: i32) -> UnderWay {
         lock(&team.under_way).push(sequence);
         UnderWay(team, sequence)
@@ -170,7 +181,7 @@ impl UnderWay {
 }
 
 impl Drop for UnderWay {
-    #[cold]
+    #[inline(never)]
     fn drop(&mut self) {
         lock(&self.0.under_way).retain(|it| *it != self.1);
     }

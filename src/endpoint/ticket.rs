@@ -18,6 +18,7 @@ pub(super) enum Request {
     Done,
     Send { to: usize, ordinal: u64 },
     Receive { id: u32, generation: u32 },
+    Task { id: u32 },
 }
 
 /// A receive's generation wraps here.
@@ -33,6 +34,7 @@ impl Request {
             Request::Receive { id, generation } => {
                 u64::from(generation) << 34 | u64::from(id) << 2 | 2
             }
+            Request::Task { id } => u64::from(id) << 2 | 3,
         })
     }
 
@@ -46,6 +48,9 @@ impl Request {
             2 => Request::Receive {
                 id: (bits >> 2) as u32,
                 generation: (bits >> 34) as u32 % GENERATIONS,
+            },
+            3 => Request::Task {
+                id: (bits >> 2) as u32,
             },
             _ => Request::Done,
         }

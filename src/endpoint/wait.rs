@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use super::arrival::BufferPolicy;
-use super::caller::CallSite;
+use super::caller::{CallSite, Task};
 use super::error::{Error, Fault};
 use super::guard::EndpointGuard;
 use super::liveness::WaitFailure;
@@ -92,7 +92,8 @@ struct Waiter<'a> {
     is_known: bool,
     next_review: Option<Instant>,
     site: Option<CallSite>,
-    failure: Option<WaitFailure>,
+    /// With the count of the tasks' turns when it was found. It is void once one has moved on.
+    failure: Option<(WaitFailure, u64)>,
 }
 
 impl Waiter<'_> {
@@ -166,9 +167,11 @@ impl EndpointGuard<'_> {
         };
         let mut has_moved = state.listen()? | state.progress(BufferPolicy::All)?;
         for _ in 0..PASSES_WITHOUT_WAITING {
+            has_moved |= self.resume_tasks()?;
             if !has_moved && loss.is_none() {
                 break;
             }
+            let state = self.state()?;
             let before = state.moves();
             if attempt(state)? {
                 return Ok(());
@@ -197,8 +200,38 @@ impl EndpointGuard<'_> {
         Ok(())
     }
 
+    /// A task tries for as long as something moves. Then it gives up, or is to be suspended.
+    fn try_as_task(
+        &mut self,
+        task: Task,
+        wait: Wait,
+        mut moves: u64,
+        attempt: Attempt,
+    ) -> Result<(), Error> {
+        let state = self.state()?;
+        while std::mem::replace(&mut moves, state.moves()) != moves {
+            if attempt(state)? {
+                return Ok(());
+            }
+        }
+        if wait.timeout != Timeout::Never {
+            return Ok(());
+        }
+        let reason = (wait.reasons)(state)[0];
+        (state.tasks).suspend(
+            task.0,
+            reason,
+            state.incoming.awaited(),
+            &mut state.outgoing,
+        )?;
+        Err(Fault::WouldBlock.into())
+    }
+
     #[inline(never)]
     fn keep_trying(&mut self, wait: Wait, moves: u64, attempt: Attempt) -> Result<(), Error> {
+        if let Some(task) = self.caller().task() {
+            return self.try_as_task(task, wait, moves, attempt);
+        }
         let mut waiter = Waiter {
             wait,
             deadline: match wait.timeout {
@@ -227,7 +260,10 @@ impl EndpointGuard<'_> {
             }
             while self.pause(&mut waiter)? && !attempt(self.state()?)? {
                 let state = self.state()?;
-                if let Some(failure) = waiter.failure.take() {
+                if let Some((failure, turns)) = waiter.failure.take()
+                    && turns == state.tasks.turns()
+                    && !state.has_task_due()
+                {
                     failure.enforce(&state.links, &mut state.outgoing)?;
                 }
             }
@@ -247,6 +283,7 @@ impl EndpointGuard<'_> {
     /// Passes the time between two attempts. Returns false when the time is up.
     #[inline]
     fn pause(&mut self, waiter: &mut Waiter) -> Result<bool, Error> {
+        self.resume_tasks()?;
         let (is_wanted, state) = (self.is_wanted(), self.state()?);
         if state.moves() == waiter.moves {
             let is_spinning = waiter.spins < SPINS && state.may_spin(1) && !is_wanted;
@@ -294,7 +331,8 @@ impl EndpointGuard<'_> {
 
     fn review_wait(&mut self, waiter: &mut Waiter) -> Result<(), Error> {
         (waiter.is_known, waiter.alarm, waiter.policy) = (true, None, BufferPolicy::All);
-        waiter.failure = self.review(waiter.wait.reasons, &mut waiter.site)?;
+        let failure = self.review(waiter.wait.reasons, &mut waiter.site)?;
+        waiter.failure = failure.zip(Some(self.state()?.tasks.turns()));
         waiter.next_review = Some(Instant::now() + REVIEW_INTERVAL);
         Ok(())
     }

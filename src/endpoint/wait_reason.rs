@@ -8,7 +8,10 @@ use crate::job::Collective;
 pub(super) enum WaitReason {
     /// A message, for a posted receive if there is a ticket.
     Receive(Pattern, Option<Ticket>),
-    Collective(Pattern, Collective),
+    /// A piece of a collective, for a task if there is a ticket.
+    Collective(Pattern, Collective, Option<Ticket>),
+    /// A task that another thread has resumed.
+    RunningTask(Ticket),
     Send(SendWait),
     /// All ranks to reach Finalize.
     Finalize,
@@ -25,15 +28,17 @@ pub(super) struct SendWait {
     pub ordinal: Option<u64>,
     /// The wait would end if the receiver only buffered the message.
     pub is_urgent: bool,
+    /// The task whose message it is.
+    pub task: Option<Ticket>,
 }
 
 impl WaitReason {
     /// The one rank that can end the wait.
     pub fn peer(&self) -> Option<usize> {
         match self {
-            WaitReason::Receive(pattern, _) | WaitReason::Collective(pattern, _) => pattern.source,
+            WaitReason::Receive(pattern, _) | WaitReason::Collective(pattern, ..) => pattern.source,
             WaitReason::Send(send) => Some(send.to),
-            WaitReason::Finalize => None,
+            WaitReason::RunningTask(_) | WaitReason::Finalize => None,
         }
     }
 

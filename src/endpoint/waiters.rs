@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::error::Error;
 use super::matching::{Watch, Watches};
 use super::ticket::{Event, Request};
-use super::wait_reason::WaitReason;
+use super::wait_reason::{SendWait, WaitReason};
 use crate::transport::Sleeper;
 
 /// A wait for more requests than this is woken by any event.
@@ -129,10 +129,15 @@ impl Waiters {
     }
 
     /// The doorbell to ring if the progress thread sleeps through work that no other thread does.
-    pub fn take_call_for_progress_thread(&mut self, has_sends: bool) -> Option<Sleeper> {
-        let (is_alone, has_parked) = (self.polling == 0, !self.parked.is_empty());
-        self.progress_thread_sleeps_as
-            .take_if(|sleeper| is_alone && (has_sends || has_parked && *sleeper != Sleeper::Poller))
+    pub fn take_call_for_progress_thread(
+        &mut self,
+        has_sends: bool,
+        has_tasks: bool,
+    ) -> Option<Sleeper> {
+        let (is_alone, needs_poller) = (self.polling == 0, has_tasks || !self.parked.is_empty());
+        self.progress_thread_sleeps_as.take_if(|sleeper| {
+            is_alone && (has_sends || needs_poller && *sleeper != Sleeper::Poller)
+        })
     }
 
     /// Has `thread` woken by the first event that may end its wait. `waker` is asked only once in
@@ -147,8 +152,13 @@ impl Waiters {
         let waker = self.remove(thread, watches).map_or_else(waker, Ok)?;
         let mut watch = None;
         let event = |reason: &WaitReason| match *reason {
-            WaitReason::Receive(_, Some(ticket)) => Event::Request(ticket),
-            WaitReason::Receive(pattern, None) | WaitReason::Collective(pattern, _) => {
+            WaitReason::Receive(_, Some(ticket))
+            | WaitReason::Collective(.., Some(ticket))
+            | WaitReason::Send(SendWait {
+                task: Some(ticket), ..
+            })
+            | WaitReason::RunningTask(ticket) => Event::Request(ticket),
+            WaitReason::Receive(pattern, None) | WaitReason::Collective(pattern, _, None) => {
                 Event::Watch(watch.insert(watches.add(pattern)).id)
             }
             WaitReason::Send(send) => (send.ordinal).map_or(Event::Any, |ordinal| {

@@ -4,8 +4,9 @@ use std::any::Any;
 use std::ffi::CStr;
 use std::fmt::Display;
 use std::panic::{self, AssertUnwindSafe};
+use std::ptr;
 
-use jni::sys::{JNIEnv, jclass, jvalue};
+use jni::sys::{JNIEnv, jclass, jobject, jvalue};
 use jni::{Env, EnvUnowned};
 
 use crate::endpoint::{self, Fault};
@@ -13,6 +14,7 @@ use crate::{job, sysv, transport};
 
 pub const ILLEGAL_ARGUMENT: &CStr = c"java/lang/IllegalArgumentException";
 pub const ILLEGAL_STATE: &CStr = c"java/lang/IllegalStateException";
+const MESSAGING: &CStr = c"sysvdev/engine/MessagingException";
 const PEER_LOST: &CStr = c"sysvdev/engine/PeerLostException";
 
 /// The exception that a native method ends with.
@@ -22,6 +24,8 @@ pub enum Throw {
     Pending,
     /// A class with a constructor that takes the message.
     New(Box<(&'static CStr, String)>),
+    /// A `MessagingException` with the `ErrorClass` of this name.
+    Classed(Box<(&'static CStr, String)>),
     /// `sysvdev.SysVException`.
     System(Box<sysv::Error>),
 }
@@ -35,7 +39,13 @@ impl Throw {
 
     #[cold]
     pub fn messaging(message: impl Display) -> Throw {
-        Throw::new(c"sysvdev/engine/MessagingException", message)
+        Throw::new(MESSAGING, message)
+    }
+
+    /// `class` names a constant of `ErrorClass`, such as `c"TRUNCATE"`.
+    #[cold]
+    pub fn classed(class: &'static CStr, message: impl Display) -> Throw {
+        Throw::Classed(Box::new((class, message.to_string())))
     }
 }
 
@@ -52,6 +62,8 @@ impl From<endpoint::Error> for Throw {
         match error.fault() {
             _ if error.is_loss() => Throw::new(PEER_LOST, error),
             Fault::Interrupted => Throw::new(c"sysvdev/engine/WaitInterruptedException", error),
+            Fault::Truncated(_) => Throw::classed(c"TRUNCATE", error),
+            Fault::Unsuited(_) | Fault::Callback(_) => Throw::classed(c"OP", error),
             _ => Throw::messaging(error),
         }
     }
@@ -132,6 +144,13 @@ fn raise(env: *mut JNIEnv, throw: Throw) {
     match throw {
         Throw::Pending => {}
         Throw::New(new) => construct(env, new.0, c"(Ljava/lang/String;)V", &new.1, &[]),
+        Throw::Classed(new) => {
+            let signature = c"(Ljava/lang/String;Lsysvdev/engine/ErrorClass;)V";
+            let class = jvalue {
+                l: error_class(env, new.0),
+            };
+            construct(env, MESSAGING, signature, &new.1, &[class]);
+        }
         Throw::System(error) => construct(
             env,
             c"sysvdev/SysVException",
@@ -144,6 +163,27 @@ fn raise(env: *mut JNIEnv, throw: Throw) {
                 },
             ],
         ),
+    }
+}
+
+/// Null if an exception is pending.
+fn error_class(env: *mut JNIEnv, name: &CStr) -> jobject {
+    // SAFETY: `env` is the calling thread's, and each result is checked before the next call.
+    unsafe {
+        let jni = &(**env).v1_2;
+        if (jni.ExceptionCheck)(env) {
+            return ptr::null_mut();
+        }
+        let class = (jni.FindClass)(env, c"sysvdev/engine/ErrorClass".as_ptr());
+        if class.is_null() {
+            return ptr::null_mut();
+        }
+        let signature = c"Lsysvdev/engine/ErrorClass;";
+        let field = (jni.GetStaticFieldID)(env, class, name.as_ptr(), signature.as_ptr());
+        if field.is_null() {
+            return ptr::null_mut();
+        }
+        (jni.GetStaticObjectField)(env, class, field)
     }
 }
 

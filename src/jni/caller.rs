@@ -49,6 +49,11 @@ impl JavaCaller {
         (JavaCaller::new(object.get(), self.handle), object)
     }
 
+    /// For a task, which only the endpoint's own callers resume. It needs no reference.
+    pub fn for_task(&self) -> JavaCaller {
+        JavaCaller::new(ptr::null_mut(), self.handle)
+    }
+
     #[inline(always)]
     pub fn endpoint(&self) -> &Endpoint {
         // SAFETY: Java passes the handle that `create` gave to `object`, which is still reachable.

@@ -6,38 +6,15 @@ use super::boundary::guard;
 use super::buffer::Description;
 use super::caller::JavaCaller;
 use super::function::JavaFunction;
+use super::non_blocking;
+use super::operation::{call_id, operation_of};
 use super::region::Region;
 use super::staged_region::StagedRegion;
 use super::staging::Staged;
 use super::task;
-use crate::collective::{CallId, Function, Operation, Overlap, blocking, suspendable};
-use crate::datatype::Reduction;
-use crate::endpoint::{Call, Caller};
-use crate::protocol::{
-    CALL_NUMBER_SHIFT, DEFERRED, RECEIVED_BOUNDS, REDUCTION_SHIFT, SAME_BUFFER, SENT_BOUNDS,
-    code_in,
-};
-
-#[inline(always)]
-pub fn call_id(word: jlong) -> CallId {
-    CallId {
-        context: word as i32,
-        sequence: (word >> CALL_NUMBER_SHIFT) as i32,
-    }
-}
-
-#[inline(always)]
-pub fn operation_of(codes: jint, root: jint) -> Operation {
-    Operation {
-        call: Call::from_code(code_in(codes)).expect("Java passes an ordinal"),
-        root: root as usize,
-        reduction: Reduction::from_code(code_in(codes >> REDUCTION_SHIFT))
-            .expect("Java passes an ordinal"),
-        is_even: false,
-        overlap: Overlap::None,
-        is_deferred: codes & DEFERRED != 0,
-    }
-}
+use crate::collective::{Function, Operation, blocking, reduce_local, suspendable};
+use crate::endpoint::Caller;
+use crate::protocol::{IN_PLACE, LOCAL, RECEIVED_BOUNDS, SAME_BUFFER, SENT_BOUNDS};
 
 /// This and the other collectives give the handle of a task that must be resumed, or 0.
 #[unsafe(no_mangle)]
@@ -101,7 +78,8 @@ extern "system" fn Java_sysvdev_engine_Team_stagedCollective(
     })
 }
 
-/// `operands` is null unless the program's function reduces. Its arrays have the send's layout.
+/// `operands` is null unless the program's function reduces. Its arrays have the layout of
+/// `operand_form` and `operand_plan`. A call that is only started gives its ticket.
 #[unsafe(no_mangle)]
 extern "system" fn Java_sysvdev_engine_Team_collective(
     env: *mut JNIEnv,
@@ -128,6 +106,8 @@ extern "system" fn Java_sysvdev_engine_Team_collective(
     later: jobject,
     operand_start: jlong,
     operand_bytes: jlong,
+    operand_form: jint,
+    operand_plan: jlong,
     item_bytes: jlong,
 ) -> jlong {
     let caller = JavaCaller::new(object, handle);
@@ -144,28 +124,38 @@ extern "system" fn Java_sysvdev_engine_Team_collective(
         let send = send.beside(&receive);
         let mut function = None;
         if !operands.is_null() {
-            let form = code_in(from_form).into();
-            let earlier = Description::new(earlier, operand_start, operand_bytes, form, from_plan);
+            let earlier = Description::new(
+                earlier,
+                operand_start,
+                operand_bytes,
+                operand_form,
+                operand_plan,
+            );
             // SAFETY: `Operands` has made both arrays for these items.
             function = Some(unsafe {
                 JavaFunction::new(env, operands, (earlier, later), item_bytes as usize)
             }?);
         }
-        let mut operation = Operation {
-            is_even: from_table.is_null(),
-            overlap: match operation & SAME_BUFFER {
-                0 => Overlap::None,
-                _ => send.overlap(&receive),
-            },
-            ..operation_of(operation, root)
-        };
-        let id = call_id(id);
+        let (codes, id) = (operation, call_id(id));
+        let mut operation = operation_of(codes, root);
+        operation.is_even = from_table.is_null();
+        if codes & (SAME_BUFFER | IN_PLACE) == SAME_BUFFER {
+            operation.overlap = send.overlap(&receive);
+        }
+        if codes & LOCAL != 0 {
+            let function = function.as_mut().map(|it| it as _);
+            reduce_local(&operation, function, &send, &mut receive)?;
+            return Ok(0);
+        }
+        if operation.is_non_blocking {
+            return non_blocking::start(&caller, id, operation, function, send, receive);
+        }
         if caller.may_block() {
             let (endpoint, function) = (&mut caller.enter()?, function.as_mut().map(|it| it as _));
             blocking::run_in_place(endpoint, id, &mut operation, function, &send, &mut receive)?;
             return Ok(0);
         }
-        let mut function = function.map(|it| Box::new(it.retain()));
+        let mut function = function.map(|it| Box::new(it.retain(false)));
         let mut retained = (caller.retain(env), send.retain(), receive.retain());
         task::spawn(async move {
             let ((caller, _), send, receive) = &mut retained;

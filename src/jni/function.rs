@@ -16,6 +16,8 @@ pub struct JavaFunction {
     earlier: Buffer,
     later: Buffer,
     item_bytes: usize,
+    /// Whether it runs in calls of any thread, which must not get its exception.
+    is_for_task: bool,
 }
 
 impl JavaFunction {
@@ -39,11 +41,12 @@ impl JavaFunction {
             earlier,
             later,
             item_bytes,
+            is_for_task: false,
         })
     }
 
     /// The same beyond this call.
-    pub fn retain(self) -> JavaFunction {
+    pub fn retain(self, is_for_task: bool) -> JavaFunction {
         // SAFETY: the `env` is this thread's, and the object is still an argument.
         let global = unsafe { GlobalRef::new(current_env(), self.operands) };
         JavaFunction {
@@ -51,6 +54,7 @@ impl JavaFunction {
             _global: Some(global),
             earlier: self.earlier.retain().0,
             later: self.later.retain().0,
+            is_for_task,
             ..self
         }
     }
@@ -69,7 +73,14 @@ impl Function for JavaFunction {
     fn apply(&mut self, result: &mut [u8]) -> Result<(), Error> {
         let items = (result.len() / self.item_bytes) as i32;
         // SAFETY: the object is an argument or is retained.
-        unsafe { Upcalls::get().apply(self.operands, items) }.map_err(Fault::Callback)?;
+        if let Err(text) = unsafe { Upcalls::get().apply(self.operands, items) } {
+            if self.is_for_task {
+                let env = current_env();
+                // SAFETY: the `env` is this thread's.
+                unsafe { ((**env).v1_1.ExceptionClear)(env) };
+            }
+            return Err(Fault::Callback(text).into());
+        }
         self.later.read(0, result);
         Ok(())
     }

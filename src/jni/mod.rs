@@ -21,10 +21,13 @@ mod launch;
 mod layout;
 mod library;
 mod mapping;
+mod mixed_region;
 #[cfg(portable)]
 mod needs_linux;
 mod nio;
+mod non_blocking;
 mod observe;
+mod operation;
 mod output;
 mod pin;
 #[cfg(not(portable))]

@@ -30,6 +30,13 @@ impl StagedRegion {
         }
     }
 
+    /// The bytes of all blocks of a shape that is even.
+    pub fn total_bytes(shape: jint) -> usize {
+        let none = Staged { address: 0, len: 0 };
+        let region = StagedRegion::new(none, none, shape);
+        region.count * region.block_bytes
+    }
+
     pub fn is_even(&self) -> bool {
         self.bounds.is_none()
     }

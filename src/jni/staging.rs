@@ -105,7 +105,7 @@ pub fn ticket_at(result: jlong) -> Ticket {
 /// The payload of a message that was kept, or null.
 pub type Held = jbyteArray;
 
-/// A payload in a thread's staging, which lives as long as the thread.
+/// A payload in a thread's staging, which lives as long as the thread, or in a task's own memory.
 #[derive(Clone, Copy)]
 pub struct Staged {
     pub address: usize,
@@ -155,7 +155,7 @@ impl Staged {
 
     #[inline(always)]
     pub fn part(&self, at: usize, len: usize) -> &[u8] {
-        // SAFETY: the range is in the staging of a thread that is in a call.
+        // SAFETY: the range is in the staging of a thread that is in a call, or is the task's.
         unsafe { &*self.range(at, len) }
     }
 

@@ -1,5 +1,5 @@
-//! Runs a collective for a Java thread. For a virtual one it becomes a task, which that thread
-//! resumes after each wake.
+//! Runs a blocking collective for a Java thread. For a virtual one it becomes a future, which that
+//! thread resumes after each wake.
 
 use std::pin::Pin;
 use std::ptr;

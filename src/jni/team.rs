@@ -2,11 +2,11 @@
 
 use jni::EnvUnowned;
 use jni::objects::{JClass, JIntArray, JObject, JString};
-use jni::sys::{jint, jlong};
+use jni::sys::{jboolean, jint, jlong};
 
 use super::boundary::with_env;
 use super::caller::JavaCaller;
-use super::collective::call_id;
+use super::operation::call_id;
 use super::values::{read_array, read_string};
 use crate::collective;
 use crate::endpoint::Address;
@@ -32,6 +32,27 @@ extern "system" fn Java_sysvdev_engine_Team_register(
         let members = ranks.into_iter().zip(contexts).map(member).collect();
         let name = read_string(env, &name)?;
         Ok(caller.enter()?.register(context, name, members)?)
+    })
+}
+
+/// A negative member stands for a missing neighbour.
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_engine_Team_setPeers(
+    env: EnvUnowned,
+    _: JClass,
+    object: JObject,
+    handle: jlong,
+    context: jint,
+    sources: JIntArray,
+    destinations: JIntArray,
+    is_grid: jboolean,
+) {
+    let caller = JavaCaller::new(object.as_raw(), handle);
+    with_env(env, |env| {
+        let members = |all: Vec<jint>| Vec::from_iter(all.into_iter().map(|it| it.try_into().ok()));
+        let sources = members(read_array(env, &sources)?);
+        let destinations = members(read_array(env, &destinations)?);
+        Ok((caller.enter()?).set_peers(context, &sources, &destinations, is_grid)?)
     })
 }
 

@@ -7,8 +7,8 @@ use jni::sys::{jint, jlong};
 
 use super::boundary::with_env;
 use super::caller::JavaCaller;
-use super::collective::{call_id, operation_of};
 use super::jvm::{GlobalRef, describe_pending, in_local_frame};
+use super::operation::{call_id, operation_of};
 use super::task;
 use super::upcalls::Upcalls;
 use crate::collective::suspendable;

@@ -216,17 +216,11 @@ impl Case {
 
     pub fn operation(&self, overlap: Overlap) -> Operation {
         let call = self.shape.call;
-        let has_root = matches!(
-            call,
-            Call::Bcast | Call::Gather | Call::Scatter | Call::Reduce
-        );
+        let root = if call.has_root() { self.root } else { 0 };
         Operation {
-            call,
-            root: if has_root { self.root } else { 0 },
-            reduction: Reduction::Sum,
             is_even: !self.shape.is_uneven,
             overlap,
-            is_deferred: false,
+            ..Operation::of(call, root, Reduction::Sum)
         }
     }
 

@@ -9,7 +9,7 @@ use std::future::poll_fn;
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
-use sysvdev::collective::{CallId, Messenger, Operation, Overlap, Snapshot, suspendable};
+use sysvdev::collective::{CallId, Messenger, Operation, Snapshot, suspendable};
 use sysvdev::datatype::{Element, Reduction};
 use sysvdev::endpoint::{
     self, Address, Call, Envelope, Error, Fault, Message, Pattern, SendBuffer, Team, Ticket,
@@ -159,17 +159,12 @@ pub fn simulate(machine: Machine, call: Call, bytes: usize) -> Costs {
             sequence: 1,
         };
         if call == Call::Barrier {
-            suspendable::barrier_on(&mut own, &team, id).await.unwrap();
+            suspendable::barrier_on(&mut own, &team, id, false)
+                .await
+                .unwrap();
             return own.costs;
         }
-        let operation = Operation {
-            call,
-            root: 0,
-            reduction: Reduction::Sum,
-            is_even: true,
-            overlap: Overlap::None,
-            is_deferred: false,
-        };
+        let operation = Operation::of(call, 0, Reduction::Sum);
         let (send, mut receive) = (block(rank as u8 | 1), block(0));
         suspendable::run_on(&mut own, &team, id, &operation, None, &send, &mut receive)
             .await

@@ -3,13 +3,14 @@
 use super::{boxed, resumable, suspend};
 use crate::collective::blocks::Blocks;
 use crate::collective::call_id::{CallId, message};
-use crate::collective::failure::{disagreement, unexpected};
+use crate::collective::failure::{mismatch, unexpected};
 use crate::collective::funnel::Funnel;
 use crate::collective::messenger::Messenger;
 use crate::collective::piece::{PIECE_BYTES, Piece};
 use crate::datatype::Element;
 use crate::endpoint::{
-    Address, Envelope, Error, Fault, Message, Pattern, Scope, SendBuffer, Signature, Team, Ticket,
+    Address, Envelope, Error, Fault, Message, Pattern, Peers, Scope, SendBuffer, Signature, Team,
+    Ticket,
 };
 use crate::job::{Collective, Tree};
 use crate::transport::{FRAGMENT_BYTES, LONGEST_PIECE_BYTES};
@@ -57,6 +58,11 @@ impl<'a, M: Messenger> CollectiveCall<'a, M> {
     #[inline(always)]
     pub fn hosts(&self) -> Option<&'a [Vec<usize>]> {
         self.team.hosts()
+    }
+
+    pub fn peers(&self) -> Result<&'a Peers, Error> {
+        let none = || Fault::Collective("the communicator has no neighbours".into()).into();
+        self.team.peers().ok_or_else(none)
     }
 
     /// The same call as if these members, which include this one, were the whole team.
@@ -329,10 +335,14 @@ pub(super) fn check_own_block(
     let sent = call.signature_of(piece);
     let expected = sent.carrying(receive.element(), receive.bytes(block));
     if sent != expected {
-        return Err(disagreement(format!(
-            "this rank's send arguments make it {sent} but its receive arguments {expected} \
+        return Err(mismatch(
+            sent,
+            expected,
+            format!(
+                "this rank's send arguments make it {sent} but its receive arguments {expected} \
              (a count is for one rank's block, not for all together)"
-        )));
+            ),
+        ));
     }
     Ok(())
 }

@@ -1,8 +1,10 @@
 //! The collectives of an endpoint: each borrows its team, runs its algorithm, and deals with failure.
 
+use super::along_edges::exchange_along_edges;
 use super::call::CollectiveCall;
-use super::dispatch::{BARRIER, barrier_on, run_on, signature};
-use super::values::{Combiner, reduce_binomial, scan_chain};
+use super::dispatch::{barrier_on, barrier_signature, run_on, signature};
+use super::exchange::exchange_direct;
+use super::values::{Combiner, exscan_chain, reduce_binomial, scan_chain};
 use super::{boxed, resumable};
 use crate::collective::blocks::{Blocks, Snapshot};
 use crate::collective::call_id::CallId;
@@ -13,9 +15,46 @@ use crate::endpoint::{Call, EndpointGuard, Error, Signature};
 #[inline(always)]
 #[resumable]
 pub async fn barrier(guard: &mut EndpointGuard<'_>, id: CallId) -> Result<(), Error> {
+    barrier_as(guard, id, false).await
+}
+
+#[inline(always)]
+#[resumable]
+pub async fn barrier_as(
+    guard: &mut EndpointGuard<'_>,
+    id: CallId,
+    is_non_blocking: bool,
+) -> Result<(), Error> {
     let team = guard.borrow_team(id.context, id.sequence)?;
-    let outcome = barrier_on(guard, &team, id).await;
-    conclude(guard, team, id, || BARRIER, outcome)
+    let outcome = barrier_on(guard, &team, id, is_non_blocking).await;
+    conclude(
+        guard,
+        team,
+        id,
+        || barrier_signature(is_non_blocking),
+        outcome,
+    )
+}
+
+/// [`run`] for an Alltoall of uneven blocks alone, so that no other algorithm is compiled for them.
+#[resumable]
+pub async fn exchange(
+    guard: &mut EndpointGuard<'_>,
+    id: CallId,
+    operation: &Operation,
+    send: &impl Blocks,
+    receive: &mut impl Blocks,
+) -> Result<(), Error> {
+    let team = guard.borrow_team(id.context, id.sequence)?;
+    let signature = signature(operation, false, send);
+    let outcome = match CollectiveCall::new(guard, &team, id, signature) {
+        Err(error) => Err(error),
+        Ok(mut call) if operation.is_across => {
+            exchange_along_edges(&mut call, operation, send, receive).await
+        }
+        Ok(mut call) => exchange_direct(&mut call, Call::Alltoall, operation, send, receive).await,
+    };
+    conclude(guard, team, id, || signature, outcome)
 }
 
 /// Runs any collective but a barrier. The buffers overlap only as a reduction's may.
@@ -49,7 +88,7 @@ pub async fn run_in_place(
     send: &impl Blocks,
     receive: &mut impl Blocks,
 ) -> Result<(), Error> {
-    if operation.overlap == Overlap::None
+    if matches!(operation.overlap, Overlap::None | Overlap::InPlace)
         || operation.overlap == Overlap::Whole && operation.call.reduces()
     {
         return boxed(run(guard, id, operation, function, send, receive)).await;
@@ -59,8 +98,8 @@ pub async fn run_in_place(
     boxed(run(guard, id, operation, function, &copy, receive)).await
 }
 
-/// Runs a Reduce, an Allreduce or else a Scan of values of any length. They stay in rank order, so
-/// `combine` need not commute. Gives None on the members of a Reduce that are not its root.
+/// Runs a Reduce, an Allreduce, a Scan or an Exscan of values of any length. They stay in rank
+/// order, so `combine` need not commute. Gives None on the members that get no result.
 #[resumable]
 pub async fn combine(
     guard: &mut EndpointGuard<'_>,
@@ -77,6 +116,7 @@ pub async fn combine(
     ) {
         (Err(error), _) => Err(error),
         (Ok(mut call), Call::Scan) => scan_chain(&mut call, value, combine).await.map(Some),
+        (Ok(mut call), Call::Exscan) => exscan_chain(&mut call, value, combine).await,
         (Ok(mut call), _) => reduce_binomial(&mut call, root, value, combine).await,
     };
     conclude(guard, team, id, || signature, outcome)

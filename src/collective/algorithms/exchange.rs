@@ -6,6 +6,7 @@ use super::call::{CollectiveCall, check_own_block};
 use super::resumable;
 use crate::collective::blocks::{Blocks, Part};
 use crate::collective::messenger::Messenger;
+use crate::collective::operation::{Operation, Overlap};
 use crate::collective::piece::Piece;
 use crate::endpoint::{Call, Error};
 
@@ -31,11 +32,11 @@ const LANE_BYTES: usize = 1024;
 pub(super) async fn exchange_direct(
     call: &mut CollectiveCall<'_, impl Messenger>,
     kind: Call,
-    root: usize,
+    operation: &Operation,
     send: &impl Blocks,
     receive: &mut impl Blocks,
 ) -> Result<(), Error> {
-    let rank = call.rank();
+    let (rank, root) = (call.rank(), operation.root);
     let most = match kind {
         Call::Allgather | Call::Alltoall => call.exchange_piece_bytes(),
         _ => call.piece_bytes(),
@@ -71,7 +72,9 @@ pub(super) async fn exchange_direct(
                 if let Some(piece) = track(Piece::of(receive, to, at, most)) {
                     (call.receive(sender, &piece, |it| receive.write(to, at, it))).await?;
                 }
-            } else if let Some(piece) = track(Piece::of(send, from, at, most)) {
+            } else if operation.overlap != Overlap::InPlace
+                && let Some(piece) = track(Piece::of(send, from, at, most))
+            {
                 check_own_block(call, &piece, receive, to)?;
                 send.inspect(from, at, piece.len, |it| receive.write(to, at, it));
             }

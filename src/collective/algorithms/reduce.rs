@@ -8,13 +8,13 @@ use std::iter::once;
 use super::broadcast::broadcast;
 use super::call::{CollectiveCall, FEW_MEMBERS, check_own_block};
 use super::reduce_scatter::reduce_scatter_direct;
-use super::reducer::{Operator, Reducer};
-use super::scan::scan_chain;
+use super::reducer::Reducer;
+use super::scan::{exscan_chain, scan_chain};
 use super::{boxed, resumable};
 use crate::collective::blocks::Blocks;
 use crate::collective::funnel::{Funnel, Sources};
 use crate::collective::messenger::Messenger;
-use crate::collective::operation::{Function, Operation, Overlap};
+use crate::collective::operation::{Function, Operation};
 use crate::collective::piece::{PIECE_BYTES, Piece, pieces};
 use crate::endpoint::{Call, Error};
 
@@ -38,24 +38,16 @@ pub(super) async fn run<'r>(
     let (rank, size, kind) = (call.rank(), call.size(), operation.call);
     let own_block = if kind == Call::ReduceScatter { rank } else { 0 };
     let bytes = send.bytes(own_block);
-    let operator = match function {
-        Some(function) => Operator::User(function),
-        None => Operator::BuiltIn(operation.kernel(send.element(), bytes)?),
+    let operand = (send.element(), bytes);
+    let reducer = &mut Reducer::new(call, operation, function, operand, send, receive)?;
+    let has_result = match kind {
+        Call::Reduce => rank == operation.root,
+        Call::Exscan => rank > 0,
+        _ => true,
     };
-    if let Some(piece) = Piece::of(send, own_block, 0, 0)
-        && (kind != Call::Reduce || rank == operation.root)
-    {
-        check_own_block(call, &piece, receive, 0)?;
+    if let Some(piece) = Piece::of(send, own_block, 0, 0).filter(|_| has_result) {
+        check_own_block(reducer.call, &piece, reducer.receive, 0)?;
     }
-    let reducer = &mut Reducer {
-        call,
-        operator,
-        send,
-        receive,
-        is_aliased: operation.overlap == Overlap::Whole,
-        is_in_place: false,
-        scratch: Vec::new(),
-    };
     // A function costs more than a kernel, so two members share the work on long operands.
     let is_direct = size <= 2 && (bytes <= PIECE_BYTES || !reducer.has_function())
         || size <= FEW_MEMBERS && bytes <= SHORT_BYTES;
@@ -65,6 +57,7 @@ pub(super) async fn run<'r>(
         Call::Allreduce => reduce_many(reducer, None).await,
         Call::Reduce => reduce_many(reducer, Some(operation.root)).await,
         Call::ReduceScatter => boxed(reduce_scatter_direct(reducer)).await,
+        Call::Exscan => boxed(exscan_chain(reducer)).await,
         _ => boxed(scan_chain(reducer)).await,
     }
 }
@@ -83,7 +76,7 @@ async fn reduce_many(
         size.div_ceil(MEMBERS_PER_TREE_PIECE)
     };
     match root {
-        _ if reducer.send.bytes(0) > tree_pieces * PIECE_BYTES => {
+        _ if reducer.send.bytes(0) > tree_pieces * reducer.call.piece_bytes() => {
             boxed(reduce_scatter_gather(reducer, root)).await
         }
         Some(root) if is_flat => boxed(reduce_linear(reducer, root)).await,
@@ -102,7 +95,7 @@ async fn allreduce_direct(
     reducer: &mut Reducer<'_, '_, impl Messenger, impl Blocks, impl Blocks>,
 ) -> Result<(), Error> {
     let all = Sources::in_a_row(0, reducer.call.size());
-    for piece in pieces(reducer.send, reducer.call.exchange_piece_bytes()) {
+    for piece in pieces(reducer.send, reducer.exchange_piece_bytes()) {
         reducer.contribute(reducer.call.others(), 0, &piece).await?;
         reducer.fold(&all, 0, &piece, true).await?;
     }
@@ -116,7 +109,7 @@ async fn reduce_linear(
     root: usize,
 ) -> Result<(), Error> {
     let all = Sources::in_a_row(0, reducer.call.size());
-    for piece in pieces(reducer.send, PIECE_BYTES) {
+    for piece in pieces(reducer.send, reducer.piece_bytes()) {
         match reducer.call.rank() == root {
             true => reducer.fold(&all, 0, &piece, true).await?,
             false => reducer.contribute(once(root), 0, &piece).await?,
@@ -131,7 +124,7 @@ async fn reduce_tree(
     reducer: &mut Reducer<'_, '_, impl Messenger, impl Blocks, impl Blocks>,
     root: Option<usize>,
 ) -> Result<(), Error> {
-    let (rank, most) = (reducer.call.rank(), reducer.piece_bytes(PIECE_BYTES));
+    let (rank, most) = (reducer.call.rank(), reducer.piece_bytes());
     let Funnel { sources, parent } = reducer.call.funnel();
     let next = parent.or(root.filter(|root| *root != 0)).into_iter();
     for piece in pieces(reducer.send, most) {
@@ -167,7 +160,7 @@ async fn reduce_scatter_gather(
     } else {
         0
     };
-    let share = reducer.piece_bytes(share.clamp(least, PIECE_BYTES));
+    let share = reducer.whole_values(share.clamp(least, reducer.call.piece_bytes()));
     let is_receiver = move |member| root.is_none_or(|root| root == member);
     for start in (0..bytes).step_by(share * owners) {
         let shares = (0..owners).map_while(move |nth| {

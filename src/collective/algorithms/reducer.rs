@@ -5,42 +5,24 @@ use super::resumable;
 use crate::collective::blocks::{Blocks, Part};
 use crate::collective::funnel::Sources;
 use crate::collective::messenger::Messenger;
-use crate::collective::operation::Function;
+use crate::collective::operation::{Function, Operation, Overlap};
+use crate::collective::operator::Operator;
 use crate::collective::piece::Piece;
-use crate::datatype::Kernel;
+use crate::datatype::Element;
 use crate::datatype::copy::copy;
 use crate::endpoint::{Error, SendBuffer};
-
-pub(super) enum Operator<'f> {
-    BuiltIn(Kernel),
-    User(&'f mut dyn Function),
-}
-
-impl Operator<'_> {
-    /// An operand that is None is the result itself. A function still has to be applied afterwards.
-    #[inline(always)]
-    fn combine(&mut self, result: &mut [u8], earlier: Option<&[u8]>, later: Option<&[u8]>) {
-        match self {
-            Operator::BuiltIn(kernel) => kernel.combine(result, earlier, later),
-            Operator::User(function) => {
-                function.load(earlier.unwrap_or(result), later.unwrap_or(result))
-            }
-        }
-    }
-}
 
 /// One member's part in a reduction.
 pub(super) struct Reducer<'r, 'a, M, S, R> {
     pub call: &'r mut CollectiveCall<'a, M>,
-    pub operator: Operator<'r>,
+    operator: Operator<'r>,
     pub send: &'r S,
     pub receive: &'r mut R,
-    /// Whether both buffers are the same block.
-    pub is_aliased: bool,
+    overlap: Overlap,
     /// Whether the result of the latest fold is built in the receive buffer.
-    pub is_in_place: bool,
+    is_in_place: bool,
     /// Room for a stack of partial results, each of one piece.
-    pub scratch: Vec<u8>,
+    scratch: Vec<u8>,
 }
 
 /// What to do with an operand. Most are joined in pairs first, which saves a pass.
@@ -55,18 +37,46 @@ enum Role {
     AfterOwn,
 }
 
-impl<M: Messenger, S: Blocks, R: Blocks> Reducer<'_, '_, M, S, R> {
+impl<'r, 'a, M: Messenger, S: Blocks, R: Blocks> Reducer<'r, 'a, M, S, R> {
+    /// `operand` is the element and the length of a block that is folded.
+    #[inline(always)]
+    pub fn new(
+        call: &'r mut CollectiveCall<'a, M>,
+        operation: &Operation,
+        function: Option<&'r mut dyn Function>,
+        operand: (Element, usize),
+        send: &'r S,
+        receive: &'r mut R,
+    ) -> Result<Self, Error> {
+        Ok(Reducer {
+            operator: Operator::new(operation, function, operand)?,
+            call,
+            send,
+            receive,
+            overlap: operation.overlap,
+            is_in_place: false,
+            scratch: Vec::new(),
+        })
+    }
+
     pub fn has_function(&self) -> bool {
         matches!(self.operator, Operator::User(_))
     }
 
-    /// The longest piece of whole items within so many bytes, or one item.
+    /// The longest piece within so many bytes that can be folded.
     #[inline(always)]
-    pub fn piece_bytes(&self, most: usize) -> usize {
-        match &self.operator {
-            Operator::BuiltIn(_) => most,
-            Operator::User(it) => (most / it.item_bytes()).max(1) * it.item_bytes(),
-        }
+    pub fn whole_values(&self, most: usize) -> usize {
+        self.operator.whole_values(most)
+    }
+
+    #[inline(always)]
+    pub fn piece_bytes(&self) -> usize {
+        self.whole_values(self.call.piece_bytes())
+    }
+
+    #[inline(always)]
+    pub fn exchange_piece_bytes(&self) -> usize {
+        self.whole_values(self.call.exchange_piece_bytes())
     }
 
     /// Sends a piece of this member's operand to the members that fold it.
@@ -99,7 +109,9 @@ impl<M: Messenger, S: Blocks, R: Blocks> Reducer<'_, '_, M, S, R> {
         self.is_in_place = keeps
             && self.receive.is_plain()
             && !self.has_function()
-            && (!self.is_aliased || sources.is_at(0, rank) || sources.is_at(1, rank));
+            && (self.overlap == Overlap::None
+                || self.overlap == Overlap::Whole
+                    && (sources.is_at(0, rank) || sources.is_at(1, rank)));
         let height = if sources.is_binomial {
             1
         } else {
@@ -119,6 +131,14 @@ impl<M: Messenger, S: Blocks, R: Blocks> Reducer<'_, '_, M, S, R> {
             self.receive.write(0, piece.at, &self.scratch[..piece.len]);
         }
         Ok(())
+    }
+
+    /// Folds an operand at hand and this member's, for [`Self::pass_on`] alone.
+    pub fn add_own_to(&mut self, earlier: &[u8], piece: &Piece) -> Result<(), Error> {
+        self.is_in_place = false;
+        self.scratch.resize(piece.len, 0);
+        self.split(0, piece).1.add(0, Role::BeforeOwn, earlier);
+        self.apply_function(0, piece.len)
     }
 
     /// Sends the result of the last fold.
@@ -203,7 +223,7 @@ impl<'r, 'a, M, S, R> Reducer<'r, 'a, M, S, R> {
     ) -> (&'s mut CollectiveCall<'a, M>, Stack<'s, 'r, S, R>) {
         let stack = Stack {
             operator: &mut self.operator,
-            own: (!(self.is_in_place && self.is_aliased)).then_some(self.send),
+            own: (!(self.is_in_place && self.overlap == Overlap::Whole)).then_some(self.send),
             block,
             piece,
             bottom: self.is_in_place.then_some(self.receive),

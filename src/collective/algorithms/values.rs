@@ -57,3 +57,23 @@ pub(super) async fn scan_chain(
     }
     Ok(value)
 }
+
+/// The same, but each keeps its predecessor's result.
+#[resumable]
+pub(super) async fn exscan_chain(
+    call: &mut CollectiveCall<'_, impl Messenger>,
+    mut value: Vec<u8>,
+    combine: Combiner<'_>,
+) -> Result<Option<Vec<u8>>, Error> {
+    let (rank, mut earlier) = (call.rank(), None);
+    if rank > 0 {
+        earlier = Some(call.receive_value(rank - 1).await?);
+    }
+    if rank + 1 < call.size() {
+        if let Some(earlier) = &earlier {
+            value = call.unlocked(|| combine(earlier, &value))?;
+        }
+        call.send_value(once(rank + 1), &value).await?;
+    }
+    Ok(earlier)
+}

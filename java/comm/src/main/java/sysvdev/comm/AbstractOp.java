@@ -1,5 +1,6 @@
 package sysvdev.comm;
 
+import sysvdev.engine.ErrorClass;
 import sysvdev.engine.MessagingException;
 import sysvdev.engine.Reduction;
 
@@ -25,7 +26,8 @@ public abstract class AbstractOp {
   /** Makes a user-defined operation unusable. */
   protected final void freeHandle() {
     if (reduction != null) {
-      throw new MessagingException("MPI." + reduction + " is built in; free only your own");
+      throw new MessagingException(
+          ErrorClass.OP, "MPI." + reduction + " is built in; free only your own");
     }
     freed = true;
   }
@@ -35,11 +37,19 @@ public abstract class AbstractOp {
     AbstractDatatype.check(type);
     if (op == null || op.freed) {
       throw new MessagingException(
+          ErrorClass.OP,
           "the operation is " + (op == null ? "null" : "freed") + "; pass one such as MPI.SUM");
     }
     Reduction reduction = op.reduction;
     if (reduction == null) {
       return false;
+    }
+    if (type.layout.isUntyped()) {
+      // The engine knows which operations suit which basic type.
+      if (!type.predefined || type.basic == null) {
+        throw op.unsuited(type);
+      }
+      return true;
     }
     boolean needsPairs = reduction == Reduction.MAXLOC || reduction == Reduction.MINLOC;
     if (!type.primitive || needsPairs && type.size % 2 != 0) {
@@ -49,7 +59,14 @@ public abstract class AbstractOp {
   }
 
   private MessagingException unsuited(AbstractDatatype type) {
+    if (type.layout.isUntyped()) {
+      return new MessagingException(
+          ErrorClass.OP,
+          "MPI." + reduction + " applies only to predefined datatypes of numbers; pass such a"
+              + " datatype, or define the operation with new Op(function, commute)");
+    }
     return new MessagingException(
+        ErrorClass.OP,
         "MPI." + reduction + " does not apply to " + type.element + "; "
             + (type.primitive
                 ? "pass pairs of value and index, with a datatype such as MPI.DOUBLE2 or MPI.INT2"

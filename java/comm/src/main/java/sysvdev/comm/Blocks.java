@@ -2,6 +2,7 @@ package sysvdev.comm;
 
 import java.util.Arrays;
 import sysvdev.engine.Element;
+import sysvdev.engine.ErrorClass;
 import sysvdev.engine.MessagingException;
 import sysvdev.engine.Region;
 
@@ -39,9 +40,29 @@ record Blocks(
     }
     if (total > Integer.MAX_VALUE) {
       throw new MessagingException(
+          ErrorClass.COUNT,
           "the counts add up to " + total + ", more than a Java array holds; pass smaller ones");
     }
     return of(buffer, offset, 0, counts, displs, type, number);
+  }
+
+  /** Returns a region for each of some blocks that have datatypes of their own. */
+  static Region[] mixed(
+      Object buffer, int[] counts, int[] offsets, AbstractDatatype[] types, int number) {
+    checkEntries(counts, offsets, number);
+    if (types == null || types.length < number) {
+      throw new MessagingException(
+          ErrorClass.ARG,
+          "the array of datatypes " + (types == null ? "is null" : "has " + types.length)
+              + "; pass an entry for each of the " + number + " ranks");
+    }
+    Region[] regions = new Region[number];
+    for (int i = 0; i < number; i++) {
+      regions[i] = counts[i] == 0
+          ? Region.NONE
+          : Region.of(buffer, offsets[i], counts[i], AbstractDatatype.check(types[i]).layout);
+    }
+    return regions;
   }
 
   static void checkEntries(int[] counts, int[] displs, int number) {
@@ -50,11 +71,31 @@ record Blocks(
   }
 
   static void checkEntries(String name, int[] entries, int number) {
-    if (entries == null || entries.length < number) {
+    if (number > 0 && (entries == null || entries.length < number)) {
       throw new MessagingException(
+          ErrorClass.ARG,
           "the array of " + name + " is " + Arrays.toString(entries)
               + "; pass an entry for each of the " + number + " ranks");
     }
+  }
+
+  Blocks withNumber(int blocks) {
+    return of(buffer, offset, count, counts, displs, type, blocks);
+  }
+
+  /** Returns one of the blocks, which have been checked. */
+  Blocks only(int block) {
+    int[] place = {counts == null ? block * count : displs[block]};
+    return of(buffer, offset, 0, new int[] {countOf(block)}, place, type, 1);
+  }
+
+  /** Returns all the items of blocks that follow one another, as one block. */
+  Blocks joined() {
+    return even(buffer, offset, Arrays.stream(counts, 0, number).sum(), type, 1);
+  }
+
+  private int countOf(int block) {
+    return counts == null ? count : counts[block];
   }
 
   boolean areObjects() {
@@ -81,7 +122,7 @@ record Blocks(
     }
     Items[] items = new Items[number];
     for (int i = 0; i < number; i++) {
-      int length = counts == null ? count : counts[i];
+      int length = countOf(i);
       long origin = length == 0 ? 0 : origin(i);
       if (counts != null) {
         type.layout.checkBlock(buffer, origin, length, i);

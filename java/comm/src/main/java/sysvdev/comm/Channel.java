@@ -57,6 +57,12 @@ public class Channel {
     return ranks.clone();
   }
 
+  /** Fills in where each peer receives, before the first use. */
+  final void setContexts(int[] known) {
+    System.arraycopy(known, 0, contexts, 0, size);
+    team.setContexts(name, known);
+  }
+
   /** Checks a send's address, and returns false if it is PROC_NULL. */
   boolean isDestination(int dest, int tag) {
     if (tag < 0) {

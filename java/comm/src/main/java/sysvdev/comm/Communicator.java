@@ -18,6 +18,9 @@ public class Communicator extends Channel {
   /** Null, or the arrays of the last reduction by a user-defined operation. */
   UserReduction lastReduction;
 
+  /** Null unless a non-blocking call has made it, and it has not been used yet. */
+  Duplication unfinished;
+
   private final Topology topology;
   private final boolean predefined;
   private final Attributes attributes = new Attributes();
@@ -67,7 +70,8 @@ public class Communicator extends Channel {
       throw new MessagingException(
           ErrorClass.COMM, "the communicator has been freed; free it after its last use");
     }
-    return communicator.inOpenSession();
+    Duplication unfinished = communicator.inOpenSession().unfinished;
+    return unfinished == null ? communicator : unfinished.finish();
   }
 
   /** Like {@link #usable}, for queries. They still answer after Finalize, as programs expect. */
@@ -179,6 +183,13 @@ public class Communicator extends Channel {
   Communicator duplicate(String call) {
     ContextExchange exchange = new ContextExchange(this, 0, 0);
     return exchange.open(this, topology, call, exchange.ranks(rank -> true));
+  }
+
+  /** Does the same locally, but leaves the contexts of the ranks to a {@link Duplication}. */
+  Communicator blankCopy(String call) {
+    return new Communicator(
+        session, this, topology, ContextExchange.name(call, this), endpoint.newContext(),
+        jobRanks(), new int[size()]);
   }
 
   /** Releases the communicator. Requests under way still complete. */

@@ -3,6 +3,7 @@ package sysvdev.comm;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import sysvdev.engine.Element;
+import sysvdev.engine.ErrorClass;
 import sysvdev.engine.MessagingException;
 
 /** A communicator between two groups. Sources and destinations are ranks of the remote group. */
@@ -167,6 +168,28 @@ final class Intercommunicator extends Communicator {
     return Arrays.stream(jobRanks).map(union.team::rankOf).toArray();
   }
 
+  /** Prepares a collective between the groups, and returns the rank of its root in the union. */
+  int rootInUnion(boolean hasRoot, int root) {
+    if (!union.team.hasPeers()) {
+      int[] remote = inUnion(jobRanks());
+      union.team.setPeers(remote, remote, false);
+    }
+    if (!hasRoot || root == PROC_NULL) {
+      return root;
+    }
+    if (root == Collectives.ROOT) {
+      return union.team.rank();
+    }
+    if (root < 0 || root >= team.size()) {
+      throw new MessagingException(
+          ErrorClass.ROOT,
+          "the root is " + root + ", but the remote group has " + team.size() + " ranks; pass"
+              + " MPI.ROOT at the root, MPI.PROC_NULL in the rest of its group, and its rank in"
+              + " the other group");
+    }
+    return union.team.rankOf(team.jobRank(root));
+  }
+
   @Override
   Channel everyone() {
     return union;
@@ -214,6 +237,17 @@ final class Intercommunicator extends Communicator {
     int[] remote = jobRanks();
     return new Intercommunicator(
         this, local, newUnion, forRemote.ownContext(), remote, forRemote.contexts(inUnion(remote)));
+  }
+
+  @Override
+  Communicator blankCopy(String call) {
+    int[] both = union.jobRanks();
+    Channel newUnion =
+        new Channel(
+            session, ContextExchange.name(call, union), endpoint.newContext(),
+            both, new int[both.length]);
+    return new Intercommunicator(
+        this, local, newUnion, endpoint.newContext(), jobRanks(), new int[team.size()]);
   }
 
   @Override

@@ -3,6 +3,7 @@ package sysvdev.comm;
 import sysvdev.engine.Collective;
 import sysvdev.engine.Operands;
 import sysvdev.engine.Region;
+import sysvdev.engine.Team;
 
 /** Reductions of primitives by a user-defined operation, which gets them in pieces. */
 final class UserReduction extends Operands {
@@ -18,10 +19,22 @@ final class UserReduction extends Operands {
     super(type.layout, items, type.map.leastOffset(items), type.map.span(items));
   }
 
-  /** The block that this rank folds has {@code count} items. */
-  static void run(
-      Communicator on, Collective call, int root, AbstractOp op,
+  /** Makes one that serves a single call. */
+  static UserReduction of(AbstractOp op, int count, AbstractDatatype type) {
+    UserReduction reduction = new UserReduction(type, itemsFor(count, type.layout));
+    reduction.op = op;
+    reduction.type = type;
+    return reduction;
+  }
+
+  /** The block that this rank folds has {@code count} items. Returns the ticket. */
+  static long run(
+      Communicator on, int mode, Collective call, int root, AbstractOp op,
       Region send, Region receive, int count, AbstractDatatype type) {
+    Team team = on.everyone().team;
+    if ((mode & Team.NON_BLOCKING) != 0) {
+      return team.reduce(mode, call, root, of(op, count, type), send, receive);
+    }
     int items = itemsFor(count, type.layout);
     UserReduction reduction = on.lastReduction;
     if (reduction == null || !reduction.areFor(type.layout, items)) {
@@ -31,7 +44,7 @@ final class UserReduction extends Operands {
     reduction.op = op;
     reduction.type = type;
     try {
-      on.team.reduce(call, root, reduction, send, receive);
+      return team.reduce(mode, call, root, reduction, send, receive);
     } finally {
       reduction.op = null;
       reduction.type = null;

@@ -26,6 +26,11 @@ public class MessagingException extends RuntimeException {
     this.errorClass = errorClass;
   }
 
+  /** For the native library, which passes the message first. */
+  private MessagingException(String message, ErrorClass errorClass) {
+    this(errorClass, message);
+  }
+
   /**
    * Tells the kind of error.
    *

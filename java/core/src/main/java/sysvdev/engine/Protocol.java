@@ -52,6 +52,12 @@ public final class Protocol {
   static final int BLOCK_BYTES = 1;
   static final int BLOCK_WORDS = 2;
 
+  // Where each block has a layout of its own, the table has four.
+
+  static final int BLOCK_FORM = 2;
+  static final int BLOCK_PLAN = 3;
+  static final int MIXED_BLOCK_WORDS = 4;
+
   // A table of copies has five words for each series of equal blocks, which lie a stride apart in a
   // matrix and follow one another in native memory. They count bytes.
 
@@ -130,6 +136,16 @@ public final class Protocol {
   static final int SAME_BUFFER = 1 << (2 * CODE_BITS);
   /** In an operation: an Allreduce of two members gives both operands, for Java to combine. */
   static final int DEFERRED = SAME_BUFFER << 1;
+  /** In an operation: the call is non-blocking. */
+  static final int STARTED = SAME_BUFFER << 2;
+  /** In an operation: data goes between the two groups of an intercommunicator. */
+  static final int ACROSS = SAME_BUFFER << 3;
+  /** In an operation: the send and receive buffers overlap as in MPI's in-place form. */
+  static final int IN_PLACE = SAME_BUFFER << 4;
+  /** In an operation: it combines the caller's two buffers, and needs no endpoint. */
+  static final int LOCAL = SAME_BUFFER << 5;
+  /** From here, an operation has 0, or one more than the code of its basic type. */
+  static final int BASIC_SHIFT = 16;
   /** A staged region's shape is its element, its number of blocks, and the bytes of each. */
   static final int SHAPE_BLOCKS_SHIFT = CODE_BITS;
   static final int SHAPE_BYTES_SHIFT = 16;
