@@ -6,7 +6,7 @@ use std::pin::Pin;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Barrier, mpsc};
-use std::task::{Context, Waker};
+use std::task::{Context, Poll, Waker};
 use std::thread;
 use std::time::Duration;
 
@@ -31,6 +31,8 @@ pub struct Job {
     pub may_block: bool,
     /// How many calls each member has under way at once, if it may not block.
     pub calls_at_once: usize,
+    /// Whether those are tasks, which the endpoint resumes.
+    pub has_tasks: bool,
 }
 
 struct Shared {
@@ -52,6 +54,7 @@ impl Job {
             is_oversubscribed: true,
             may_block: true,
             calls_at_once: 1,
+            has_tasks: false,
         }
     }
 
@@ -112,7 +115,7 @@ impl Shared {
         format!("{:?}{}", self.job, members.collect::<String>())
     }
 
-    fn run_member(&self, member: usize) {
+    fn run_member(self: &Arc<Self>, member: usize) {
         let (job, size) = (&self.job, self.job.size());
         let Address { rank, context } = job.address(member);
         let settings = Settings::new(
@@ -134,6 +137,13 @@ impl Shared {
         let progress_thread = thread::spawn(move || same.run_progress_thread());
         let cases = Vec::from_iter((1..).zip(&self.cases));
         for batch in cases.chunks(job.calls_at_once) {
+            if job.has_tasks {
+                let ids = batch
+                    .iter()
+                    .map(|&(sequence, _)| CallId { context, sequence });
+                self.run_tasks(&endpoint, member, ids);
+                continue;
+            }
             let run = |&(sequence, case)| {
                 let endpoint = &*endpoint;
                 Box::pin(self.run_case(endpoint, member, CallId { context, sequence }, case))
@@ -169,6 +179,51 @@ impl Shared {
             .call(endpoint.enter(caller).unwrap(), member, id, case)
             .await;
         endpoint.resume(caller).stop_waiting();
+        self.judge(outcome, member, case);
+    }
+
+    /// Starts the calls, and waits for them in an order of the member's own.
+    fn run_tasks(
+        self: &Arc<Self>,
+        endpoint: &Arc<Endpoint>,
+        member: usize,
+        ids: impl Iterator<Item = CallId>,
+    ) {
+        let enter = || endpoint.enter(&NativeThread).unwrap();
+        let mut tickets = Vec::new();
+        for id in ids {
+            let index = id.sequence as usize - 1;
+            let case = &self.cases[index];
+            self.begun[member].store(index + 1, SeqCst);
+            if case.quitter == Some(member) {
+                collective::give_up(&mut enter(), id, "It", "no").unwrap();
+                continue;
+            }
+            let (shared, endpoint, task) = (self.clone(), endpoint.clone(), endpoint.new_task());
+            let mut call = Box::pin(async move {
+                (shared.call(endpoint.enter(&task)?, member, id, &shared.cases[index])).await
+            });
+            match call.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+                Poll::Ready(outcome) => self.judge(outcome, member, case),
+                // SAFETY: the future holds nothing that belongs to a thread.
+                Poll::Pending => {
+                    tickets.push((unsafe { enter().adopt(task, call) }.unwrap(), case))
+                }
+            }
+        }
+        self.suspensions.fetch_add(tickets.len(), SeqCst);
+        let turn = member % tickets.len().max(1);
+        tickets.rotate_right(turn);
+        for (ticket, case) in tickets {
+            self.judge(
+                enter().collect(ticket, false, |_| {}, |_, _| {}),
+                member,
+                case,
+            );
+        }
+    }
+
+    fn judge(&self, outcome: Result<(), Error>, member: usize, case: &Case) {
         match (outcome, case.quitter) {
             (Ok(()), quitter) => assert!(
                 quitter.is_none_or(|it| !case.needs(member, it)),
@@ -203,7 +258,7 @@ impl Shared {
         if call == Call::Barrier {
             match self.job.may_block {
                 true => blocking::barrier(guard, id)?,
-                false => suspendable::barrier(guard, id).await?,
+                false => suspendable::barrier_as(guard, id, self.job.has_tasks).await?,
             }
             let has_arrived = |it: &AtomicUsize| it.load(SeqCst) >= id.sequence as usize;
             assert!(self.begun.iter().all(has_arrived), "{case} ended early");
@@ -247,6 +302,7 @@ impl Shared {
             &mut case.operation(overlap),
             function.as_mut().map(|it| it as _),
         );
+        operation.is_non_blocking = self.job.has_tasks;
         match self.job.may_block {
             true => blocking::run_in_place(guard, id, operation, function, &send, &mut receive)?,
             false => {

@@ -95,6 +95,33 @@ fn with_many_calls_under_way() {
 }
 
 #[test]
+fn as_tasks_of_which_some_are_given_up() {
+    let random = &mut Random(9);
+    let tight = Job {
+        inbox_bytes: 0,
+        ..Job::of(3)
+    };
+    let roomy = Job {
+        is_oversubscribed: false,
+        ..Job::of(7)
+    };
+    for job in [Job::of(2), Job::of(5), tight, roomy, on_hosts(5, 2, 2)] {
+        let job = Job {
+            may_block: false,
+            has_tasks: true,
+            calls_at_once: 20,
+            ..job
+        };
+        let mut cases = cases(&job, 1, random);
+        cases.retain(|it| it.shape.operator != Operator::Concatenation);
+        for case in cases.iter_mut().step_by(7) {
+            case.quitter = Some(random.below(job.size()));
+        }
+        assert!(job.run(cases) > 0);
+    }
+}
+
+#[test]
 fn no_share_of_a_short_call_grows_faster_than_the_logarithm() {
     for call in [Call::Barrier, Call::Bcast, Call::Reduce, Call::Allreduce] {
         for ranks in [64, 100, 256, 1024] {

@@ -89,6 +89,7 @@ pub fn shapes(size: usize) -> Vec<Shape> {
         Allreduce,
         ReduceScatter,
         Scan,
+        Exscan,
     ] {
         // A ring's slot holds 32 bytes.
         let mut lengths = [around(0), around(32), around(PIECE)].concat();
@@ -138,7 +139,7 @@ pub fn shapes(size: usize) -> Vec<Shape> {
                 shapes.push(shape(call, 2 * long_item, false, Function(long_item)));
             }
         }
-        if matches!(call, Reduce | Allreduce | Scan) {
+        if matches!(call, Reduce | Allreduce | Scan | Exscan) {
             shapes.extend([0, 40, 5 * PIECE].map(|bytes| shape(call, bytes, true, Concatenation)));
         }
     }
@@ -156,7 +157,7 @@ pub struct Case {
     pub quitter: Option<usize>,
     /// By member, the blocks that it sends.
     pub operands: Vec<Vec<&'static [u8]>>,
-    /// The results of a reduction: by member for Scan and Reduce_scatter, and otherwise one.
+    /// The results of a reduction: by member for the scans and Reduce_scatter, and otherwise one.
     results: Vec<Vec<u8>>,
 }
 
@@ -238,6 +239,7 @@ impl Case {
             Call::Reduce => is_root.then(|| vec![&self.results[0][..]]),
             Call::Allreduce => Some(vec![&self.results[0]]),
             Call::ReduceScatter | Call::Scan => Some(vec![&self.results[member]]),
+            Call::Exscan => Some(vec![&self.results[member.checked_sub(1)?]]),
         }
     }
 
@@ -253,7 +255,7 @@ impl Case {
         match self.shape.call {
             Call::Bcast | Call::Scatter => other == self.root,
             Call::Gather | Call::Reduce => member == self.root,
-            Call::Scan => other < member,
+            Call::Scan | Call::Exscan => other < member,
             _ => true,
         }
     }
@@ -289,7 +291,7 @@ fn reduce(shape: Shape, operands: &[Vec<&[u8]>], hosts: &[Vec<usize>]) -> Vec<Ve
         }
         Call::Reduce | Call::Allreduce => vec![fold(&all, 0)],
         Call::ReduceScatter => all.iter().map(|block| fold(&all, *block)).collect(),
-        Call::Scan => {
+        Call::Scan | Call::Exscan => {
             let mut results = vec![operands[0][0].to_vec()];
             for (earlier, blocks) in operands[1..].iter().enumerate() {
                 results.push(combine(&results[earlier], blocks[0]));

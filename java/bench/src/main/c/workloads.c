@@ -13,6 +13,7 @@ static double *out, *in;
 static MPI_Request requests[WINDOW];
 static MPI_Datatype layout;
 static MPI_Op addition;
+static MPI_Comm ring;
 
 static void put(void) { MPI_Send(out, n, DOUBLE, right, TAG, WORLD); }
 static void get(void) { MPI_Recv(in, n, DOUBLE, left, TAG, WORLD, IGNORE); }
@@ -164,6 +165,29 @@ static void allgather(void) { MPI_Allgather(out, n, DOUBLE, in, n, DOUBLE, WORLD
 static void allgatherv(void) { MPI_Allgatherv(out, n, DOUBLE, in, counts, offsets, DOUBLE, WORLD); }
 static void alltoall(void) { MPI_Alltoall(out, n, DOUBLE, in, n, DOUBLE, WORLD); }
 
+static void ibarrier(void) {
+  MPI_Ibarrier(WORLD, requests);
+  MPI_Wait(requests, IGNORE);
+}
+
+static void iallreduce(void) {
+  MPI_Iallreduce(out, in, n, DOUBLE, MPI_SUM, WORLD, requests);
+  MPI_Wait(requests, IGNORE);
+}
+
+static void make_ring(void) {
+  int sources[] = {right, left}, destinations[] = {left, right}, weights[] = {1, 1};
+  MPI_Dist_graph_create_adjacent(
+      WORLD, 2, sources, weights, 2, destinations, weights, MPI_INFO_NULL, 0, &ring);
+}
+
+static void neighbours(void) { MPI_Neighbor_alltoall(out, n, DOUBLE, in, n, DOUBLE, ring); }
+
+static void ineighbours(void) {
+  MPI_Ineighbor_alltoall(out, n, DOUBLE, in, n, DOUBLE, ring, requests);
+  MPI_Wait(requests, IGNORE);
+}
+
 /* A buffer holds `blocks` times n doubles, and `blocks_per_rank` times n more for each rank. */
 static const struct workload {
   const char *name;
@@ -199,6 +223,10 @@ static const struct workload {
     {"allgatherv", allgatherv, 0, 1},
     {"alltoall", alltoall, 0, 1},
     {"alltoallv", alltoallv, 0, 1},
+    {"ibarrier", ibarrier, 1},
+    {"iallreduce", iallreduce, 1},
+    {"neighbours", neighbours, 2, 0, make_ring},
+    {"ineighbours", ineighbours, 2, 0, make_ring},
 };
 
 static const struct workload *find(const char *name) {

@@ -23,6 +23,9 @@ public final class OpenMpiWorker extends Orders {
   @Override
   Workload create(String name, int bytes) {
     try {
+      if (NewCollectives.NAMES.contains(name)) {
+        return new NewCollectives(name, bytes, direct).workload(name);
+      }
       return new DailyCalls(name, bytes, direct).workload(name);
     } catch (MPIException e) {
       throw new IllegalStateException(e);

@@ -1,5 +1,10 @@
 package mpi;
 
+import static mpi.Calls.direct;
+import static sysvdev.comm.Collectives.BLOCKING;
+import static sysvdev.comm.Collectives.IN_PLACE;
+import static sysvdev.comm.Collectives.NON_BLOCKING;
+
 import java.nio.Buffer;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -8,6 +13,7 @@ import sysvdev.comm.CartTopology;
 import sysvdev.comm.Collectives;
 import sysvdev.comm.CommFactory;
 import sysvdev.comm.Communicator;
+import sysvdev.comm.Duplication;
 import sysvdev.comm.GraphTopology;
 import sysvdev.comm.Items;
 import sysvdev.comm.Keyvals;
@@ -127,8 +133,10 @@ public class Comm implements Freeable, Cloneable {
 
   /** Starts a {@link #dup}. Wait for the result's {@link #getRequest} before you use it. */
   public Comm iDup() throws MPIException {
-    Comm copy = dup();
-    copy.request = Request.completed(communicator, Statuses.FACTORY.empty());
+    Duplication duplication = recorded("iDup", on -> Duplication.start(on, "iDup"));
+    Comm copy = wrap(duplication.copy());
+    copy.hints = hints;
+    copy.request = started(duplication.ticket());
     return copy;
   }
 
@@ -767,72 +775,1225 @@ public class Comm implements Freeable, Cloneable {
 
   /** Returns once all ranks have called it. */
   public final void barrier() throws MPIException {
-    long start = Recorder.enter();
-    try {
-      Collectives.barrier(communicator(), "barrier");
-    } catch (MessagingException e) {
-      throw failure("barrier", e);
-    } finally {
-      Session.leave("barrier", start);
-    }
+    barrier("barrier", BLOCKING);
+  }
+
+  /** Starts a {@code barrier}. The request is complete once all ranks have started it. */
+  public final Request iBarrier() throws MPIException {
+    return started(barrier("iBarrier", NON_BLOCKING));
   }
 
   /**
    * Copies the root's items to every rank.
    *
-   * @param buf the data: a primitive array or an NIO buffer, used from its element 0
-   * @param count the number of items of the datatype
+   * @param buf the items at the root, and room for them elsewhere
+   * @param count their number
    * @param type the datatype of one item
-   * @param root the rank that has or gets all the data, the same on every rank
+   * @param root the rank that has or gets all the data, the same on every rank; on an
+   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
+   *     group
    */
   public final void bcast(Object buf, int count, Datatype type, int root) throws MPIException {
-    long start = Recorder.enter();
-    try {
-      Collectives.bcast(communicator(), "bcast", root, buf, 0, count, type);
-    } catch (MessagingException e) {
-      throw failure("bcast", e);
-    } finally {
-      Session.leave("bcast", start);
-    }
+    bcast("bcast", BLOCKING, root, buf, count, type);
+  }
+
+  /**
+   * Starts a {@code bcast}. Leave the direct buffer alone until the request is complete.
+   *
+   * @param buf the items at the root, and room for them elsewhere
+   * @param count their number
+   * @param type the datatype of one item
+   * @param root the rank that has or gets all the data, the same on every rank; on an
+   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
+   *     group
+   */
+  public final Request iBcast(Buffer buf, int count, Datatype type, int root) throws MPIException {
+    return started(bcast("iBcast", NON_BLOCKING, root, direct(buf), count, type));
+  }
+
+  /**
+   * Collects a block from each rank at the root, in rank order.
+   *
+   * @param sendbuf the items to send
+   * @param sendcount their number
+   * @param sendtype the datatype of an item sent
+   * @param recvbuf room for a block from each rank, one after another; only the root uses it
+   * @param recvcount the number of items in one block
+   * @param recvtype the datatype of an item received
+   * @param root the rank that has or gets all the data, the same on every rank; on an
+   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
+   *     group
+   */
+  public final void gather(
+      Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf, int recvcount,
+      Datatype recvtype, int root) throws MPIException {
+    moveEven(
+        "gather", BLOCKING, Collective.GATHER, root, sendbuf, sendcount, sendtype, recvbuf,
+        recvcount, recvtype);
+  }
+
+  /**
+   * Starts a {@code gather}. Leave the direct buffers alone until the request is complete.
+   *
+   * @param sendbuf the items to send
+   * @param sendcount their number
+   * @param sendtype the datatype of an item sent
+   * @param recvbuf room for a block from each rank, one after another; only the root uses it
+   * @param recvcount the number of items in one block
+   * @param recvtype the datatype of an item received
+   * @param root the rank that has or gets all the data, the same on every rank; on an
+   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
+   *     group
+   */
+  public final Request iGather(
+      Buffer sendbuf, int sendcount, Datatype sendtype, Buffer recvbuf, int recvcount,
+      Datatype recvtype, int root) throws MPIException {
+    return started(moveEven(
+        "iGather", NON_BLOCKING, Collective.GATHER, root, direct(sendbuf), sendcount, sendtype,
+        direct(recvbuf), recvcount, recvtype));
+  }
+
+  /**
+   * Gathers in place.
+   *
+   * @param buf at the root, room for all blocks, with its own in place; elsewhere, the rank's block
+   * @param count the number of items in one block
+   * @param type the datatype of one item
+   * @param root the rank that has or gets all the data, the same on every rank; on an
+   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
+   *     group
+   */
+  public final void gather(Object buf, int count, Datatype type, int root) throws MPIException {
+    moveEven("gather", BLOCKING, Collective.GATHER, root, IN_PLACE, 0, null, buf, count, type);
+  }
+
+  /**
+   * Starts a {@code gather} in place. Leave the direct buffer alone until the request is complete.
+   *
+   * @param buf at the root, room for all blocks, with its own in place; elsewhere, the rank's block
+   * @param count the number of items in one block
+   * @param type the datatype of one item
+   * @param root the rank that has or gets all the data, the same on every rank; on an
+   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
+   *     group
+   */
+  public final Request iGather(Buffer buf, int count, Datatype type, int root) throws MPIException {
+    return started(moveEven(
+        "iGather", NON_BLOCKING, Collective.GATHER, root, IN_PLACE, 0, null, direct(buf), count,
+        type));
+  }
+
+  /**
+   * Gathers blocks that have their own lengths and places.
+   *
+   * @param sendbuf the items to send
+   * @param sendcount their number
+   * @param sendtype the datatype of an item sent
+   * @param recvbuf room for a block from each rank; only the root uses it
+   * @param recvcounts the number of items in each block
+   * @param rdispls where each block starts, in extents of the datatype
+   * @param recvtype the datatype of an item received
+   * @param root the rank that has or gets all the data, the same on every rank; on an
+   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
+   *     group
+   */
+  public final void gatherv(
+      Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf, int[] recvcounts,
+      int[] rdispls, Datatype recvtype, int root) throws MPIException {
+    moveUneven(
+        "gatherv", BLOCKING, Collective.GATHER, root, sendbuf, sendcount, null, null, sendtype,
+        recvbuf, 0, recvcounts, rdispls, recvtype);
+  }
+
+  /**
+   * Starts a {@code gatherv}. Leave the direct buffers alone until the request is complete.
+   *
+   * @param sendbuf the items to send
+   * @param sendcount their number
+   * @param sendtype the datatype of an item sent
+   * @param recvbuf room for a block from each rank; only the root uses it
+   * @param recvcounts the number of items in each block
+   * @param rdispls where each block starts, in extents of the datatype
+   * @param recvtype the datatype of an item received
+   * @param root the rank that has or gets all the data, the same on every rank; on an
+   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
+   *     group
+   */
+  public final Request iGatherv(
+      Buffer sendbuf, int sendcount, Datatype sendtype, Buffer recvbuf, int[] recvcounts,
+      int[] rdispls, Datatype recvtype, int root) throws MPIException {
+    return started(moveUneven(
+        "iGatherv", NON_BLOCKING, Collective.GATHER, root, direct(sendbuf), sendcount, null, null,
+        sendtype, direct(recvbuf), 0, recvcounts, rdispls, recvtype));
+  }
+
+  /**
+   * Does the root's part of a gatherv in place.
+   *
+   * @param buf room for all blocks, with the root's own in place
+   * @param counts the number of items in each block
+   * @param displs where each block starts, in extents of the datatype
+   * @param type the datatype of one item
+   * @param root the rank that has or gets all the data, the same on every rank; on an
+   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
+   *     group
+   */
+  public final void gatherv(
+      Object buf, int[] counts, int[] displs, Datatype type, int root) throws MPIException {
+    moveUneven(
+        "gatherv", BLOCKING, Collective.GATHER, root, IN_PLACE, 0, null, null, null, buf, 0, counts,
+        displs, type);
+  }
+
+  /**
+   * Starts a {@code gatherv} in place, at the root. Leave the direct buffer alone until the request
+   * is complete.
+   *
+   * @param buf room for all blocks, with the root's own in place
+   * @param counts the number of items in each block
+   * @param displs where each block starts, in extents of the datatype
+   * @param type the datatype of one item
+   * @param root the rank that has or gets all the data, the same on every rank; on an
+   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
+   *     group
+   */
+  public final Request iGatherv(
+      Buffer buf, int[] counts, int[] displs, Datatype type, int root) throws MPIException {
+    return started(moveUneven(
+        "iGatherv", NON_BLOCKING, Collective.GATHER, root, IN_PLACE, 0, null, null, null,
+        direct(buf), 0, counts, displs, type));
+  }
+
+  /**
+   * Does another rank's part of a gatherv.
+   *
+   * @param sendbuf the items to send
+   * @param sendcount their number
+   * @param sendtype the datatype of an item sent
+   * @param root the rank that has or gets all the data, the same on every rank; on an
+   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
+   *     group
+   */
+  public final void gatherv(
+      Object sendbuf, int sendcount, Datatype sendtype, int root) throws MPIException {
+    moveUneven(
+        "gatherv", BLOCKING, Collective.GATHER, root, sendbuf, sendcount, null, null, sendtype,
+        null, 0, null, null, null);
+  }
+
+  /**
+   * Starts a {@code gatherv} at a rank that is not the root. Leave the direct buffer alone until
+   * the request is complete.
+   *
+   * @param sendbuf the items to send
+   * @param sendcount their number
+   * @param sendtype the datatype of an item sent
+   * @param root the rank that has or gets all the data, the same on every rank; on an
+   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
+   *     group
+   */
+  public final Request iGatherv(
+      Buffer sendbuf, int sendcount, Datatype sendtype, int root) throws MPIException {
+    return started(moveUneven(
+        "iGatherv", NON_BLOCKING, Collective.GATHER, root, direct(sendbuf), sendcount, null, null,
+        sendtype, null, 0, null, null, null));
+  }
+
+  /**
+   * Deals the root's blocks out, in rank order.
+   *
+   * @param sendbuf a block for each rank, one after another; only the root uses it
+   * @param sendcount the number of items in one block
+   * @param sendtype the datatype of an item sent
+   * @param recvbuf where this rank's block goes
+   * @param recvcount its number of items
+   * @param recvtype the datatype of an item received
+   * @param root the rank that has or gets all the data, the same on every rank; on an
+   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
+   *     group
+   */
+  public final void scatter(
+      Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf, int recvcount,
+      Datatype recvtype, int root) throws MPIException {
+    moveEven(
+        "scatter", BLOCKING, Collective.SCATTER, root, sendbuf, sendcount, sendtype, recvbuf,
+        recvcount, recvtype);
+  }
+
+  /**
+   * Starts a {@code scatter}. Leave the direct buffers alone until the request is complete.
+   *
+   * @param sendbuf a block for each rank, one after another; only the root uses it
+   * @param sendcount the number of items in one block
+   * @param sendtype the datatype of an item sent
+   * @param recvbuf where this rank's block goes
+   * @param recvcount its number of items
+   * @param recvtype the datatype of an item received
+   * @param root the rank that has or gets all the data, the same on every rank; on an
+   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
+   *     group
+   */
+  public final Request iScatter(
+      Buffer sendbuf, int sendcount, Datatype sendtype, Buffer recvbuf, int recvcount,
+      Datatype recvtype, int root) throws MPIException {
+    return started(moveEven(
+        "iScatter", NON_BLOCKING, Collective.SCATTER, root, direct(sendbuf), sendcount, sendtype,
+        direct(recvbuf), recvcount, recvtype));
+  }
+
+  /**
+   * Scatters in place.
+   *
+   * @param buf at the root, all blocks, of which its own stays; elsewhere, where the rank's block
+   *     goes
+   * @param count the number of items in one block
+   * @param type the datatype of one item
+   * @param root the rank that has or gets all the data, the same on every rank; on an
+   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
+   *     group
+   */
+  public final void scatter(Object buf, int count, Datatype type, int root) throws MPIException {
+    moveEven("scatter", BLOCKING, Collective.SCATTER, root, buf, count, type, IN_PLACE, 0, null);
+  }
+
+  /**
+   * Starts a {@code scatter} in place. Leave the direct buffer alone until the request is complete.
+   *
+   * @param buf at the root, all blocks, of which its own stays; elsewhere, where the rank's block
+   *     goes
+   * @param count the number of items in one block
+   * @param type the datatype of one item
+   * @param root the rank that has or gets all the data, the same on every rank; on an
+   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
+   *     group
+   */
+  public final Request iScatter(
+      Buffer buf, int count, Datatype type, int root) throws MPIException {
+    return started(moveEven(
+        "iScatter", NON_BLOCKING, Collective.SCATTER, root, direct(buf), count, type, IN_PLACE, 0,
+        null));
+  }
+
+  /**
+   * Scatters blocks that have their own lengths and places.
+   *
+   * @param sendbuf a block for each rank; only the root uses it
+   * @param sendcounts the number of items in each block
+   * @param sdispls where each block starts, in extents of the datatype
+   * @param sendtype the datatype of an item sent
+   * @param recvbuf where this rank's block goes
+   * @param recvcount its number of items
+   * @param recvtype the datatype of an item received
+   * @param root the rank that has or gets all the data, the same on every rank; on an
+   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
+   *     group
+   */
+  public final void scatterv(
+      Object sendbuf, int[] sendcounts, int[] sdispls, Datatype sendtype, Object recvbuf,
+      int recvcount, Datatype recvtype, int root) throws MPIException {
+    moveUneven(
+        "scatterv", BLOCKING, Collective.SCATTER, root, sendbuf, 0, sendcounts, sdispls, sendtype,
+        recvbuf, recvcount, null, null, recvtype);
+  }
+
+  /**
+   * Starts a {@code scatterv}. Leave the direct buffers alone until the request is complete.
+   *
+   * @param sendbuf a block for each rank; only the root uses it
+   * @param sendcounts the number of items in each block
+   * @param sdispls where each block starts, in extents of the datatype
+   * @param sendtype the datatype of an item sent
+   * @param recvbuf where this rank's block goes
+   * @param recvcount its number of items
+   * @param recvtype the datatype of an item received
+   * @param root the rank that has or gets all the data, the same on every rank; on an
+   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
+   *     group
+   */
+  public final Request iScatterv(
+      Buffer sendbuf, int[] sendcounts, int[] sdispls, Datatype sendtype, Buffer recvbuf,
+      int recvcount, Datatype recvtype, int root) throws MPIException {
+    return started(moveUneven(
+        "iScatterv", NON_BLOCKING, Collective.SCATTER, root, direct(sendbuf), 0, sendcounts,
+        sdispls, sendtype, direct(recvbuf), recvcount, null, null, recvtype));
+  }
+
+  /**
+   * Does the root's part of a scatterv in place.
+   *
+   * @param buf all blocks, of which the root's own stays
+   * @param counts the number of items in each block
+   * @param displs where each block starts, in extents of the datatype
+   * @param type the datatype of one item
+   * @param root the rank that has or gets all the data, the same on every rank; on an
+   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
+   *     group
+   */
+  public final void scatterv(
+      Object buf, int[] counts, int[] displs, Datatype type, int root) throws MPIException {
+    moveUneven(
+        "scatterv", BLOCKING, Collective.SCATTER, root, buf, 0, counts, displs, type, IN_PLACE, 0,
+        null, null, null);
+  }
+
+  /**
+   * Starts a {@code scatterv} in place, at the root. Leave the direct buffer alone until the
+   * request is complete.
+   *
+   * @param buf all blocks, of which the root's own stays
+   * @param counts the number of items in each block
+   * @param displs where each block starts, in extents of the datatype
+   * @param type the datatype of one item
+   * @param root the rank that has or gets all the data, the same on every rank; on an
+   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
+   *     group
+   */
+  public final Request iScatterv(
+      Buffer buf, int[] counts, int[] displs, Datatype type, int root) throws MPIException {
+    return started(moveUneven(
+        "iScatterv", NON_BLOCKING, Collective.SCATTER, root, direct(buf), 0, counts, displs, type,
+        IN_PLACE, 0, null, null, null));
+  }
+
+  /**
+   * Does another rank's part of a scatterv.
+   *
+   * @param recvbuf where this rank's block goes
+   * @param recvcount its number of items
+   * @param recvtype the datatype of an item received
+   * @param root the rank that has or gets all the data, the same on every rank; on an
+   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
+   *     group
+   */
+  public final void scatterv(
+      Object recvbuf, int recvcount, Datatype recvtype, int root) throws MPIException {
+    moveUneven(
+        "scatterv", BLOCKING, Collective.SCATTER, root, null, 0, null, null, null, recvbuf,
+        recvcount, null, null, recvtype);
+  }
+
+  /**
+   * Starts a {@code scatterv} at a rank that is not the root. Leave the direct buffer alone until
+   * the request is complete.
+   *
+   * @param recvbuf where this rank's block goes
+   * @param recvcount its number of items
+   * @param recvtype the datatype of an item received
+   * @param root the rank that has or gets all the data, the same on every rank; on an
+   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
+   *     group
+   */
+  public final Request iScatterv(
+      Buffer recvbuf, int recvcount, Datatype recvtype, int root) throws MPIException {
+    return started(moveUneven(
+        "iScatterv", NON_BLOCKING, Collective.SCATTER, root, null, 0, null, null, null,
+        direct(recvbuf), recvcount, null, null, recvtype));
+  }
+
+  /**
+   * Collects a block from each rank at every rank, in rank order.
+   *
+   * @param sendbuf the items to send
+   * @param sendcount their number
+   * @param sendtype the datatype of an item sent
+   * @param recvbuf room for a block from each rank, one after another
+   * @param recvcount the number of items in one block
+   * @param recvtype the datatype of an item received
+   */
+  public final void allGather(
+      Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf, int recvcount,
+      Datatype recvtype) throws MPIException {
+    moveEven(
+        "allGather", BLOCKING, Collective.ALLGATHER, 0, sendbuf, sendcount, sendtype, recvbuf,
+        recvcount, recvtype);
+  }
+
+  /**
+   * Starts an {@code allGather}. Leave the direct buffers alone until the request is complete.
+   *
+   * @param sendbuf the items to send
+   * @param sendcount their number
+   * @param sendtype the datatype of an item sent
+   * @param recvbuf room for a block from each rank, one after another
+   * @param recvcount the number of items in one block
+   * @param recvtype the datatype of an item received
+   */
+  public final Request iAllGather(
+      Buffer sendbuf, int sendcount, Datatype sendtype, Buffer recvbuf, int recvcount,
+      Datatype recvtype) throws MPIException {
+    return started(moveEven(
+        "iAllGather", NON_BLOCKING, Collective.ALLGATHER, 0, direct(sendbuf), sendcount, sendtype,
+        direct(recvbuf), recvcount, recvtype));
+  }
+
+  /**
+   * Gathers at every rank, in place.
+   *
+   * @param buf room for all blocks, with this rank's own in place
+   * @param count the number of items in one block
+   * @param type the datatype of one item
+   */
+  public final void allGather(Object buf, int count, Datatype type) throws MPIException {
+    moveEven("allGather", BLOCKING, Collective.ALLGATHER, 0, IN_PLACE, 0, null, buf, count, type);
+  }
+
+  /**
+   * Starts an {@code allGather} in place. Leave the direct buffer alone until the request is
+   * complete.
+   *
+   * @param buf room for all blocks, with this rank's own in place
+   * @param count the number of items in one block
+   * @param type the datatype of one item
+   */
+  public final Request iAllGather(Buffer buf, int count, Datatype type) throws MPIException {
+    return started(moveEven(
+        "iAllGather", NON_BLOCKING, Collective.ALLGATHER, 0, IN_PLACE, 0, null, direct(buf), count,
+        type));
+  }
+
+  /**
+   * Gathers at every rank blocks that have their own lengths and places.
+   *
+   * @param sendbuf the items to send
+   * @param sendcount their number
+   * @param sendtype the datatype of an item sent
+   * @param recvbuf room for a block from each rank
+   * @param recvcounts the number of items in each block
+   * @param rdispls where each block starts, in extents of the datatype
+   * @param recvtype the datatype of an item received
+   */
+  public final void allGatherv(
+      Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf, int[] recvcounts,
+      int[] rdispls, Datatype recvtype) throws MPIException {
+    moveUneven(
+        "allGatherv", BLOCKING, Collective.ALLGATHER, 0, sendbuf, sendcount, null, null, sendtype,
+        recvbuf, 0, recvcounts, rdispls, recvtype);
+  }
+
+  /**
+   * Starts an {@code allGatherv}. Leave the direct buffers alone until the request is complete.
+   *
+   * @param sendbuf the items to send
+   * @param sendcount their number
+   * @param sendtype the datatype of an item sent
+   * @param recvbuf room for a block from each rank
+   * @param recvcounts the number of items in each block
+   * @param rdispls where each block starts, in extents of the datatype
+   * @param recvtype the datatype of an item received
+   */
+  public final Request iAllGatherv(
+      Buffer sendbuf, int sendcount, Datatype sendtype, Buffer recvbuf, int[] recvcounts,
+      int[] rdispls, Datatype recvtype) throws MPIException {
+    return started(moveUneven(
+        "iAllGatherv", NON_BLOCKING, Collective.ALLGATHER, 0, direct(sendbuf), sendcount, null,
+        null, sendtype, direct(recvbuf), 0, recvcounts, rdispls, recvtype));
+  }
+
+  /**
+   * Gathers such blocks at every rank, in place.
+   *
+   * @param buf room for all blocks, with this rank's own in place
+   * @param counts the number of items in each block
+   * @param displs where each block starts, in extents of the datatype
+   * @param type the datatype of one item
+   */
+  public final void allGatherv(
+      Object buf, int[] counts, int[] displs, Datatype type) throws MPIException {
+    moveUneven(
+        "allGatherv", BLOCKING, Collective.ALLGATHER, 0, IN_PLACE, 0, null, null, null, buf, 0,
+        counts, displs, type);
+  }
+
+  /**
+   * Starts an {@code allGatherv} in place. Leave the direct buffer alone until the request is
+   * complete.
+   *
+   * @param buf room for all blocks, with this rank's own in place
+   * @param counts the number of items in each block
+   * @param displs where each block starts, in extents of the datatype
+   * @param type the datatype of one item
+   */
+  public final Request iAllGatherv(
+      Buffer buf, int[] counts, int[] displs, Datatype type) throws MPIException {
+    return started(moveUneven(
+        "iAllGatherv", NON_BLOCKING, Collective.ALLGATHER, 0, IN_PLACE, 0, null, null, null,
+        direct(buf), 0, counts, displs, type));
+  }
+
+  /**
+   * Passes a block from each rank to each rank.
+   *
+   * @param sendbuf a block for each rank, one after another
+   * @param sendcount the number of items in one block
+   * @param sendtype the datatype of an item sent
+   * @param recvbuf room for a block from each rank, one after another
+   * @param recvcount the number of items in one block
+   * @param recvtype the datatype of an item received
+   */
+  public final void allToAll(
+      Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf, int recvcount,
+      Datatype recvtype) throws MPIException {
+    moveEven(
+        "allToAll", BLOCKING, Collective.ALLTOALL, 0, sendbuf, sendcount, sendtype, recvbuf,
+        recvcount, recvtype);
+  }
+
+  /**
+   * Starts an {@code allToAll}. Leave the direct buffers alone until the request is complete.
+   *
+   * @param sendbuf a block for each rank, one after another
+   * @param sendcount the number of items in one block
+   * @param sendtype the datatype of an item sent
+   * @param recvbuf room for a block from each rank, one after another
+   * @param recvcount the number of items in one block
+   * @param recvtype the datatype of an item received
+   */
+  public final Request iAllToAll(
+      Buffer sendbuf, int sendcount, Datatype sendtype, Buffer recvbuf, int recvcount,
+      Datatype recvtype) throws MPIException {
+    return started(moveEven(
+        "iAllToAll", NON_BLOCKING, Collective.ALLTOALL, 0, direct(sendbuf), sendcount, sendtype,
+        direct(recvbuf), recvcount, recvtype));
+  }
+
+  /**
+   * Passes between all ranks blocks that have their own lengths and places.
+   *
+   * @param sendbuf a block for each rank
+   * @param sendcounts the number of items in each block
+   * @param sdispls where each block starts, in extents of the datatype
+   * @param sendtype the datatype of an item sent
+   * @param recvbuf room for a block from each rank
+   * @param recvcounts the number of items in each block
+   * @param rdispls where each block starts, in extents of the datatype
+   * @param recvtype the datatype of an item received
+   */
+  public final void allToAllv(
+      Object sendbuf, int[] sendcounts, int[] sdispls, Datatype sendtype, Object recvbuf,
+      int[] recvcounts, int[] rdispls, Datatype recvtype) throws MPIException {
+    moveUneven(
+        "allToAllv", BLOCKING, Collective.ALLTOALL, 0, sendbuf, 0, sendcounts, sdispls, sendtype,
+        recvbuf, 0, recvcounts, rdispls, recvtype);
+  }
+
+  /**
+   * Starts an {@code allToAllv}. Leave the direct buffers alone until the request is complete.
+   *
+   * @param sendbuf a block for each rank
+   * @param sendcounts the number of items in each block
+   * @param sdispls where each block starts, in extents of the datatype
+   * @param sendtype the datatype of an item sent
+   * @param recvbuf room for a block from each rank
+   * @param recvcounts the number of items in each block
+   * @param rdispls where each block starts, in extents of the datatype
+   * @param recvtype the datatype of an item received
+   */
+  public final Request iAllToAllv(
+      Buffer sendbuf, int[] sendcounts, int[] sdispls, Datatype sendtype, Buffer recvbuf,
+      int[] recvcounts, int[] rdispls, Datatype recvtype) throws MPIException {
+    return started(moveUneven(
+        "iAllToAllv", NON_BLOCKING, Collective.ALLTOALL, 0, direct(sendbuf), 0, sendcounts, sdispls,
+        sendtype, direct(recvbuf), 0, recvcounts, rdispls, recvtype));
+  }
+
+  /**
+   * Passes between all ranks blocks that also have their own datatypes.
+   *
+   * @param sendbuf a block for each rank
+   * @param sendcounts the number of items in each block
+   * @param sdispls where each block starts, in bytes
+   * @param sendtypes the datatype of each block
+   * @param recvbuf room for a block from each rank
+   * @param recvcounts the number of items in each block
+   * @param rdispls where each block starts, in bytes
+   * @param recvtypes the datatype of each block
+   */
+  public final void allToAllw(
+      Object sendbuf, int[] sendcounts, int[] sdispls, Datatype[] sendtypes, Object recvbuf,
+      int[] recvcounts, int[] rdispls, Datatype[] recvtypes) throws MPIException {
+    moveMixed(
+        "allToAllw", BLOCKING, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts,
+        rdispls, recvtypes);
+  }
+
+  /**
+   * Does the same with NIO buffers.
+   *
+   * @param sendbuf a block for each rank
+   * @param sendcounts the number of items in each block
+   * @param sdispls where each block starts, in bytes
+   * @param sendtypes the datatype of each block
+   * @param recvbuf room for a block from each rank
+   * @param recvcounts the number of items in each block
+   * @param rdispls where each block starts, in bytes
+   * @param recvtypes the datatype of each block
+   */
+  public final void allToAllw(
+      Buffer sendbuf, int[] sendcounts, int[] sdispls, Datatype[] sendtypes, Buffer recvbuf,
+      int[] recvcounts, int[] rdispls, Datatype[] recvtypes) throws MPIException {
+    moveMixed(
+        "allToAllw", BLOCKING, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts,
+        rdispls, recvtypes);
+  }
+
+  /**
+   * Starts an {@code allToAllw}. Leave the direct buffers alone until the request is complete.
+   *
+   * @param sendbuf a block for each rank
+   * @param sendcounts the number of items in each block
+   * @param sdispls where each block starts, in bytes
+   * @param sendtypes the datatype of each block
+   * @param recvbuf room for a block from each rank
+   * @param recvcounts the number of items in each block
+   * @param rdispls where each block starts, in bytes
+   * @param recvtypes the datatype of each block
+   */
+  public final Request iAllToAllw(
+      Buffer sendbuf, int[] sendcounts, int[] sdispls, Datatype[] sendtypes, Buffer recvbuf,
+      int[] recvcounts, int[] rdispls, Datatype[] recvtypes) throws MPIException {
+    return started(moveMixed(
+        "iAllToAllw", NON_BLOCKING, direct(sendbuf), sendcounts, sdispls, sendtypes,
+        direct(recvbuf), recvcounts, rdispls, recvtypes));
+  }
+
+  /**
+   * Passes one block to each neighbour in the topology, and collects a block from each. In a grid,
+   * the neighbours are the lower and the upper one in each dimension, and the block of a missing
+   * one stays as it is.
+   *
+   * @param sendbuf the items to send
+   * @param sendcount their number
+   * @param sendtype the datatype of an item sent
+   * @param recvbuf room for a block from each neighbour, one after another
+   * @param recvcount the number of items in one block
+   * @param recvtype the datatype of an item received
+   */
+  public final void neighborAllGather(
+      Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf, int recvcount,
+      Datatype recvtype) throws MPIException {
+    moveEven(
+        "neighborAllGather", BLOCKING, Collective.NEIGHBOR_ALLGATHER, 0, sendbuf, sendcount,
+        sendtype, recvbuf, recvcount, recvtype);
+  }
+
+  /**
+   * Starts a {@code neighborAllGather}. Leave the direct buffers alone until the request is
+   * complete.
+   *
+   * @param sendbuf the items to send
+   * @param sendcount their number
+   * @param sendtype the datatype of an item sent
+   * @param recvbuf room for a block from each neighbour, one after another
+   * @param recvcount the number of items in one block
+   * @param recvtype the datatype of an item received
+   */
+  public final Request iNeighborAllGather(
+      Buffer sendbuf, int sendcount, Datatype sendtype, Buffer recvbuf, int recvcount,
+      Datatype recvtype) throws MPIException {
+    return started(moveEven(
+        "iNeighborAllGather", NON_BLOCKING, Collective.NEIGHBOR_ALLGATHER, 0, direct(sendbuf),
+        sendcount, sendtype, direct(recvbuf), recvcount, recvtype));
+  }
+
+  /**
+   * Does a {@link #neighborAllGather} of blocks that have their own lengths and places.
+   *
+   * @param sendbuf the items to send
+   * @param sendcount their number
+   * @param sendtype the datatype of an item sent
+   * @param recvbuf room for a block from each neighbour
+   * @param recvcounts the number of items in each block
+   * @param rdispls where each block starts, in extents of the datatype
+   * @param recvtype the datatype of an item received
+   */
+  public final void neighborAllGatherv(
+      Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf, int[] recvcounts,
+      int[] rdispls, Datatype recvtype) throws MPIException {
+    moveUneven(
+        "neighborAllGatherv", BLOCKING, Collective.NEIGHBOR_ALLGATHER, 0, sendbuf, sendcount, null,
+        null, sendtype, recvbuf, 0, recvcounts, rdispls, recvtype);
+  }
+
+  /**
+   * Starts a {@code neighborAllGatherv}. Leave the direct buffers alone until the request is
+   * complete.
+   *
+   * @param sendbuf the items to send
+   * @param sendcount their number
+   * @param sendtype the datatype of an item sent
+   * @param recvbuf room for a block from each neighbour
+   * @param recvcounts the number of items in each block
+   * @param rdispls where each block starts, in extents of the datatype
+   * @param recvtype the datatype of an item received
+   */
+  public final Request iNeighborAllGatherv(
+      Buffer sendbuf, int sendcount, Datatype sendtype, Buffer recvbuf, int[] recvcounts,
+      int[] rdispls, Datatype recvtype) throws MPIException {
+    return started(moveUneven(
+        "iNeighborAllGatherv", NON_BLOCKING, Collective.NEIGHBOR_ALLGATHER, 0, direct(sendbuf),
+        sendcount, null, null, sendtype, direct(recvbuf), 0, recvcounts, rdispls, recvtype));
+  }
+
+  /**
+   * Passes a block of its own to each neighbour in the topology, and collects a block from each. In
+   * a grid, the neighbours are the lower and the upper one in each dimension, and the block of a
+   * missing one stays as it is.
+   *
+   * @param sendbuf a block for each neighbour, one after another
+   * @param sendcount the number of items in one block
+   * @param sendtype the datatype of an item sent
+   * @param recvbuf room for a block from each neighbour, one after another
+   * @param recvcount the number of items in one block
+   * @param recvtype the datatype of an item received
+   */
+  public final void neighborAllToAll(
+      Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf, int recvcount,
+      Datatype recvtype) throws MPIException {
+    moveEven(
+        "neighborAllToAll", BLOCKING, Collective.NEIGHBOR_ALLTOALL, 0, sendbuf, sendcount, sendtype,
+        recvbuf, recvcount, recvtype);
+  }
+
+  /**
+   * Starts a {@code neighborAllToAll}. Leave the direct buffers alone until the request is
+   * complete.
+   *
+   * @param sendbuf a block for each neighbour, one after another
+   * @param sendcount the number of items in one block
+   * @param sendtype the datatype of an item sent
+   * @param recvbuf room for a block from each neighbour, one after another
+   * @param recvcount the number of items in one block
+   * @param recvtype the datatype of an item received
+   */
+  public final Request iNeighborAllToAll(
+      Buffer sendbuf, int sendcount, Datatype sendtype, Buffer recvbuf, int recvcount,
+      Datatype recvtype) throws MPIException {
+    return started(moveEven(
+        "iNeighborAllToAll", NON_BLOCKING, Collective.NEIGHBOR_ALLTOALL, 0, direct(sendbuf),
+        sendcount, sendtype, direct(recvbuf), recvcount, recvtype));
+  }
+
+  /**
+   * Does a {@link #neighborAllToAll} of blocks that have their own lengths and places.
+   *
+   * @param sendbuf a block for each neighbour
+   * @param sendcounts the number of items in each block
+   * @param sdispls where each block starts, in extents of the datatype
+   * @param sendtype the datatype of an item sent
+   * @param recvbuf room for a block from each neighbour
+   * @param recvcounts the number of items in each block
+   * @param rdispls where each block starts, in extents of the datatype
+   * @param recvtype the datatype of an item received
+   */
+  public final void neighborAllToAllv(
+      Object sendbuf, int[] sendcounts, int[] sdispls, Datatype sendtype, Object recvbuf,
+      int[] recvcounts, int[] rdispls, Datatype recvtype) throws MPIException {
+    moveUneven(
+        "neighborAllToAllv", BLOCKING, Collective.NEIGHBOR_ALLTOALL, 0, sendbuf, 0, sendcounts,
+        sdispls, sendtype, recvbuf, 0, recvcounts, rdispls, recvtype);
+  }
+
+  /**
+   * Starts a {@code neighborAllToAllv}. Leave the direct buffers alone until the request is
+   * complete.
+   *
+   * @param sendbuf a block for each neighbour
+   * @param sendcounts the number of items in each block
+   * @param sdispls where each block starts, in extents of the datatype
+   * @param sendtype the datatype of an item sent
+   * @param recvbuf room for a block from each neighbour
+   * @param recvcounts the number of items in each block
+   * @param rdispls where each block starts, in extents of the datatype
+   * @param recvtype the datatype of an item received
+   */
+  public final Request iNeighborAllToAllv(
+      Buffer sendbuf, int[] sendcounts, int[] sdispls, Datatype sendtype, Buffer recvbuf,
+      int[] recvcounts, int[] rdispls, Datatype recvtype) throws MPIException {
+    return started(moveUneven(
+        "iNeighborAllToAllv", NON_BLOCKING, Collective.NEIGHBOR_ALLTOALL, 0, direct(sendbuf), 0,
+        sendcounts, sdispls, sendtype, direct(recvbuf), 0, recvcounts, rdispls, recvtype));
   }
 
   /**
    * Combines the ranks' items, and gives the root the result.
    *
-   * @param sendbuf the data to send, from its element 0
-   * @param recvbuf where the data goes, from its element 0
-   * @param count the number of items of the datatype
+   * @param sendbuf this rank's items
+   * @param recvbuf where the result goes; only the root uses it
+   * @param count the number of items in each buffer
    * @param type the datatype of one item
    * @param op how to combine two items, such as {@link MPI#SUM}
-   * @param root the rank that has or gets all the data, the same on every rank
+   * @param root the rank that has or gets all the data, the same on every rank; on an
+   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
+   *     group
    */
   public final void reduce(
       Object sendbuf, Object recvbuf, int count, Datatype type, Op op, int root)
       throws MPIException {
-    combine("reduce", Collective.REDUCE, root, sendbuf, recvbuf, count, type, op);
+    reduce("reduce", BLOCKING, Collective.REDUCE, root, sendbuf, recvbuf, count, type, op);
+  }
+
+  /**
+   * Starts a {@code reduce}. Leave the direct buffers alone until the request is complete.
+   *
+   * @param sendbuf this rank's items
+   * @param recvbuf where the result goes; only the root uses it
+   * @param count the number of items in each buffer
+   * @param type the datatype of one item
+   * @param op how to combine two items, such as {@link MPI#SUM}
+   * @param root the rank that has or gets all the data, the same on every rank; on an
+   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
+   *     group
+   */
+  public final Request iReduce(
+      Buffer sendbuf, Buffer recvbuf, int count, Datatype type, Op op, int root)
+      throws MPIException {
+    return started(reduce(
+        "iReduce", NON_BLOCKING, Collective.REDUCE, root, direct(sendbuf), direct(recvbuf), count,
+        type, op));
+  }
+
+  /**
+   * Reduces in place.
+   *
+   * @param buf this rank's items, which at the root the result replaces
+   * @param count the number of items
+   * @param type the datatype of one item
+   * @param op how to combine two items, such as {@link MPI#SUM}
+   * @param root the rank that has or gets all the data, the same on every rank; on an
+   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
+   *     group
+   */
+  public final void reduce(
+      Object buf, int count, Datatype type, Op op, int root) throws MPIException {
+    reduce("reduce", BLOCKING, Collective.REDUCE, root, IN_PLACE, buf, count, type, op);
+  }
+
+  /**
+   * Starts a {@code reduce} in place. Leave the direct buffer alone until the request is complete.
+   *
+   * @param buf this rank's items, which at the root the result replaces
+   * @param count the number of items
+   * @param type the datatype of one item
+   * @param op how to combine two items, such as {@link MPI#SUM}
+   * @param root the rank that has or gets all the data, the same on every rank; on an
+   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
+   *     group
+   */
+  public final Request iReduce(
+      Buffer buf, int count, Datatype type, Op op, int root) throws MPIException {
+    return started(reduce(
+        "iReduce", NON_BLOCKING, Collective.REDUCE, root, IN_PLACE, direct(buf), count, type, op));
   }
 
   /**
    * Combines the ranks' items, and gives every rank the result.
    *
-   * @param sendbuf the data to send, from its element 0
-   * @param recvbuf where the data goes, from its element 0
-   * @param count the number of items of the datatype
+   * @param sendbuf this rank's items; null if they are in {@code recvbuf}
+   * @param recvbuf where the result goes
+   * @param count the number of items in each buffer
    * @param type the datatype of one item
    * @param op how to combine two items, such as {@link MPI#SUM}
    */
-  public final void allReduce(Object sendbuf, Object recvbuf, int count, Datatype type, Op op)
-      throws MPIException {
-    Object from = sendbuf == null ? recvbuf : sendbuf;
-    combine("allReduce", Collective.ALLREDUCE, 0, from, recvbuf, count, type, op);
+  public final void allReduce(
+      Object sendbuf, Object recvbuf, int count, Datatype type, Op op) throws MPIException {
+    reduce(
+        "allReduce", BLOCKING, Collective.ALLREDUCE, 0, sendbuf == null ? recvbuf : sendbuf,
+        recvbuf, count, type, op);
   }
 
-  private void combine(
-      String name, Collective call, int root, Object from, Object to, int count, Datatype type,
-      Op op) throws MPIException {
+  /**
+   * Starts an {@code allReduce}. Leave the direct buffers alone until the request is complete.
+   *
+   * @param sendbuf this rank's items; null if they are in {@code recvbuf}
+   * @param recvbuf where the result goes
+   * @param count the number of items in each buffer
+   * @param type the datatype of one item
+   * @param op how to combine two items, such as {@link MPI#SUM}
+   */
+  public final Request iAllReduce(
+      Buffer sendbuf, Buffer recvbuf, int count, Datatype type, Op op) throws MPIException {
+    return started(reduce(
+        "iAllReduce", NON_BLOCKING, Collective.ALLREDUCE, 0,
+        direct(sendbuf == null ? recvbuf : sendbuf), direct(recvbuf), count, type, op));
+  }
+
+  /**
+   * Reduces at every rank, in place.
+   *
+   * @param buf this rank's items, which the result replaces
+   * @param count the number of items
+   * @param type the datatype of one item
+   * @param op how to combine two items, such as {@link MPI#SUM}
+   */
+  public final void allReduce(Object buf, int count, Datatype type, Op op) throws MPIException {
+    reduce("allReduce", BLOCKING, Collective.ALLREDUCE, 0, IN_PLACE, buf, count, type, op);
+  }
+
+  /**
+   * Starts an {@code allReduce} in place. Leave the direct buffer alone until the request is
+   * complete.
+   *
+   * @param buf this rank's items, which the result replaces
+   * @param count the number of items
+   * @param type the datatype of one item
+   * @param op how to combine two items, such as {@link MPI#SUM}
+   */
+  public final Request iAllReduce(Buffer buf, int count, Datatype type, Op op) throws MPIException {
+    return started(reduce(
+        "iAllReduce", NON_BLOCKING, Collective.ALLREDUCE, 0, IN_PLACE, direct(buf), count, type,
+        op));
+  }
+
+  /**
+   * Combines the ranks' items, and deals the result out in blocks.
+   *
+   * @param sendbuf this rank's items for all blocks, one after another
+   * @param recvbuf where this rank's block of the result goes
+   * @param recvcounts the number of items in each rank's block
+   * @param type the datatype of one item
+   * @param op how to combine two items, such as {@link MPI#SUM}
+   */
+  public final void reduceScatter(
+      Object sendbuf, Object recvbuf, int[] recvcounts, Datatype type, Op op) throws MPIException {
+    reduceScatter("reduceScatter", BLOCKING, sendbuf, recvbuf, recvcounts, type, op);
+  }
+
+  /**
+   * Starts a {@code reduceScatter}. Leave the direct buffers alone until the request is complete.
+   *
+   * @param sendbuf this rank's items for all blocks, one after another
+   * @param recvbuf where this rank's block of the result goes
+   * @param recvcounts the number of items in each rank's block
+   * @param type the datatype of one item
+   * @param op how to combine two items, such as {@link MPI#SUM}
+   */
+  public final Request iReduceScatter(
+      Buffer sendbuf, Buffer recvbuf, int[] recvcounts, Datatype type, Op op) throws MPIException {
+    return started(reduceScatter(
+        "iReduceScatter", NON_BLOCKING, direct(sendbuf), direct(recvbuf), recvcounts, type, op));
+  }
+
+  /**
+   * Reduces and scatters in place.
+   *
+   * @param buf this rank's items for all blocks, one after another; its block of the result
+   *     replaces the first
+   * @param recvcounts the number of items in each rank's block
+   * @param type the datatype of one item
+   * @param op how to combine two items, such as {@link MPI#SUM}
+   */
+  public final void reduceScatter(
+      Object buf, int[] recvcounts, Datatype type, Op op) throws MPIException {
+    reduceScatter("reduceScatter", BLOCKING, IN_PLACE, buf, recvcounts, type, op);
+  }
+
+  /**
+   * Starts a {@code reduceScatter} in place. Leave the direct buffer alone until the request is
+   * complete.
+   *
+   * @param buf this rank's items for all blocks, one after another; its block of the result
+   *     replaces the first
+   * @param recvcounts the number of items in each rank's block
+   * @param type the datatype of one item
+   * @param op how to combine two items, such as {@link MPI#SUM}
+   */
+  public final Request iReduceScatter(
+      Buffer buf, int[] recvcounts, Datatype type, Op op) throws MPIException {
+    return started(reduceScatter(
+        "iReduceScatter", NON_BLOCKING, IN_PLACE, direct(buf), recvcounts, type, op));
+  }
+
+  /**
+   * Combines the ranks' items, and deals the result out in equal blocks.
+   *
+   * @param sendbuf this rank's items for all blocks, one after another
+   * @param recvbuf where this rank's block of the result goes
+   * @param recvcount the number of items in one block
+   * @param type the datatype of one item
+   * @param op how to combine two items, such as {@link MPI#SUM}
+   */
+  public final void reduceScatterBlock(
+      Object sendbuf, Object recvbuf, int recvcount, Datatype type, Op op) throws MPIException {
+    reduceScatterBlock("reduceScatterBlock", BLOCKING, sendbuf, recvbuf, recvcount, type, op);
+  }
+
+  /**
+   * Starts a {@code reduceScatterBlock}. Leave the direct buffers alone until the request is
+   * complete.
+   *
+   * @param sendbuf this rank's items for all blocks, one after another
+   * @param recvbuf where this rank's block of the result goes
+   * @param recvcount the number of items in one block
+   * @param type the datatype of one item
+   * @param op how to combine two items, such as {@link MPI#SUM}
+   */
+  public final Request iReduceScatterBlock(
+      Buffer sendbuf, Buffer recvbuf, int recvcount, Datatype type, Op op) throws MPIException {
+    return started(reduceScatterBlock(
+        "iReduceScatterBlock", NON_BLOCKING, direct(sendbuf), direct(recvbuf), recvcount, type,
+        op));
+  }
+
+  /**
+   * Reduces and scatters equal blocks in place.
+   *
+   * @param buf this rank's items for all blocks, one after another; its block of the result
+   *     replaces the first
+   * @param recvcount the number of items in one block
+   * @param type the datatype of one item
+   * @param op how to combine two items, such as {@link MPI#SUM}
+   */
+  public final void reduceScatterBlock(
+      Object buf, int recvcount, Datatype type, Op op) throws MPIException {
+    reduceScatterBlock("reduceScatterBlock", BLOCKING, IN_PLACE, buf, recvcount, type, op);
+  }
+
+  /**
+   * Starts a {@code reduceScatterBlock} in place. Leave the direct buffer alone until the request
+   * is complete.
+   *
+   * @param buf this rank's items for all blocks, one after another; its block of the result
+   *     replaces the first
+   * @param recvcount the number of items in one block
+   * @param type the datatype of one item
+   * @param op how to combine two items, such as {@link MPI#SUM}
+   */
+  public final Request iReduceScatterBlock(
+      Buffer buf, int recvcount, Datatype type, Op op) throws MPIException {
+    return started(reduceScatterBlock(
+        "iReduceScatterBlock", NON_BLOCKING, IN_PLACE, direct(buf), recvcount, type, op));
+  }
+
+  /**
+   * Sets each item of the second buffer to {@code in op inout}, on this rank alone.
+   *
+   * @param inbuf the first operands
+   * @param inoutbuf the second operands, which the results replace
+   * @param count the number of items in each buffer
+   * @param type the datatype of one item
+   * @param op how to combine two items, such as {@link MPI#SUM}
+   */
+  public static void reduceLocal(Object inbuf, Object inoutbuf, int count, Datatype type, Op op)
+      throws MPIException {
+    Calls.run("reduceLocal", () -> Collectives.reduceLocal(inbuf, 0, inoutbuf, 0, count, type, op));
+  }
+
+  final Request started(long ticket) {
+    return new Request(communicator, ticket);
+  }
+
+  /** The two values of PROC_NULL change places, so that the other one is refused. */
+  private int rootOf(int root) {
+    if (root >= 0 || !(this instanceof Intercomm)) {
+      return root;
+    }
+    return root == MPI.PROC_NULL ? Wildcards.rank(root) : Wildcards.result(root);
+  }
+
+  private long barrier(String name, int mode) throws MPIException {
     long start = Recorder.enter();
     try {
-      Collectives.reduce(communicator(), name, call, root, from, 0, to, 0, count, type, op);
+      return Collectives.barrier(communicator(), name, mode);
+    } catch (MessagingException e) {
+      throw failure(name, e);
+    } finally {
+      Session.leave(name, start);
+    }
+  }
+
+  private long bcast(
+      String name, int mode, int root, Object buf, int count, Datatype type) throws MPIException {
+    long start = Recorder.enter();
+    try {
+      return Collectives.bcast(communicator(), name, mode, rootOf(root), buf, 0, count, type);
+    } catch (MessagingException e) {
+      throw failure(name, e);
+    } finally {
+      Session.leave(name, start);
+    }
+  }
+
+  private long moveEven(
+      String name, int mode, Collective call, int root, Object from, int fromCount,
+      Datatype fromType, Object to, int toCount, Datatype toType) throws MPIException {
+    long start = Recorder.enter();
+    try {
+      return Collectives.moveEven(
+          communicator(), name, mode, call, rootOf(root), from, 0, fromCount, fromType, to, 0,
+          toCount, toType);
+    } catch (MessagingException e) {
+      throw failure(name, e);
+    } finally {
+      Session.leave(name, start);
+    }
+  }
+
+  private long moveUneven(
+      String name, int mode, Collective call, int root, Object from, int fromCount,
+      int[] fromCounts, int[] fromDispls, Datatype fromType, Object to, int toCount, int[] toCounts,
+      int[] toDispls, Datatype toType) throws MPIException {
+    long start = Recorder.enter();
+    try {
+      return Collectives.moveUneven(
+          communicator(), name, mode, call, rootOf(root), from, 0, fromCount, fromCounts,
+          fromDispls, fromType, to, 0, toCount, toCounts, toDispls, toType);
+    } catch (MessagingException e) {
+      throw failure(name, e);
+    } finally {
+      Session.leave(name, start);
+    }
+  }
+
+  private long moveMixed(
+      String name, int mode, Object from, int[] fromCounts, int[] fromDispls, Datatype[] fromTypes,
+      Object to, int[] toCounts, int[] toDispls, Datatype[] toTypes) throws MPIException {
+    long start = Recorder.enter();
+    try {
+      return Collectives.moveMixed(
+          communicator(), name, mode, from, fromCounts, fromDispls, fromTypes, to, toCounts,
+          toDispls, toTypes);
+    } catch (MessagingException e) {
+      throw failure(name, e);
+    } finally {
+      Session.leave(name, start);
+    }
+  }
+
+  final long reduce(
+      String name, int mode, Collective call, int root, Object from, Object to, int count,
+      Datatype type, Op op) throws MPIException {
+    long start = Recorder.enter();
+    try {
+      return Collectives.reduce(
+          communicator(), name, mode, call, rootOf(root), from, 0, to, 0, count, type, op);
+    } catch (MessagingException e) {
+      throw failure(name, e);
+    } finally {
+      Session.leave(name, start);
+    }
+  }
+
+  private long reduceScatter(
+      String name, int mode, Object from, Object to, int[] counts, Datatype type, Op op)
+      throws MPIException {
+    long start = Recorder.enter();
+    try {
+      return Collectives.reduceScatter(
+          communicator(), name, mode, from, 0, to, 0, counts, type, op);
+    } catch (MessagingException e) {
+      throw failure(name, e);
+    } finally {
+      Session.leave(name, start);
+    }
+  }
+
+  private long reduceScatterBlock(
+      String name, int mode, Object from, Object to, int count, Datatype type, Op op)
+      throws MPIException {
+    long start = Recorder.enter();
+    try {
+      return Collectives.reduceScatterBlock(
+          communicator(), name, mode, from, 0, to, 0, count, type, op);
     } catch (MessagingException e) {
       throw failure(name, e);
     } finally {

@@ -1,9 +1,16 @@
 package mpi;
 
+import static mpi.Calls.direct;
+import static sysvdev.comm.Collectives.BLOCKING;
+import static sysvdev.comm.Collectives.IN_PLACE;
+import static sysvdev.comm.Collectives.NON_BLOCKING;
+
+import java.nio.Buffer;
 import java.util.function.Function;
 import sysvdev.comm.CommFactory;
 import sysvdev.comm.Communicator;
 import sysvdev.comm.Counts;
+import sysvdev.engine.Collective;
 import sysvdev.engine.ErrorClass;
 import sysvdev.engine.MessagingException;
 
@@ -364,5 +371,115 @@ public class Intracomm extends Comm {
       String[] commands, String[][] argv, int[] maxprocs, Info[] info, int root, int[] errcodes)
       throws MPIException {
     throw failure("spawnMultiple", noNewProcesses());
+  }
+
+  /**
+   * Gives each rank the combined items of the ranks from 0 up to itself.
+   *
+   * @param sendbuf this rank's items
+   * @param recvbuf where the result goes
+   * @param count the number of items in each buffer
+   * @param type the datatype of one item
+   * @param op how to combine two items, such as {@link MPI#SUM}
+   */
+  public final void scan(
+      Object sendbuf, Object recvbuf, int count, Datatype type, Op op) throws MPIException {
+    reduce("scan", BLOCKING, Collective.SCAN, 0, sendbuf, recvbuf, count, type, op);
+  }
+
+  /**
+   * Starts a {@code scan}. Leave the direct buffers alone until the request is complete.
+   *
+   * @param sendbuf this rank's items
+   * @param recvbuf where the result goes
+   * @param count the number of items in each buffer
+   * @param type the datatype of one item
+   * @param op how to combine two items, such as {@link MPI#SUM}
+   */
+  public final Request iScan(
+      Buffer sendbuf, Buffer recvbuf, int count, Datatype type, Op op) throws MPIException {
+    return started(reduce(
+        "iScan", NON_BLOCKING, Collective.SCAN, 0, direct(sendbuf), direct(recvbuf), count, type,
+        op));
+  }
+
+  /**
+   * Scans in place.
+   *
+   * @param buf this rank's items, which the result replaces
+   * @param count the number of items
+   * @param type the datatype of one item
+   * @param op how to combine two items, such as {@link MPI#SUM}
+   */
+  public final void scan(Object buf, int count, Datatype type, Op op) throws MPIException {
+    reduce("scan", BLOCKING, Collective.SCAN, 0, IN_PLACE, buf, count, type, op);
+  }
+
+  /**
+   * Starts a {@code scan} in place. Leave the direct buffer alone until the request is complete.
+   *
+   * @param buf this rank's items, which the result replaces
+   * @param count the number of items
+   * @param type the datatype of one item
+   * @param op how to combine two items, such as {@link MPI#SUM}
+   */
+  public final Request iScan(Buffer buf, int count, Datatype type, Op op) throws MPIException {
+    return started(reduce(
+        "iScan", NON_BLOCKING, Collective.SCAN, 0, IN_PLACE, direct(buf), count, type, op));
+  }
+
+  /**
+   * Gives each rank the combined items of the ranks below it.
+   *
+   * @param sendbuf this rank's items
+   * @param recvbuf where the result goes; rank 0 leaves it as it is
+   * @param count the number of items in each buffer
+   * @param type the datatype of one item
+   * @param op how to combine two items, such as {@link MPI#SUM}
+   */
+  public final void exScan(
+      Object sendbuf, Object recvbuf, int count, Datatype type, Op op) throws MPIException {
+    reduce("exScan", BLOCKING, Collective.EXSCAN, 0, sendbuf, recvbuf, count, type, op);
+  }
+
+  /**
+   * Starts an {@code exScan}. Leave the direct buffers alone until the request is complete.
+   *
+   * @param sendbuf this rank's items
+   * @param recvbuf where the result goes; rank 0 leaves it as it is
+   * @param count the number of items in each buffer
+   * @param type the datatype of one item
+   * @param op how to combine two items, such as {@link MPI#SUM}
+   */
+  public final Request iExScan(
+      Buffer sendbuf, Buffer recvbuf, int count, Datatype type, Op op) throws MPIException {
+    return started(reduce(
+        "iExScan", NON_BLOCKING, Collective.EXSCAN, 0, direct(sendbuf), direct(recvbuf), count,
+        type, op));
+  }
+
+  /**
+   * Does such a scan in place.
+   *
+   * @param buf this rank's items, which the result replaces but on rank 0
+   * @param count the number of items
+   * @param type the datatype of one item
+   * @param op how to combine two items, such as {@link MPI#SUM}
+   */
+  public final void exScan(Object buf, int count, Datatype type, Op op) throws MPIException {
+    reduce("exScan", BLOCKING, Collective.EXSCAN, 0, IN_PLACE, buf, count, type, op);
+  }
+
+  /**
+   * Starts an {@code exScan} in place. Leave the direct buffer alone until the request is complete.
+   *
+   * @param buf this rank's items, which the result replaces but on rank 0
+   * @param count the number of items
+   * @param type the datatype of one item
+   * @param op how to combine two items, such as {@link MPI#SUM}
+   */
+  public final Request iExScan(Buffer buf, int count, Datatype type, Op op) throws MPIException {
+    return started(reduce(
+        "iExScan", NON_BLOCKING, Collective.EXSCAN, 0, IN_PLACE, direct(buf), count, type, op));
   }
 }

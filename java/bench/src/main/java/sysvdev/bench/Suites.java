@@ -93,6 +93,10 @@ final class Suites {
     turns(
         "fronts-direct", "The same on direct buffers", 2, usual("pingpong halo poll allreduce"),
         List.of(OPEN_MPI_API_DIRECT), List.of(DIRECT), NONE);
+    turns(
+        "mpi3-collectives", "Collectives of MPI-3 on two ranks", 2,
+        join(rows("ibarrier", 0), usual("iallreduce neighbours ineighbours")),
+        List.of(OPEN_MPI_API_DIRECT), List.of(OPEN_MPI), NONE);
   }
 
   /** Only calls that MPJ Express gets right. Open MPI's checksum shows that it does. */
