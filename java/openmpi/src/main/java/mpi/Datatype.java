@@ -50,6 +50,11 @@ public final class Datatype extends AbstractDatatype implements Freeable, Clonea
     return Calls.get(call, () -> (int) (bytes.applyAsLong(map(this)) / base.bytes()));
   }
 
+  /** Is {@link #getExtent} for a reduction, during which the datatype may be freed. */
+  int extentInReduction() {
+    return (int) (lastingExtent() / base.bytes());
+  }
+
   /** Returns where an item starts, in base elements from its origin. */
   public int getLb() throws MPIException {
     return inBase("getLb", TypeMap::lowerBound);

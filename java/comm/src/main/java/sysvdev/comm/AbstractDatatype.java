@@ -92,6 +92,11 @@ public abstract class AbstractDatatype {
     return defect != null && !UNCOMMITTED.equals(defect);
   }
 
+  /** Returns the extent even after {@link #freeHandle}, for a call that is under way. */
+  protected final long lastingExtent() {
+    return map.extent();
+  }
+
   /** Makes the handle unusable. Datatypes made from it and calls under way are unaffected. */
   protected final void freeHandle() {
     mapOf(this);
