@@ -126,7 +126,8 @@ public final class BetweenGroups extends CollectiveSuite {
     IntBuffer out = sent.uneven(blocks, (to, i) -> value(rank, to, i));
     IntBuffer in = received.blank(blocks.items);
     either(
-        () -> inter.allToAllv(out, counts, blocks.displs, sent.type, in, counts, blocks.displs, type),
+        () -> inter.allToAllv(
+            out, counts, blocks.displs, sent.type, in, counts, blocks.displs, type),
         () -> inter.iAllToAllv(
             out, counts, blocks.displs, sent.type, in, counts, blocks.displs, type));
     same(received.uneven(blocks, (from, i) -> value(inWorld(from), local, i)), in);
@@ -144,7 +145,7 @@ public final class BetweenGroups extends CollectiveSuite {
 
   public void reductions() throws Exception {
     connected(() -> inEachForm(() -> {
-      reduce(Reductions.composition(), Reductions.COMPOSE);
+      reduce(Reductions.composition(sent.stride), Reductions.COMPOSE);
       if (sent.type == MPI.INT) {
         reduce(MPI.SUM, Integer::sum);
       }

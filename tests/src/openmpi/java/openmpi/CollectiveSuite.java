@@ -31,7 +31,7 @@ abstract class CollectiveSuite extends Suite {
   /** Ints that lie a stride apart. */
   final class Side {
     final Datatype type;
-    private final int stride;
+    final int stride;
 
     Side(int stride) throws MPIException {
       this.stride = stride;

@@ -238,6 +238,7 @@ public final class Movement extends CollectiveSuite {
     fails(MPI.ERR_ARG, () -> world.allGatherv(data, null, data, MPI.INT));
     fails(MPI.ERR_ARG, () -> world.allToAllw(data, data, data, null, data, data, data, null));
     fails(MPI.ERR_TOPOLOGY, () -> world.neighborAllGather(data, 0, MPI.INT, data, 0, MPI.INT));
-    throwsA(IllegalArgumentException.class, () -> world.iBcast(IntBuffer.wrap(data), 1, MPI.INT, 0));
+    throwsA(
+        IllegalArgumentException.class, () -> world.iBcast(IntBuffer.wrap(data), 1, MPI.INT, 0));
   }
 }

@@ -24,13 +24,12 @@ public final class Reductions extends CollectiveSuite {
 
   public Reductions() throws MPIException {}
 
-  static Op composition() {
+  static Op composition(int stride) {
     return new Op(new UserFunction() {
       @Override
-      public void call(Object in, Object inOut, int count, Datatype type) throws MPIException {
+      public void call(Object in, Object inOut, int count, Datatype type) {
         int[] first = (int[]) in;
         int[] then = (int[]) inOut;
-        int stride = type.getExtent();
         for (int i = 0; i < count * stride; i += stride) {
           then[i] = COMPOSE.applyAsInt(first[i], then[i]);
         }
@@ -54,7 +53,7 @@ public final class Reductions extends CollectiveSuite {
   /** A built-in operation takes only a predefined datatype. */
   private void withEachOp(Call check) throws Exception {
     inEachForm(() -> {
-      op = composition();
+      op = composition(sent.stride);
       model = COMPOSE;
       check.run();
       if (sent.type == MPI.INT) {

@@ -49,9 +49,9 @@ public final class UnderWay extends CollectiveSuite {
     IntBuffer data = ints.of(count, i -> Reductions.operand(rank, i));
     IntBuffer result = ints.blank(count);
     IntBuffer expected = ints.blank(count);
-    world.allReduce(data, expected, count, MPI.INT, Reductions.composition());
+    world.allReduce(data, expected, count, MPI.INT, Reductions.composition(1));
     Request request =
-        inTurn(() -> world.iAllReduce(data, result, count, MPI.INT, Reductions.composition()));
+        inTurn(() -> world.iAllReduce(data, result, count, MPI.INT, Reductions.composition(1)));
     for (long start = System.nanoTime(); !result.equals(expected); LockSupport.parkNanos(1000000)) {
       check(System.nanoTime() - start < PATIENCE_NANOS, "the reduction has stopped");
     }
@@ -91,7 +91,7 @@ public final class UnderWay extends CollectiveSuite {
   public void outlivesItsArguments() throws Exception {
     Intracomm copy = world.dup();
     Side spread = new Side(2);
-    Op op = Reductions.composition();
+    Op op = Reductions.composition(2);
     IntBuffer expected = spread.of(LONG, i -> Reductions.operand(rank, i));
     world.allReduce(expected, LONG, spread.type, op);
     IntBuffer result = spread.blank(LONG);
