@@ -240,6 +240,7 @@ impl Case {
             Call::Allreduce => Some(vec![&self.results[0]]),
             Call::ReduceScatter | Call::Scan => Some(vec![&self.results[member]]),
             Call::Exscan => Some(vec![&self.results[member.checked_sub(1)?]]),
+            Call::NeighborAllgather | Call::NeighborAlltoall => unreachable!("no team has peers"),
         }
     }
 
