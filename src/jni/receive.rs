@@ -11,7 +11,7 @@ use crate::endpoint::{Context, Outcome, Pattern};
 use crate::protocol::{ANY, BLOCKED, MAY_REFUSE, REFUSED};
 
 #[inline(always)]
-fn pattern(source: jint, tag: jint, context: jint) -> Pattern {
+pub fn pattern(source: jint, tag: jint, context: jint) -> Pattern {
     Pattern {
         source: (source != ANY).then_some(source as usize),
         tag: (tag != ANY).then_some(tag),

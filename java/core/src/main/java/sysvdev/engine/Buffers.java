@@ -255,11 +255,11 @@ final class Buffers {
     return suits(own, layout) ? (long) Array.getLength(buffer) << own.shift >> layout.shift : -1;
   }
 
-  private static long first(long offset, long count, Layout layout) {
+  static long first(long offset, long count, Layout layout) {
     return offset + layout.low + Math.min(0, (count - 1) * layout.extent);
   }
 
-  private static long end(long offset, long count, Layout layout) {
+  static long end(long offset, long count, Layout layout) {
     return offset + layout.high + Math.max(0, (count - 1) * layout.extent);
   }
 

@@ -67,9 +67,9 @@ public final class Layout {
   final int shift;
 
   /** Each series is a number of equal blocks, a stride apart. */
-  private final long[] series;
+  final long[] series;
 
-  private final Layout[] parts;
+  final Layout[] parts;
   private final int depth;
 
   /** The native library's form of a scattered layout, or 0 until it is first used. */
