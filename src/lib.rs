@@ -1,6 +1,6 @@
 //! Message passing over System V shared memory. Each module imports only those listed after it:
-//! `jni`, `launch`, `collective`, `endpoint`, `cluster`, `transport`, `datatype`, `job`, `observe`,
-//! `sysv`, `os`, `protocol`.
+//! `jni`, `launch`, `window`, `collective`, `endpoint`, `cluster`, `transport`, `datatype`, `job`,
+//! `observe`, `sysv`, `os`, `protocol`.
 
 // What serves only processes and clusters is left unused there.
 #![cfg_attr(portable, allow(dead_code, unused_imports))]
@@ -17,3 +17,4 @@ pub mod os;
 mod protocol;
 pub mod sysv;
 pub mod transport;
+pub mod window;

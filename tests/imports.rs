@@ -16,6 +16,7 @@ use syn::{Attribute, Meta, Token, UseTree, Visibility};
 const LAYERS: &[&str] = &[
     "jni",
     "launch",
+    "window",
     "collective",
     "endpoint",
     "cluster",

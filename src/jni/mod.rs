@@ -11,6 +11,7 @@ mod caller;
 mod collective;
 mod endpoint;
 mod exit;
+mod exposed;
 mod function;
 #[cfg(portable)]
 mod hosted;
@@ -46,3 +47,4 @@ mod team;
 mod upcalls;
 mod user_op;
 mod values;
+mod window;

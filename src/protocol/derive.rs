@@ -2,7 +2,7 @@
 //! its tests.
 
 /// The enums whose ordinals cross JNI.
-const ENUMS: [&str; 4] = ["BasicType", "Collective", "Element", "Reduction"];
+const ENUMS: [&str; 5] = ["Access", "BasicType", "Collective", "Element", "Reduction"];
 
 #[derive(Default)]
 pub struct Protocol {

@@ -1,5 +1,7 @@
 package sysvdev.comm;
 
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import sysvdev.engine.Endpoint;
 import sysvdev.engine.Member;
 import sysvdev.engine.MessagingException;
@@ -12,10 +14,13 @@ public final class Session implements Runnable {
   /** The caller's rank in the job, which is -1 until the first Init. */
   private static int rank = -1;
 
-  private final Member member;
+  final Member member;
   final Endpoint endpoint;
   private final Thread mainThread = Thread.currentThread();
   final BufferedSends bufferedSends;
+
+  /** Those that the program has not freed. */
+  final Set<WindowParts> windows = ConcurrentHashMap.newKeySet();
 
   /** Not volatile: a call that races with Finalize is refused by the endpoint instead. */
   boolean open = true;
@@ -126,7 +131,13 @@ public final class Session implements Runnable {
     FreedReceives.finish();
     open = false;
     member.beginFinalize();
-    endpoint.close();
+    try {
+      endpoint.close();
+    } finally {
+      for (WindowParts window : windows) {
+        window.close();
+      }
+    }
   }
 
   /** Finalizes for a program that has ended without doing so. */

@@ -203,5 +203,12 @@ public final class Protocol {
   public static final int INFO_SHMALL = 2;
   static final int INFO_WORDS = 3;
 
+  // The mailbox of a window: its room, and what became of a request.
+
+  static final int MAILBOX_BYTES = 2048;
+  static final int MAILBOX_REFUSED = 0;
+  static final int MAILBOX_ANSWERED = 1;
+  static final int MAILBOX_LATE = 2;
+
   private Protocol() {}
 }
