@@ -7,6 +7,7 @@ import static sysvdev.comm.Collectives.NON_BLOCKING;
 
 import java.nio.Buffer;
 import java.util.function.Function;
+import sysvdev.SharedMemory;
 import sysvdev.comm.CommFactory;
 import sysvdev.comm.Communicator;
 import sysvdev.comm.Counts;
@@ -64,6 +65,16 @@ public class Intracomm extends Comm {
     // Below this API, -1 is UNDEFINED and every other negative colour is refused.
     int translated = colour == MPI.UNDEFINED ? Counts.UNDEFINED : colour == -1 ? -2 : colour;
     return derive("split", on -> CommFactory.split(on, "split", translated, key));
+  }
+
+  /**
+   * Gives the ranks on each host one block of zeroed memory to share. All ranks call it. Open MPI
+   * has no such method.
+   *
+   * @param bytes its size; a host gets the most that any of its ranks asks for
+   */
+  public final SharedMemory allocateShared(long bytes) throws MPIException {
+    return SharedBlock.allocate(this, bytes);
   }
 
   /**
