@@ -17,9 +17,12 @@ import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
@@ -32,6 +35,17 @@ public final class Specimens implements Supplier<List<Object[]>> {
   }
 
   record Point(int x, String name, String unit) implements Serializable {}
+
+  record Every(
+      byte b, char c, short s, boolean z, int i, long j, float f, double d, Object more)
+      implements Serializable {}
+
+  /** Refuses the null that stands for it in a cycle. */
+  record Picky(List<Object> parts) implements Serializable {
+    Picky {
+      parts.forEach(Object::getClass);
+    }
+  }
 
   interface Hidden {}
 
@@ -105,6 +119,10 @@ public final class Specimens implements Supplier<List<Object[]>> {
     List<Object> cycle = new ArrayList<>();
     cycle.add(cycle);
     int captured = 7;
+    Object[] box = {null};
+    box[0] = new Every((byte) -1, '\u4e16', (short) -3, true, -4, -5L << 40, 6.5f, -0.0, box);
+    Picky picky = new Picky(new ArrayList<>());
+    picky.parts().add(picky);
     Object[] values = {
       Order.STOP, EnumSet.allOf(Order.class), new Order[][] {{Order.GO}}, new Point(1, "a", "a"),
       new Alias(0), new Alias(2000), new Replaced(), new External(), new Custom(1), new Custom(-1),
@@ -114,7 +132,7 @@ public final class Specimens implements Supplier<List<Object[]>> {
       proxy(), proxy(Runnable.class), proxy(Runnable.class, Shown.class),
       proxy(java.sql.Wrapper.class, Hidden.class), new Object(), List.of(new Object()),
       Double.longBitsToDouble(0xfff8_0000_0000_0123L), Float.intBitsToFloat(0xffc0_0123),
-      "\u20ac".repeat(30_000)
+      "\u20ac".repeat(30_000), box, box[0], picky
     };
     List<Object[]> messages = new ArrayList<>();
     for (Object value : values) {
@@ -127,7 +145,7 @@ public final class Specimens implements Supplier<List<Object[]>> {
     return Proxy.newProxyInstance(Specimens.class.getClassLoader(), interfaces, new Silent());
   }
 
-  /** Returns strings, boxes and arrays, some shared or cyclic, and some equal but not the same. */
+  /** Returns what is sent without a stream: some shared or cyclic, some equal but not the same. */
   @SuppressWarnings({"deprecation", "removal"})
   static Object[] plain(Random random, List<Object> earlier, int depth) {
     Object[] values = new Object[1 + random.nextInt(4)];
@@ -139,7 +157,9 @@ public final class Specimens implements Supplier<List<Object[]>> {
       List<Object> choices = Arrays.asList(
           null, new Integer(1), new Integer(1), new Boolean(true), new Character('c'), 2L, 3f, -0.0,
           (byte) 4, (short) 5, new String("a\0\u00e9\u4e16"), new byte[length], new double[length],
-          new boolean[length], new long[length][2], new String[] {"s"}, new Integer[] {1, null});
+          new boolean[length], new long[length][2], new String[] {"s"}, new Integer[] {1, null},
+          "caf\u00e9", "", new ArrayList<>(earlier), words(random), table(random),
+          new Point(length, "p", null));
       int choice = random.nextInt(choices.size() + 8);
       if (choice < choices.size()) {
         values[i] = choices.get(choice);
@@ -151,5 +171,25 @@ public final class Specimens implements Supplier<List<Object[]>> {
       earlier.add(values[i]);
     }
     return values;
+  }
+
+  private static Set<String> words(Random random) {
+    Set<String> words = new HashSet<>();
+    for (int left = random.nextInt(12); left > 0; left--) {
+      words.add("word" + random.nextInt(100));
+    }
+    return words;
+  }
+
+  /** Its values are many that are equal, each of which stands in it twice. */
+  @SuppressWarnings({"deprecation", "removal"})
+  private static Map<String, Object> table(Random random) {
+    Map<String, Object> table = new HashMap<>();
+    for (int left = 5 * random.nextInt(4); left > 0; left--) {
+      Integer seven = new Integer(7);
+      table.put("first" + left, seven);
+      table.put("second" + left, seven);
+    }
+    return table;
   }
 }

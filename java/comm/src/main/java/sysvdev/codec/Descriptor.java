@@ -84,14 +84,9 @@ final class Descriptor {
    * and else null. It is known if neither the sender nor this thread uses another class loader.
    */
   Class<?> usualClass() {
-    boolean isUsual = bytes[0] == JDK
-        || bytes[0] == LIBRARY && Thread.currentThread().getContextClassLoader() == Loaders.LIBRARY;
+    boolean isUsual = bytes[0] == JDK || bytes[0] == LIBRARY && Loaders.isContextLoaderUsual();
     if (isUsual && libraryClass == null) {
-      try {
-        libraryClass = Class.forName(model.getName(), false, Loaders.LIBRARY);
-      } catch (ClassNotFoundException e) {
-        return null;
-      }
+      libraryClass = Loaders.findInLibrary(model.getName());
     }
     return isUsual ? libraryClass : null;
   }

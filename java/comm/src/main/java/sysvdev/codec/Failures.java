@@ -47,12 +47,10 @@ final class Failures {
 
   /** Returns the class if it is the JDK's or this library's, which a program cannot change. */
   private static Class<?> libraryClass(String name) {
-    try {
-      Class<?> type = Class.forName(name, false, Loaders.LIBRARY);
-      return Loaders.isJdk(type.getClassLoader()) || Loaders.isLibrary(type) ? type : null;
-    } catch (ClassNotFoundException e) {
-      return null;
-    }
+    Class<?> type = Loaders.findInLibrary(name);
+    return type != null && (Loaders.isJdk(type.getClassLoader()) || Loaders.isLibrary(type))
+        ? type
+        : null;
   }
 
   static MessagingException ofReading(Throwable cause) {

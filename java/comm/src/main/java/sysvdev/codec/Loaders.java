@@ -34,6 +34,19 @@ final class Loaders {
     return LIBRARY_PACKAGES.contains(type.getPackageName());
   }
 
+  static boolean isContextLoaderUsual() {
+    return Thread.currentThread().getContextClassLoader() == LIBRARY;
+  }
+
+  /** Returns null if the library's loader does not know the name. */
+  static Class<?> findInLibrary(String name) {
+    try {
+      return Class.forName(name, false, LIBRARY);
+    } catch (ClassNotFoundException e) {
+      return null;
+    }
+  }
+
   /** Loads a class without initializing it. */
   static Class<?> find(String name) throws ClassNotFoundException {
     // Only the JDK may define such a class.

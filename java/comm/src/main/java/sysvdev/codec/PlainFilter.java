@@ -2,7 +2,9 @@ package sysvdev.codec;
 
 import java.io.InvalidClassException;
 import java.io.ObjectInputFilter;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -53,9 +55,9 @@ final class PlainFilter {
     ask(null, -1, depth);
   }
 
-  void string(char[] letters) {
+  void string(String text) {
     long length = 0;
-    for (char letter : letters) {
+    for (char letter : text.toCharArray()) {
       length += letter >= 0x800 ? 3 : letter >= 0x80 || letter == 0 ? 2 : 1;
     }
     bytes += (length > 0xffff ? Long.BYTES : Short.BYTES) + length;
@@ -72,6 +74,19 @@ final class PlainFilter {
     bytes += Integer.BYTES;
     ask(type, length, depth);
     bytes += (long) length * bytesEach;
+  }
+
+  /**
+   * A record or a collection is plain only if its sender has no filter. Its class is then asked
+   * about, but the bytes of its fields are not counted.
+   */
+  void object(Class<?> type, int depth) throws InvalidClassException {
+    describe(type, 0, depth);
+  }
+
+  void collection(Class<?> type, int size, int depth) throws InvalidClassException {
+    object(type, depth);
+    ask(type == ArrayList.class ? Object[].class : Map.Entry[].class, size, depth);
   }
 
   private void describe(Class<?> type, int fieldBytes, int depth) throws InvalidClassException {

@@ -7,16 +7,30 @@ import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.ObjectStreamClass;
 import java.io.OutputStream;
+import java.io.Serializable;
+import java.util.List;
 
 /** Java serialization, with the classes that {@link Loaders} finds. */
 final class Serialization {
   private Serialization() {}
 
-  /** Appends the kind of batch and its stream. */
-  static void write(Object[] objects, Bytes out) throws IOException {
+  /** Stands in a stream for a detached array. */
+  private static final class Detached implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    final int index;
+
+    Detached(int index) {
+      this.index = index;
+    }
+  }
+
+  /** Appends the kind of batch and its stream. Long arrays may go to a list that is given. */
+  static void write(Object[] objects, Bytes out, List<Object> detached) throws IOException {
     boolean standard = isFiltered();
     out.write(standard ? Format.STANDARD : Format.CACHED);
-    ObjectOutputStream stream = standard ? new ObjectOutputStream(out) : new CachedOutput(out);
+    ObjectOutputStream stream =
+        standard ? new ObjectOutputStream(out) : new CachedOutput(out, detached);
     for (Object object : objects) {
       stream.writeObject(object);
     }
@@ -24,23 +38,50 @@ final class Serialization {
   }
 
   /** Ranks share their options, and a filter's limit on bytes is meant for the JDK's own form. */
-  private static boolean isFiltered() {
+  static boolean isFiltered() {
     return ObjectInputFilter.Config.getSerialFilter() != null
         || ObjectInputFilter.Config.getSerialFilterFactory().getClass().getClassLoader() != null;
   }
 
-  static void read(byte kind, byte[] bytes, int from, int to, Object[] objects)
+  static void read(
+      byte kind, byte[] bytes, int from, int to, Object[] objects, List<Object> detached)
       throws IOException, ClassNotFoundException {
     ObjectInputStream stream =
-        kind == Format.STANDARD ? new Input(bytes, from, to) : new CachedInput(bytes, from, to);
+        kind == Format.STANDARD
+            ? new Input(bytes, from, to)
+            : new CachedInput(bytes, from, to, detached);
     for (int i = 0; i < objects.length; i++) {
       objects[i] = stream.readObject();
     }
   }
 
   private static final class CachedOutput extends ObjectOutputStream {
-    CachedOutput(OutputStream out) throws IOException {
+    private final List<Object> detached;
+
+    CachedOutput(OutputStream out, List<Object> detached) throws IOException {
       super(out);
+      this.detached = detached;
+      enableReplaceObject(detached != null);
+    }
+
+    @Override
+    protected Object replaceObject(Object object) {
+      if (object == null || !Values.isLongArray(object)) {
+        return object;
+      }
+      detached.add(object);
+      return new Detached(detached.size() - 1);
+    }
+
+    /** A class may write one array several times in this way, and refill it in between. */
+    @Override
+    public void writeUnshared(Object object) throws IOException {
+      boolean wasOn = enableReplaceObject(false);
+      try {
+        super.writeUnshared(object);
+      } finally {
+        enableReplaceObject(wasOn);
+      }
     }
 
     @Override
@@ -73,13 +114,21 @@ final class Serialization {
 
   private static final class CachedInput extends Input {
     private final int length;
+    private final List<Object> detached;
 
     /** The stream resolves each descriptor before it reads the next. */
     private Descriptor latest;
 
-    CachedInput(byte[] bytes, int from, int to) throws IOException {
+    CachedInput(byte[] bytes, int from, int to, List<Object> detached) throws IOException {
       super(bytes, from, to);
       length = to - from;
+      this.detached = detached;
+      enableResolveObject(!detached.isEmpty());
+    }
+
+    @Override
+    protected Object resolveObject(Object object) {
+      return object instanceof Detached array ? detached.get(array.index) : object;
     }
 
     @Override

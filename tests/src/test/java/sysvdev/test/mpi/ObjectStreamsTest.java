@@ -49,17 +49,21 @@ class ObjectStreamsTest {
       class Evolving implements java.io.Serializable {
         static final long serialVersionUID = 1;
         double kept;
-      }""");
+      }""", """
+      record Evolving(String added, int kept, long more) implements java.io.Serializable {
+        Evolving() { this("new", 5, 6); }
+      }""",
+      "record Evolving(long kept) implements java.io.Serializable { Evolving() { this(7); } }");
 
   @ParameterizedTest
   @EnumSource(names = {"BUNDLED", "MULTICORE"})
   void objectsAndTheirLoadersAreTheSame(Front front) {
-    job("loaders").on(front).run().assertSuccess().assertOut("compared 610");
+    job("loaders").on(front).run().assertSuccess().assertOut("compared 661");
   }
 
   @Test
   void filtersAreAskedTheSame() {
-    job("filters").run().assertSuccess().assertOut("compared 1430");
+    job("filters").run().assertSuccess().assertOut("compared 1463");
   }
 
   @Test
@@ -83,7 +87,8 @@ class ObjectStreamsTest {
     }
     job(arguments.toArray()).run().assertSuccess().assertOut(
         "0 to 1: 1 0 absent", "1 to 0: 2 null", "0 to 2: Evolving[kept=1]",
-        "give every rank the same class files", "compared 25");
+        "give every rank the same class files", "compared 49",
+        "2 to 5: Evolving[added=null, kept=4, more=0]", "5 to 2: Evolving[kept=5]");
   }
 
   private static Job job(Object... arguments) {
