@@ -69,7 +69,7 @@ record ObjectCollectives(Team team, Collective call, int root) {
     return due;
   }
 
-  private static Region region(byte[] array, int from, int[] lengths) {
+  static Region region(byte[] array, int from, int[] lengths) {
     if (lengths.length == 0) {
       return Region.NONE;
     }
