@@ -30,6 +30,12 @@ final class Calls {
     }
   }
 
+  /** Gives what was received the type that the program expects. Its own cast checks that. */
+  @SuppressWarnings("unchecked")
+  static <T> T cast(Object received) {
+    return (T) received;
+  }
+
   /** Returns an argument, or fails the call if it is null. */
   static <T> T given(String call, String name, T value) {
     if (value == null) {

@@ -1,5 +1,6 @@
 package mpi;
 
+import java.util.function.Consumer;
 import java.util.function.Function;
 import mpjbuf.Buffer;
 import sysvdev.comm.CommFactory;
@@ -9,6 +10,8 @@ import sysvdev.comm.Packing;
 import sysvdev.comm.PersistentTransfer;
 import sysvdev.comm.SendMode;
 import sysvdev.comm.Session;
+import sysvdev.comm.ValueMessages;
+import sysvdev.engine.Element;
 import sysvdev.engine.MessagingException;
 import sysvdev.engine.Recorder;
 
@@ -56,6 +59,10 @@ public class Comm {
     return Calls.failure(call, cause, communicator);
   }
 
+  final Request started(long ticket) {
+    return new Request(communicator, ticket);
+  }
+
   /** Runs a call that needs no other rank, and so no open session. */
   final <T> T local(String call, Function<Communicator, T> body) {
     try {
@@ -99,7 +106,12 @@ public class Comm {
     return new Group(on.localRanks(), on.jobRank());
   }
 
-  /** Returns one of {@code MPI.IDENT}, {@code CONGRUENT}, {@code SIMILAR} and {@code UNEQUAL}. */
+  /**
+   * Returns one of {@code MPI.IDENT}, {@code CONGRUENT}, {@code SIMILAR} and {@code UNEQUAL}.
+   *
+   * @param comm1 one communicator
+   * @param comm2 the other communicator
+   */
   public static int Compare(Comm comm1, Comm comm2) throws MPIException {
     Communicator first =
         Calls.given("Compare", "the first communicator", comm1).queryable("Compare");
@@ -165,13 +177,21 @@ public class Comm {
             on -> CommFactory.connect(on, call, localLeader, communicator, remoteLeader, tag)));
   }
 
-  /** Ends the whole job with the given exit status. */
+  /**
+   * Ends the whole job with the given exit status.
+   *
+   * @param errorcode the exit status of the launcher
+   */
   public void Abort(int errorcode) throws MPIException {
     usable("Abort");
     Session.latest().abort(errorcode);
   }
 
-  /** Sets what failed calls do on this communicator and on those made from it later. */
+  /**
+   * Sets what failed calls do on this communicator and on those made from it later.
+   *
+   * @param handler {@link MPI#ERRORS_RETURN} or {@link MPI#ERRORS_ARE_FATAL}
+   */
   public void Errorhandler_set(Errhandler handler) throws MPIException {
     String call = "Errorhandler_set";
     usable(call).setErrorsAreFatal(Calls.given(call, "the handler", handler) == Errhandler.FATAL);
@@ -182,89 +202,210 @@ public class Comm {
     return Errhandler.of(queryable("Errorhandler_get"));
   }
 
-  /** Returns an attribute, such as the {@code Integer} under {@link MPI#TAG_UB}. It must exist. */
+  /**
+   * Returns an attribute, such as the {@code Integer} under {@link MPI#TAG_UB}. It must exist.
+   *
+   * @param keyval a predefined key such as {@link MPI#TAG_UB}, or a number of the program's choice
+   */
   public Object Attr_get(int keyval) throws MPIException {
     return local("Attr_get", on -> on.attributes().get(keyval));
   }
 
-  /** Stores an attribute on this rank, under any key. */
+  /**
+   * Stores an attribute on this rank, under any key.
+   *
+   * @param keyval a predefined key such as {@link MPI#TAG_UB}, or a number of the program's choice
+   * @param value any object but null
+   */
   public void Attr_put(int keyval, Object value) throws MPIException {
     String call = "Attr_put";
     local(call, on -> on.attributes().put(keyval, Calls.given(call, "the value", value)));
   }
 
-  /** Removes an attribute, if it exists. */
+  /**
+   * Removes an attribute, if it exists.
+   *
+   * @param keyval a predefined key such as {@link MPI#TAG_UB}, or a number of the program's choice
+   */
   public void Attr_delete(int keyval) throws MPIException {
     local("Attr_delete", on -> on.attributes().remove(keyval));
   }
 
-  /** Sends a message. It returns once the buffer may be reused, without waiting for a receive. */
+  /**
+   * Sends a message. It returns once the buffer may be reused, without waiting for a receive.
+   *
+   * @param buf the buffer that holds the data
+   * @param offset the index of the first element in {@code buf}
+   * @param count the number of items to send
+   * @param datatype what one item is, such as {@link MPI#DOUBLE}
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number of the program's choice, 0 or more, by which receives tell messages apart
+   */
   public void Send(
       Object buf, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
     send("Send", buf, offset, count, datatype, dest, tag, false);
   }
 
-  /** Sends a message, and returns once a receive has matched it. */
+  /**
+   * Sends a message, and returns once a receive has matched it.
+   *
+   * @param buf the buffer that holds the data
+   * @param offset the index of the first element in {@code buf}
+   * @param count the number of items to send
+   * @param datatype what one item is, such as {@link MPI#DOUBLE}
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number of the program's choice, 0 or more, by which receives tell messages apart
+   */
   public void Ssend(
       Object buf, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
     send("Ssend", buf, offset, count, datatype, dest, tag, true);
   }
 
-  /** Sends a message whose receive has been posted. It acts as {@link #Send} does. */
+  /**
+   * Sends a message whose receive has been posted. It acts as {@link #Send} does.
+   *
+   * @param buf the buffer that holds the data
+   * @param offset the index of the first element in {@code buf}
+   * @param count the number of items to send
+   * @param datatype what one item is, such as {@link MPI#DOUBLE}
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number of the program's choice, 0 or more, by which receives tell messages apart
+   */
   public void Rsend(
       Object buf, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
     send("Rsend", buf, offset, count, datatype, dest, tag, false);
   }
 
-  /** Sends a message that fits the buffer given to {@code MPI.Buffer_attach}. */
+  /**
+   * Sends a message that fits the buffer given to {@code MPI.Buffer_attach}.
+   *
+   * @param buf the buffer that holds the data
+   * @param offset the index of the first element in {@code buf}
+   * @param count the number of items to send
+   * @param datatype what one item is, such as {@link MPI#DOUBLE}
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number of the program's choice, 0 or more, by which receives tell messages apart
+   */
   public void Bsend(
       Object buf, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
     isend("Bsend", SendMode.BUFFERED, buf, offset, count, datatype, dest, tag);
   }
 
-  /** Starts a {@link #Send}. The buffer may be reused at once, and waiting is optional. */
+  /**
+   * Starts a {@link #Send}. The buffer may be reused at once, and waiting is optional.
+   *
+   * @param buf the buffer that holds the data
+   * @param offset the index of the first element in {@code buf}
+   * @param count the number of items to send
+   * @param datatype what one item is, such as {@link MPI#DOUBLE}
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number of the program's choice, 0 or more, by which receives tell messages apart
+   */
   public Request Isend(
       Object buf, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
     return isend("Isend", SendMode.STANDARD, buf, offset, count, datatype, dest, tag);
   }
 
-  /** Starts an {@link #Ssend}. The buffer may be reused at once. */
+  /**
+   * Starts an {@link #Ssend}. The buffer may be reused at once.
+   *
+   * @param buf the buffer that holds the data
+   * @param offset the index of the first element in {@code buf}
+   * @param count the number of items to send
+   * @param datatype what one item is, such as {@link MPI#DOUBLE}
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number of the program's choice, 0 or more, by which receives tell messages apart
+   */
   public Request Issend(
       Object buf, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
     return isend("Issend", SendMode.SYNCHRONOUS, buf, offset, count, datatype, dest, tag);
   }
 
-  /** Starts an {@link #Rsend}. The buffer may be reused at once. */
+  /**
+   * Starts an {@link #Rsend}. The buffer may be reused at once.
+   *
+   * @param buf the buffer that holds the data
+   * @param offset the index of the first element in {@code buf}
+   * @param count the number of items to send
+   * @param datatype what one item is, such as {@link MPI#DOUBLE}
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number of the program's choice, 0 or more, by which receives tell messages apart
+   */
   public Request Irsend(
       Object buf, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
     return isend("Irsend", SendMode.STANDARD, buf, offset, count, datatype, dest, tag);
   }
 
-  /** Does a {@link #Bsend}, and returns a request that is ready. */
+  /**
+   * Does a {@link #Bsend}, and returns a request that is ready.
+   *
+   * @param buf the buffer that holds the data
+   * @param offset the index of the first element in {@code buf}
+   * @param count the number of items to send
+   * @param datatype what one item is, such as {@link MPI#DOUBLE}
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number of the program's choice, 0 or more, by which receives tell messages apart
+   */
   public Request Ibsend(
       Object buf, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
     return isend("Ibsend", SendMode.BUFFERED, buf, offset, count, datatype, dest, tag);
   }
 
-  /** Prepares an {@link #Isend} to be started many times. */
+  /**
+   * Prepares an {@link #Isend} to be started many times.
+   *
+   * @param buf the buffer that holds the data
+   * @param offset the index of the first element in {@code buf}
+   * @param count the number of items to send
+   * @param datatype what one item is, such as {@link MPI#DOUBLE}
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number of the program's choice, 0 or more, by which receives tell messages apart
+   */
   public Prequest Send_init(
       Object buf, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
     return sendInit("Send_init", SendMode.STANDARD, buf, offset, count, datatype, dest, tag);
   }
 
-  /** Prepares an {@link #Issend} to be started many times. */
+  /**
+   * Prepares an {@link #Issend} to be started many times.
+   *
+   * @param buf the buffer that holds the data
+   * @param offset the index of the first element in {@code buf}
+   * @param count the number of items to send
+   * @param datatype what one item is, such as {@link MPI#DOUBLE}
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number of the program's choice, 0 or more, by which receives tell messages apart
+   */
   public Prequest Ssend_init(
       Object buf, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
     return sendInit("Ssend_init", SendMode.SYNCHRONOUS, buf, offset, count, datatype, dest, tag);
   }
 
-  /** Prepares an {@link #Irsend} to be started many times. */
+  /**
+   * Prepares an {@link #Irsend} to be started many times.
+   *
+   * @param buf the buffer that holds the data
+   * @param offset the index of the first element in {@code buf}
+   * @param count the number of items to send
+   * @param datatype what one item is, such as {@link MPI#DOUBLE}
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number of the program's choice, 0 or more, by which receives tell messages apart
+   */
   public Prequest Rsend_init(
       Object buf, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
     return sendInit("Rsend_init", SendMode.STANDARD, buf, offset, count, datatype, dest, tag);
   }
 
-  /** Prepares an {@link #Ibsend} to be started many times. */
+  /**
+   * Prepares an {@link #Ibsend} to be started many times.
+   *
+   * @param buf the buffer that holds the data
+   * @param offset the index of the first element in {@code buf}
+   * @param count the number of items to send
+   * @param datatype what one item is, such as {@link MPI#DOUBLE}
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number of the program's choice, 0 or more, by which receives tell messages apart
+   */
   public Prequest Bsend_init(
       Object buf, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
     return sendInit("Bsend_init", SendMode.BUFFERED, buf, offset, count, datatype, dest, tag);
@@ -314,6 +455,13 @@ public class Comm {
   /**
    * Receives a message of at most {@code count} items. One that is longer or of another base type
    * is consumed, and the call throws. It also throws, and takes no message, on an interrupt.
+   *
+   * @param buf the buffer to fill
+   * @param offset the index of the first element in {@code buf}
+   * @param count the most items to take
+   * @param datatype what one item is, such as {@link MPI#DOUBLE}
+   * @param source the sender's rank, {@link MPI#ANY_SOURCE} or {@link MPI#PROC_NULL}
+   * @param tag the message's tag, or {@link MPI#ANY_TAG}
    */
   public Status Recv(Object buf, int offset, int count, Datatype datatype, int source, int tag)
       throws MPIException {
@@ -328,7 +476,16 @@ public class Comm {
     }
   }
 
-  /** Starts a {@link #Recv}. The buffer holds the message once Wait or Test returns a status. */
+  /**
+   * Starts a {@link #Recv}. The buffer holds the message once Wait or Test returns a status.
+   *
+   * @param buf the buffer to fill
+   * @param offset the index of the first element in {@code buf}
+   * @param count the most items to take
+   * @param datatype what one item is, such as {@link MPI#DOUBLE}
+   * @param source the sender's rank, {@link MPI#ANY_SOURCE} or {@link MPI#PROC_NULL}
+   * @param tag the message's tag, or {@link MPI#ANY_TAG}
+   */
   public Request Irecv(Object buf, int offset, int count, Datatype datatype, int source, int tag)
       throws MPIException {
     long start = Recorder.enter();
@@ -342,7 +499,16 @@ public class Comm {
     }
   }
 
-  /** Prepares an {@link #Irecv} to be started many times. */
+  /**
+   * Prepares an {@link #Irecv} to be started many times.
+   *
+   * @param buf the buffer to fill
+   * @param offset the index of the first element in {@code buf}
+   * @param count the most items to take
+   * @param datatype what one item is, such as {@link MPI#DOUBLE}
+   * @param source the sender's rank, {@link MPI#ANY_SOURCE} or {@link MPI#PROC_NULL}
+   * @param tag the message's tag, or {@link MPI#ANY_TAG}
+   */
   public Prequest Recv_init(
       Object buf, int offset, int count, Datatype datatype, int source, int tag)
       throws MPIException {
@@ -355,7 +521,22 @@ public class Comm {
     }
   }
 
-  /** Sends one message and receives another. The two buffers may be one array. */
+  /**
+   * Sends one message and receives another. The two buffers may be one array.
+   *
+   * @param sendbuf the buffer to read
+   * @param sendoffset the index of the first element in {@code sendbuf}
+   * @param sendcount the number of items to send
+   * @param sendtype what one item of {@code sendbuf} is
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param sendtag the tag of the message sent, 0 or more
+   * @param recvbuf the buffer to fill
+   * @param recvoffset the index of the first element in {@code recvbuf}
+   * @param recvcount the most items to take
+   * @param recvtype what one item of {@code recvbuf} is
+   * @param source the sender's rank, {@link MPI#ANY_SOURCE} or {@link MPI#PROC_NULL}
+   * @param recvtag the tag of the message to take, or {@link MPI#ANY_TAG}
+   */
   public Status Sendrecv(
       Object sendbuf, int sendoffset, int sendcount, Datatype sendtype, int dest, int sendtag,
       Object recvbuf, int recvoffset, int recvcount, Datatype recvtype, int source, int recvtag)
@@ -382,7 +563,18 @@ public class Comm {
     }
   }
 
-  /** Sends the buffer's items, and receives a message in their place. */
+  /**
+   * Sends the buffer's items, and receives a message in their place.
+   *
+   * @param buf the buffer to read, and then to fill
+   * @param offset the index of the first element in {@code buf}
+   * @param count the number of items to send, and the most to take
+   * @param datatype what one item is, such as {@link MPI#DOUBLE}
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param sendtag the tag of the message sent, 0 or more
+   * @param source the sender's rank, {@link MPI#ANY_SOURCE} or {@link MPI#PROC_NULL}
+   * @param recvtag the tag of the message to take, or {@link MPI#ANY_TAG}
+   */
   public Status Sendrecv_replace(
       Object buf, int offset, int count, Datatype datatype,
       int dest, int sendtag, int source, int recvtag)
@@ -392,12 +584,201 @@ public class Comm {
         buf, offset, count, datatype, source, recvtag);
   }
 
-  /** Waits for a message, and describes it without receiving it. */
+  /**
+   * Sends a value, for {@link #Recv(int, int)}. Other receives and probes see a message of one
+   * {@link MPI#OBJECT}.
+   *
+   * @param value any serializable object, or null
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number of the program's choice, 0 or more, by which receives tell messages apart
+   */
+  public void Send(Object value, int dest, int tag) throws MPIException {
+    send("Send", value, dest, tag, false);
+  }
+
+  /**
+   * Sends an {@code int} as a value.
+   *
+   * @param value the number to send
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number of the program's choice, 0 or more, by which receives tell messages apart
+   */
+  public void Send(int value, int dest, int tag) throws MPIException {
+    send(Element.INT, value, dest, tag);
+  }
+
+  /**
+   * Sends a {@code long} as a value.
+   *
+   * @param value the number to send
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number of the program's choice, 0 or more, by which receives tell messages apart
+   */
+  public void Send(long value, int dest, int tag) throws MPIException {
+    send(Element.LONG, value, dest, tag);
+  }
+
+  /**
+   * Sends a {@code double} as a value.
+   *
+   * @param value the number to send
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number of the program's choice, 0 or more, by which receives tell messages apart
+   */
+  public void Send(double value, int dest, int tag) throws MPIException {
+    send(Element.DOUBLE, Double.doubleToRawLongBits(value), dest, tag);
+  }
+
+  /**
+   * Sends a {@code float} as a value.
+   *
+   * @param value the number to send
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number of the program's choice, 0 or more, by which receives tell messages apart
+   */
+  public void Send(float value, int dest, int tag) throws MPIException {
+    send(Element.FLOAT, Float.floatToRawIntBits(value), dest, tag);
+  }
+
+  /**
+   * Sends a {@code char} as a value.
+   *
+   * @param value the number to send
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number of the program's choice, 0 or more, by which receives tell messages apart
+   */
+  public void Send(char value, int dest, int tag) throws MPIException {
+    send(Element.CHAR, value, dest, tag);
+  }
+
+  /**
+   * Sends a {@code short} as a value.
+   *
+   * @param value the number to send
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number of the program's choice, 0 or more, by which receives tell messages apart
+   */
+  public void Send(short value, int dest, int tag) throws MPIException {
+    send(Element.SHORT, value, dest, tag);
+  }
+
+  /**
+   * Sends a {@code byte} as a value.
+   *
+   * @param value the number to send
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number of the program's choice, 0 or more, by which receives tell messages apart
+   */
+  public void Send(byte value, int dest, int tag) throws MPIException {
+    send(Element.BYTE, value, dest, tag);
+  }
+
+  /**
+   * Sends a value, and returns once a receive has matched it.
+   *
+   * @param value any serializable object, or null
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number of the program's choice, 0 or more, by which receives tell messages apart
+   */
+  public void Ssend(Object value, int dest, int tag) throws MPIException {
+    send("Ssend", value, dest, tag, true);
+  }
+
+  /**
+   * Starts to send a copy of a value. Waiting is optional.
+   *
+   * @param value any serializable object, or null
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number of the program's choice, 0 or more, by which receives tell messages apart
+   */
+  public Request Isend(Object value, int dest, int tag) throws MPIException {
+    return recorded("Isend", on -> started(ValueMessages.isend(on, value, dest, tag)));
+  }
+
+  private void send(String call, Object value, int dest, int tag, boolean synchronous) {
+    recorded(call, on -> {
+      ValueMessages.send(on, value, dest, tag, synchronous);
+      return null;
+    });
+  }
+
+  private void send(Element element, long bits, int dest, int tag) {
+    long start = Recorder.enter();
+    try {
+      ValueMessages.send(Communicator.usable(communicator), element, bits, dest, tag);
+    } catch (MessagingException e) {
+      throw failure("Send", e);
+    } finally {
+      Session.leave("Send", start);
+    }
+  }
+
+  /**
+   * Receives a value, and returns it. A message of primitives that was sent from a buffer gives a
+   * new array of its length, and {@link MPI#PROC_NULL} gives null.
+   *
+   * @param <T> the type of the value that was sent
+   * @param source the sender's rank, {@link MPI#ANY_SOURCE} or {@link MPI#PROC_NULL}
+   * @param tag the message's tag, or {@link MPI#ANY_TAG}
+   */
+  public <T> T Recv(int source, int tag) throws MPIException {
+    return Recv(source, tag, null);
+  }
+
+  /**
+   * Does what {@link #Recv(int, int)} does, and tells which message it was.
+   *
+   * @param <T> the type of the value that was sent
+   * @param source the sender's rank, {@link MPI#ANY_SOURCE} or {@link MPI#PROC_NULL}
+   * @param tag the message's tag, or {@link MPI#ANY_TAG}
+   * @param status a status to fill in with the source and the tag, or null
+   */
+  public <T> T Recv(int source, int tag, Status status) throws MPIException {
+    Consumer<Status> described = status == null ? null : status::copy;
+    long start = Recorder.enter();
+    try {
+      Communicator on = Communicator.usable(communicator);
+      return Calls.cast(ValueMessages.recv(on, source, tag, true, Statuses.FACTORY, described));
+    } catch (MessagingException e) {
+      throw failure("Recv", e);
+    } finally {
+      Session.leave("Recv", start);
+    }
+  }
+
+  /**
+   * Sends one value and returns another, which is null from {@link MPI#PROC_NULL}.
+   *
+   * @param <T> the type of the values
+   * @param value any serializable object, or null
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param sendtag the tag of the message sent, 0 or more
+   * @param source the sender's rank, {@link MPI#ANY_SOURCE} or {@link MPI#PROC_NULL}
+   * @param recvtag the tag of the message to take, or {@link MPI#ANY_TAG}
+   */
+  public <T> T Sendrecv(T value, int dest, int sendtag, int source, int recvtag)
+      throws MPIException {
+    return Calls.cast(
+        recorded(
+            "Sendrecv", on -> ValueMessages.sendrecv(on, value, dest, sendtag, source, recvtag)));
+  }
+
+  /**
+   * Waits for a message, and describes it without receiving it.
+   *
+   * @param source the sender's rank, {@link MPI#ANY_SOURCE} or {@link MPI#PROC_NULL}
+   * @param tag the message's tag, or {@link MPI#ANY_TAG}
+   */
   public Status Probe(int source, int tag) throws MPIException {
     return probe("Probe", source, tag, true);
   }
 
-  /** Describes a message that has arrived without receiving it, or returns null. */
+  /**
+   * Describes a message that has arrived without receiving it, or returns null.
+   *
+   * @param source the sender's rank, {@link MPI#ANY_SOURCE} or {@link MPI#PROC_NULL}
+   * @param tag the message's tag, or {@link MPI#ANY_TAG}
+   */
   public Status Iprobe(int source, int tag) throws MPIException {
     return probe("Iprobe", source, tag, false);
   }
@@ -413,12 +794,26 @@ public class Comm {
     }
   }
 
-  /** Returns the bytes that packing some items takes. For objects it is no bound. */
+  /**
+   * Returns the bytes that packing some items takes. For objects it is no bound.
+   *
+   * @param incount the number of items to pack
+   * @param datatype what one item is, such as {@link MPI#DOUBLE}
+   */
   public int Pack_size(int incount, Datatype datatype) throws MPIException {
     return local("Pack_size", on -> Packing.size(incount, datatype));
   }
 
-  /** Packs items at a position, drops what lay beyond it, and returns the position after them. */
+  /**
+   * Packs items at a position, drops what lay beyond it, and returns the position after them.
+   *
+   * @param inbuf the buffer to read
+   * @param offset the index of the first element in {@code inbuf}
+   * @param incount the number of items to pack
+   * @param datatype what one item is, such as {@link MPI#DOUBLE}
+   * @param outbuf where the packed bytes go
+   * @param position the index of the first byte to write in {@code outbuf}
+   */
   public int Pack(
       Object inbuf, int offset, int incount, Datatype datatype, Buffer outbuf, int position)
       throws MPIException {
@@ -428,7 +823,16 @@ public class Comm {
         on -> Packing.pack(Items.of(inbuf, offset, incount, datatype), outbuf.packet(), position));
   }
 
-  /** Packs items at a position of an array, and returns the position after them. */
+  /**
+   * Packs items at a position of an array, and returns the position after them.
+   *
+   * @param inbuf the buffer to read
+   * @param offset the index of the first element in {@code inbuf}
+   * @param incount the number of items to pack
+   * @param datatype what one item is, such as {@link MPI#DOUBLE}
+   * @param outbuf where the packed bytes go
+   * @param position the index of the first byte to write in {@code outbuf}
+   */
   public int Pack(
       Object inbuf, int offset, int incount, Datatype datatype, byte[] outbuf, int position)
       throws MPIException {
@@ -437,7 +841,16 @@ public class Comm {
         "Pack", on -> Packing.pack(Items.of(inbuf, offset, incount, datatype), outbuf, position));
   }
 
-  /** Unpacks exactly {@code outcount} items at a position, and returns the position after them. */
+  /**
+   * Unpacks exactly {@code outcount} items at a position, and returns the position after them.
+   *
+   * @param inbuf the packed bytes
+   * @param position the index of the first byte to read in {@code inbuf}
+   * @param outbuf the buffer to fill
+   * @param offset the index of the first element in {@code outbuf}
+   * @param outcount the number of items to unpack
+   * @param datatype what one item is, such as {@link MPI#DOUBLE}
+   */
   public int Unpack(
       Buffer inbuf, int position, Object outbuf, int offset, int outcount, Datatype datatype)
       throws MPIException {
@@ -448,7 +861,16 @@ public class Comm {
             Packing.unpack(inbuf.packet(), position, Items.of(outbuf, offset, outcount, datatype)));
   }
 
-  /** Unpacks exactly {@code outcount} items of an array, and returns the position after them. */
+  /**
+   * Unpacks exactly {@code outcount} items of an array, and returns the position after them.
+   *
+   * @param inbuf the packed bytes
+   * @param position the index of the first byte to read in {@code inbuf}
+   * @param outbuf the buffer to fill
+   * @param offset the index of the first element in {@code outbuf}
+   * @param outcount the number of items to unpack
+   * @param datatype what one item is, such as {@link MPI#DOUBLE}
+   */
   public int Unpack(
       byte[] inbuf, int position, Object outbuf, int offset, int outcount, Datatype datatype)
       throws MPIException {

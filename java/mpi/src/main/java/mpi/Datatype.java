@@ -114,30 +114,62 @@ public abstract class Datatype extends AbstractDatatype implements Freeable {
   @SuppressWarnings({"deprecation", "removal"})
   public void finalize() throws MPIException {}
 
-  /** Makes a datatype of items that follow one another. */
+  /**
+   * Makes a datatype of items that follow one another.
+   *
+   * @param count the number of items
+   * @param oldtype the datatype of the items that the new one is made of
+   */
   public static Datatype Contiguous(int count, Datatype oldtype) throws MPIException {
     return derive("Contiguous", () -> Datatypes.contiguous(count, oldtype));
   }
 
-  /** Makes a datatype of equal blocks whose starts are {@code stride} items apart. */
+  /**
+   * Makes a datatype of equal blocks whose starts are {@code stride} items apart.
+   *
+   * @param count the number of blocks
+   * @param blocklength the number of items in each block
+   * @param stride the distance from the start of one block to that of the next, in items of {@code
+   *     oldtype}
+   * @param oldtype the datatype of the items that the new one is made of
+   */
   public static Datatype Vector(int count, int blocklength, int stride, Datatype oldtype)
       throws MPIException {
     return derive("Vector", () -> Datatypes.vector(count, blocklength, stride, oldtype));
   }
 
-  /** Makes a datatype of equal blocks whose starts are {@code stride} elements apart. */
+  /**
+   * Makes a datatype of equal blocks whose starts are {@code stride} elements apart.
+   *
+   * @param count the number of blocks
+   * @param blocklength the number of items in each block
+   * @param stride the distance from the start of one block to that of the next, in elements
+   * @param oldtype the datatype of the items that the new one is made of
+   */
   public static Datatype Hvector(int count, int blocklength, int stride, Datatype oldtype)
       throws MPIException {
     return derive("Hvector", () -> Datatypes.hvector(count, blocklength, stride, oldtype));
   }
 
-  /** Makes a datatype of blocks at displacements that count items. */
+  /**
+   * Makes a datatype of blocks at displacements that count items.
+   *
+   * @param blocklengths for each block, its number of items
+   * @param displacements for each block, where it starts, in items of {@code oldtype}
+   * @param oldtype the datatype of the items that the new one is made of
+   */
   public static Datatype Indexed(int[] blocklengths, int[] displacements, Datatype oldtype)
       throws MPIException {
     return derive("Indexed", () -> Datatypes.indexed(blocklengths, displacements, oldtype));
   }
 
-  /** Makes a datatype of blocks at displacements that count elements. */
+  /**
+   * Makes a datatype of blocks at displacements that count elements.
+   *
+   * @param blocklengths for each block, its number of items
+   * @param displacements for each block, where it starts, in elements
+   * @param oldtype the datatype of the items that the new one is made of
+   */
   public static Datatype Hindexed(int[] blocklengths, int[] displacements, Datatype oldtype)
       throws MPIException {
     return derive("Hindexed", () -> Datatypes.hindexed(blocklengths, displacements, oldtype));
@@ -146,6 +178,10 @@ public abstract class Datatype extends AbstractDatatype implements Freeable {
   /**
    * Makes a datatype of blocks of several datatypes, at displacements that count elements. They
    * must share a base type, apart from {@link MPI#LB} and {@link MPI#UB}.
+   *
+   * @param blocklengths for each block, its number of items
+   * @param displacements for each block, where it starts, in elements
+   * @param types for each block, the datatype of its items
    */
   public static Datatype Struct(int[] blocklengths, int[] displacements, Datatype[] types)
       throws MPIException {

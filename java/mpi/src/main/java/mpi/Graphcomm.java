@@ -27,12 +27,21 @@ public class Graphcomm extends Intracomm {
     return parms;
   }
 
-  /** Returns a rank's neighbours. */
+  /**
+   * Returns a rank's neighbours.
+   *
+   * @param rank a rank of this communicator
+   */
   public int[] Neighbours(int rank) throws MPIException {
     return local("Neighbours", on -> graph(on).neighbours(on.checkRank("rank", rank)));
   }
 
-  /** Returns the rank that the caller would have in such a graph, or {@link MPI#UNDEFINED}. */
+  /**
+   * Returns the rank that the caller would have in such a graph, or {@link MPI#UNDEFINED}.
+   *
+   * @param index for each node, the number of neighbours of it and of all nodes before it
+   * @param edges the neighbours of node 0, then those of node 1, and so on
+   */
   public int Map(int[] index, int[] edges) throws MPIException {
     return local("Map", on -> GraphTopology.map(on, index, edges));
   }

@@ -50,7 +50,13 @@ public class Group implements Freeable {
     return Groups.indexOf(members("Group.Rank", this), self);
   }
 
-  /** Returns the ranks that members of one group have in another, or {@link MPI#UNDEFINED}. */
+  /**
+   * Returns the ranks that members of one group have in another, or {@link MPI#UNDEFINED}.
+   *
+   * @param group1 the first group
+   * @param ranks1 ranks in {@code group1}
+   * @param group2 the second group
+   */
   public static int[] Translate_ranks(Group group1, int[] ranks1, Group group2)
       throws MPIException {
     String call = "Translate_ranks";
@@ -60,45 +66,81 @@ public class Group implements Freeable {
     return Calls.run(call, () -> Groups.translate(from, ranks1, to));
   }
 
-  /** Returns {@link MPI#IDENT}, {@link MPI#SIMILAR} or {@link MPI#UNEQUAL}. */
+  /**
+   * Returns {@link MPI#IDENT}, {@link MPI#SIMILAR} or {@link MPI#UNEQUAL}.
+   *
+   * @param group1 the first group
+   * @param group2 the second group
+   */
   public static int Compare(Group group1, Group group2) throws MPIException {
     return Groups.compare(members("Group.Compare", group1), members("Group.Compare", group2));
   }
 
-  /** Returns the members of the first group, followed by the other members of the second. */
+  /**
+   * Returns the members of the first group, followed by the other members of the second.
+   *
+   * @param group1 the first group
+   * @param group2 the second group
+   */
   public static Group Union(Group group1, Group group2) throws MPIException {
     int[] union = Groups.union(members("Union", group1), members("Union", group2));
     return of(union, Math.max(group1.self, group2.self));
   }
 
-  /** Returns the members of the first group that are in the second. */
+  /**
+   * Returns the members of the first group that are in the second.
+   *
+   * @param group1 the first group
+   * @param group2 the second group
+   */
   public static Group Intersection(Group group1, Group group2) throws MPIException {
     String call = "Intersection";
     return of(Groups.intersection(members(call, group1), members(call, group2)), group1.self);
   }
 
-  /** Returns the members of the first group that are not in the second. */
+  /**
+   * Returns the members of the first group that are not in the second.
+   *
+   * @param group1 the first group
+   * @param group2 the second group
+   */
   public static Group Difference(Group group1, Group group2) throws MPIException {
     String call = "Difference";
     return of(Groups.difference(members(call, group1), members(call, group2)), group1.self);
   }
 
-  /** Returns the members with the given ranks, in that order. */
+  /**
+   * Returns the members with the given ranks, in that order.
+   *
+   * @param ranks ranks in this group, none of them twice
+   */
   public Group Incl(int[] ranks) throws MPIException {
     return choose("Incl", ranks, true);
   }
 
-  /** Returns the members without the given ranks. */
+  /**
+   * Returns the members without the given ranks.
+   *
+   * @param ranks ranks in this group, none of them twice
+   */
   public Group Excl(int[] ranks) throws MPIException {
     return choose("Excl", ranks, false);
   }
 
-  /** Does what {@link #Incl} does with ranks given as triples of first, last and stride. */
+  /**
+   * Does what {@link #Incl} does with ranks given as triples of first, last and stride.
+   *
+   * @param ranges triples of a first rank, a last rank and a stride, which name no rank twice
+   */
   public Group Range_incl(int[][] ranges) throws MPIException {
     return choose("Range_incl", expand("Range_incl", ranges), true);
   }
 
-  /** Does what {@link #Excl} does with ranks given as triples of first, last and stride. */
+  /**
+   * Does what {@link #Excl} does with ranks given as triples of first, last and stride.
+   *
+   * @param ranges triples of a first rank, a last rank and a stride, which name no rank twice
+   */
   public Group Range_excl(int[][] ranges) throws MPIException {
     return choose("Range_excl", expand("Range_excl", ranges), false);
   }

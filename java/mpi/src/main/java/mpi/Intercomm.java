@@ -35,7 +35,11 @@ public class Intercomm extends Comm {
     return new Group(on.remoteRanks(), on.jobRank());
   }
 
-  /** Unites both groups; the one that passes true comes last. All ranks of both call it. */
+  /**
+   * Unites both groups; the one that passes true comes last. All ranks of both call it.
+   *
+   * @param high whether the caller's group comes last; the same on all its ranks
+   */
   public Intracomm Merge(boolean high) throws MPIException {
     return new Intracomm(collective("Merge", on -> CommFactory.merge(on, "Merge", high)));
   }

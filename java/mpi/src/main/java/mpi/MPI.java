@@ -175,6 +175,9 @@ public class MPI {
   /** The topology of a {@link Cartcomm}. */
   public static int CART = 2;
 
+  /** For {@link Intracomm#Split_type}: the ranks that can share memory. */
+  public static final int COMM_TYPE_SHARED = 0;
+
   /** The program has one thread. */
   public static int THREAD_SINGLE = 1;
 
@@ -237,7 +240,13 @@ public class MPI {
     }
   }
 
-  /** Does what {@link #Init} does. Whatever is required, {@link #THREAD_MULTIPLE} is provided. */
+  /**
+   * Does what {@link #Init} does. Whatever is required, {@link #THREAD_MULTIPLE} is provided.
+   *
+   * @param required the level of thread support that the program needs; ignored
+   * @param provided ignored
+   * @param args the arguments of {@code main}
+   */
   public static String[] initThread(int required, int provided, String[] args) {
     return Init(args);
   }
@@ -269,12 +278,20 @@ public class MPI {
     return THREAD_MULTIPLE;
   }
 
-  /** Allows buffered sends up to the buffer's capacity, in place of any earlier buffer's. */
+  /**
+   * Allows buffered sends up to the buffer's capacity, in place of any earlier buffer's.
+   *
+   * @param buffer only its length in bytes is used; messages are kept elsewhere
+   */
   public static void Buffer_attach(ByteBuffer buffer) throws MPIException {
     attach(Calls.given("Buffer_attach", "the buffer", buffer).capacity());
   }
 
-  /** Allows buffered sends up to the array's length, in place of any earlier buffer's. */
+  /**
+   * Allows buffered sends up to the array's length, in place of any earlier buffer's.
+   *
+   * @param buffer only its length in bytes is used; messages are kept elsewhere
+   */
   public static void Buffer_attach(byte[] buffer) throws MPIException {
     attach(Calls.given("Buffer_attach", "the buffer", buffer).length);
   }
@@ -297,7 +314,11 @@ public class MPI {
     return Member.hostName();
   }
 
-  /** Sets what failed calls do, except on communicators that have a handler of their own. */
+  /**
+   * Sets what failed calls do, except on communicators that have a handler of their own.
+   *
+   * @param errhandler {@link #ERRORS_RETURN} or {@link #ERRORS_ARE_FATAL}
+   */
   public static void Errorhandler_set(Errhandler errhandler) throws MPIException {
     String call = "Errorhandler_set";
     latestSession(call)

@@ -12,23 +12,39 @@ public class MPIException extends MPJDevException {
   /** Creates an exception without a message. */
   public MPIException() {}
 
-  /** Creates an exception with a message. */
+  /**
+   * Creates an exception with a message.
+   *
+   * @param message what went wrong
+   */
   public MPIException(String message) {
     super(message);
   }
 
-  /** Creates an exception that wraps another. */
+  /**
+   * Creates an exception that wraps another.
+   *
+   * @param cause the exception that led to this one
+   */
   public MPIException(Throwable cause) {
     super(cause);
   }
 
-  /** Prints the program's frames, and the causes that add something. */
+  /**
+   * Prints the program's frames, and the causes that add something.
+   *
+   * @param stream where to print
+   */
   @Override
   public void printStackTrace(PrintStream stream) {
     stream.print(StackTrace.of(this));
   }
 
-  /** Prints the program's frames, and the causes that add something. */
+  /**
+   * Prints the program's frames, and the causes that add something.
+   *
+   * @param writer where to print
+   */
   @Override
   public void printStackTrace(PrintWriter writer) {
     writer.print(StackTrace.of(this));

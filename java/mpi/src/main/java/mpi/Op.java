@@ -19,12 +19,23 @@ public class Op extends AbstractOp {
     opCode = reduction.ordinal() + 1;
   }
 
-  /** Defines an operation. It is applied in rank order, so it need not commute. */
+  /**
+   * Defines an operation. It is applied in rank order, so it need not commute.
+   *
+   * @param function what combines two arrays of items
+   * @param commute whether the operands may be swapped; ignored
+   */
   public Op(User_function function, boolean commute) throws MPIException {
     this(function, commute, -1);
   }
 
-  /** Defines an operation and sets its {@link #opCode}, which has no effect on it. */
+  /**
+   * Defines an operation and sets its {@link #opCode}, which has no effect on it.
+   *
+   * @param function what combines two arrays of items
+   * @param commute whether the operands may be swapped; ignored
+   * @param opCode a number for the program's own use
+   */
   public Op(User_function function, boolean commute, int opCode) throws MPIException {
     super(null);
     if (function == null) {

@@ -19,7 +19,11 @@ public class Prequest extends Request {
     start("Start");
   }
 
-  /** Starts the requests in order, skipping nulls. */
+  /**
+   * Starts the requests in order, skipping nulls.
+   *
+   * @param requests inactive requests, or nulls
+   */
   public static void Startall(Prequest[] requests) throws MPIException {
     for (Prequest request : Calls.given("Startall", "the array", requests)) {
       if (request != null) {

@@ -9,9 +9,9 @@ import sysvdev.engine.MessagingException;
 import sysvdev.engine.Recorder;
 
 /**
- * A send or receive under way. It is active until a Wait or Test call returns its status. Arrays of
- * requests may hold nulls and inactive requests, which are skipped. An interrupt ends a Wait call
- * with an exception, and leaves its requests active.
+ * A send, receive or collective under way. It is active until a Wait or Test call returns its
+ * status. Arrays of requests may hold nulls and inactive requests, which are skipped. An interrupt
+ * ends a Wait call with an exception, and leaves its requests active.
  */
 public class Request extends AbstractRequest<Status> {
   private static final Status[] NO_STATUSES = {};
@@ -21,7 +21,7 @@ public class Request extends AbstractRequest<Status> {
     super(on, INACTIVE);
   }
 
-  /** Creates the request of a send that has been started. */
+  /** Creates the request of a send or a collective that has been started. */
   Request(Communicator on, long ticket) {
     super(on, ticket);
   }
@@ -100,7 +100,11 @@ public class Request extends AbstractRequest<Status> {
   @SuppressWarnings({"deprecation", "removal"})
   public void finalize() throws MPIException {}
 
-  /** Waits for all requests, and returns a status for each. */
+  /**
+   * Waits for all requests, and returns a status for each.
+   *
+   * @param requests the requests, among which may be nulls and inactive ones
+   */
   public static Status[] Waitall(Request[] requests) throws MPIException {
     long start = Recorder.enter();
     try {
@@ -110,7 +114,11 @@ public class Request extends AbstractRequest<Status> {
     }
   }
 
-  /** Returns what {@link #Waitall} would if that need not wait. Otherwise returns null. */
+  /**
+   * Returns what {@link #Waitall} would if that need not wait. Otherwise returns null.
+   *
+   * @param requests the requests, among which may be nulls and inactive ones
+   */
   public static Status[] Testall(Request[] requests) throws MPIException {
     long start = Recorder.enter();
     try {
@@ -124,12 +132,18 @@ public class Request extends AbstractRequest<Status> {
   /**
    * Waits for one request. The status's {@code index} tells which, and is {@link MPI#UNDEFINED} if
    * none is active.
+   *
+   * @param requests the requests, among which may be nulls and inactive ones
    */
   public static Status Waitany(Request[] requests) throws MPIException {
     return any("Waitany", requests, true);
   }
 
-  /** Returns what {@link #Waitany} would if that need not wait, and otherwise null. */
+  /**
+   * Returns what {@link #Waitany} would if that need not wait, and otherwise null.
+   *
+   * @param requests the requests, among which may be nulls and inactive ones
+   */
   public static Status Testany(Request[] requests) throws MPIException {
     return any("Testany", requests, false);
   }
@@ -137,13 +151,19 @@ public class Request extends AbstractRequest<Status> {
   /**
    * Waits for at least one request, and returns a status with an {@code index} for each that has
    * completed. Returns null if none is active.
+   *
+   * @param requests the requests, among which may be nulls and inactive ones
    */
   public static Status[] Waitsome(Request[] requests) throws MPIException {
     Status[] statuses = some("Waitsome", requests, true);
     return statuses.length == 0 ? null : statuses;
   }
 
-  /** Returns a status with an {@code index} for each request that has completed, possibly none. */
+  /**
+   * Returns a status with an {@code index} for each request that has completed, possibly none.
+   *
+   * @param requests the requests, among which may be nulls and inactive ones
+   */
   public static Status[] Testsome(Request[] requests) throws MPIException {
     return some("Testsome", requests, false);
   }

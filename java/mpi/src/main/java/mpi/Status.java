@@ -11,9 +11,24 @@ public class Status extends mpjdev.Status implements Freeable {
   /** Creates a status that describes no message. */
   public Status() {}
 
-  /** Copies a status. */
+  /**
+   * Copies a status.
+   *
+   * @param status the status to copy
+   */
   public Status(mpjdev.Status status) {
-    this(status.source, status.tag);
+    copy(status);
+  }
+
+  Status(int source, int tag) {
+    this.source = source;
+    this.tag = tag;
+    index = Counts.UNDEFINED;
+  }
+
+  final void copy(mpjdev.Status status) {
+    source = status.source;
+    tag = status.tag;
     index = status.index;
     count = status.count;
     countInBytes = status.countInBytes;
@@ -23,19 +38,21 @@ public class Status extends mpjdev.Status implements Freeable {
     cancelled = status instanceof Status full && full.cancelled;
   }
 
-  Status(int source, int tag) {
-    this.source = source;
-    this.tag = tag;
-    index = Counts.UNDEFINED;
-  }
-
-  /** Returns the number of items in the message, or {@link MPI#UNDEFINED} if it is not whole. */
+  /**
+   * Returns the number of items in the message, or {@link MPI#UNDEFINED} if it is not whole.
+   *
+   * @param datatype the datatype of the receive, or another of its base type
+   */
   public int Get_count(Datatype datatype) throws MPIException {
     int elements = elements("Get_count", datatype);
     return Counts.items(elements, Datatype.map("Get_count", datatype).layout().size());
   }
 
-  /** Returns the number of the datatype's base elements in the message. */
+  /**
+   * Returns the number of the datatype's base elements in the message.
+   *
+   * @param datatype the datatype of the receive, or another of its base type
+   */
   public int Get_elements(Datatype datatype) throws MPIException {
     return elements("Get_elements", datatype);
   }

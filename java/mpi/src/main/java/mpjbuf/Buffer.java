@@ -36,12 +36,22 @@ public class Buffer implements PacketHolder {
   private int remaining;
   private Object[] objects;
 
-  /** Creates an empty buffer. */
+  /**
+   * Creates an empty buffer.
+   *
+   * @param capacity the expected size in bytes; the buffer grows as needed
+   */
   public Buffer(int capacity) {
     this(BufferFactory.create(capacity), 0, capacity);
   }
 
-  /** Creates an empty buffer from what {@link BufferFactory#create} returned. */
+  /**
+   * Creates an empty buffer from what {@link BufferFactory#create} returned.
+   *
+   * @param buffer a reservation from {@link BufferFactory#create}
+   * @param offset a number of bytes, which only {@link #offset} uses
+   * @param capacity the expected size in bytes; the buffer grows as needed
+   */
   public Buffer(RawBuffer buffer, int offset, int capacity) {
     this.reservation = buffer;
     this.offset = offset;
@@ -54,7 +64,11 @@ public class Buffer implements PacketHolder {
     return packet;
   }
 
-  /** Replaces the contents. This is for package {@code mpi}, not for programs. */
+  /**
+   * Replaces the contents. This is for package {@code mpi}, not for programs.
+   *
+   * @param contents a message that was received
+   */
   @Override
   public final void load(Packet contents) {
     packet = contents;
@@ -108,7 +122,11 @@ public class Buffer implements PacketHolder {
     load(new Packet());
   }
 
-  /** Starts a section. After a commit, send or receive it starts a new message too. */
+  /**
+   * Starts a section. After a commit, send or receive it starts a new message too.
+   *
+   * @param type what the section's elements are
+   */
   public void putSectionHeader(Type type) throws BufferException {
     if (type == null || type == Type.UNDEFINED) {
       throw new IllegalArgumentException("a section needs a type; pass one such as Type.INT");
@@ -159,92 +177,200 @@ public class Buffer implements PacketHolder {
     return remaining;
   }
 
-  /** Appends elements to the section. */
+  /**
+   * Appends elements to the section.
+   *
+   * @param source the array to read
+   * @param from the index of the first element in the array
+   * @param count the number of elements
+   */
   public void write(byte[] source, int from, int count) throws BufferException {
     append(Element.BYTE, source, from, count);
   }
 
-  /** Appends elements to the section. */
+  /**
+   * Appends elements to the section.
+   *
+   * @param source the array to read
+   * @param from the index of the first element in the array
+   * @param count the number of elements
+   */
   public void write(char[] source, int from, int count) throws BufferException {
     append(Element.CHAR, source, from, count);
   }
 
-  /** Appends elements to the section. */
+  /**
+   * Appends elements to the section.
+   *
+   * @param source the array to read
+   * @param from the index of the first element in the array
+   * @param count the number of elements
+   */
   public void write(short[] source, int from, int count) throws BufferException {
     append(Element.SHORT, source, from, count);
   }
 
-  /** Appends elements to the section. */
+  /**
+   * Appends elements to the section.
+   *
+   * @param source the array to read
+   * @param from the index of the first element in the array
+   * @param count the number of elements
+   */
   public void write(boolean[] source, int from, int count) throws BufferException {
     append(Element.BOOLEAN, source, from, count);
   }
 
-  /** Appends elements to the section. */
+  /**
+   * Appends elements to the section.
+   *
+   * @param source the array to read
+   * @param from the index of the first element in the array
+   * @param count the number of elements
+   */
   public void write(int[] source, int from, int count) throws BufferException {
     append(Element.INT, source, from, count);
   }
 
-  /** Appends elements to the section. */
+  /**
+   * Appends elements to the section.
+   *
+   * @param source the array to read
+   * @param from the index of the first element in the array
+   * @param count the number of elements
+   */
   public void write(long[] source, int from, int count) throws BufferException {
     append(Element.LONG, source, from, count);
   }
 
-  /** Appends elements to the section. */
+  /**
+   * Appends elements to the section.
+   *
+   * @param source the array to read
+   * @param from the index of the first element in the array
+   * @param count the number of elements
+   */
   public void write(float[] source, int from, int count) throws BufferException {
     append(Element.FLOAT, source, from, count);
   }
 
-  /** Appends elements to the section. */
+  /**
+   * Appends elements to the section.
+   *
+   * @param source the array to read
+   * @param from the index of the first element in the array
+   * @param count the number of elements
+   */
   public void write(double[] source, int from, int count) throws BufferException {
     append(Element.DOUBLE, source, from, count);
   }
 
-  /** Appends elements to the section. */
+  /**
+   * Appends elements to the section.
+   *
+   * @param source the array to read
+   * @param from the index of the first element in the array
+   * @param count the number of elements
+   */
   public void write(Object[] source, int from, int count) throws BufferException {
     append(Element.OBJECT, source, from, count);
   }
 
-  /** Reads the next elements of the section. */
+  /**
+   * Reads the next elements of the section.
+   *
+   * @param target the array to fill
+   * @param from the index of the first element in the array
+   * @param count the number of elements
+   */
   public void read(byte[] target, int from, int count) throws BufferException {
     take(Element.BYTE, target, from, count);
   }
 
-  /** Reads the next elements of the section. */
+  /**
+   * Reads the next elements of the section.
+   *
+   * @param target the array to fill
+   * @param from the index of the first element in the array
+   * @param count the number of elements
+   */
   public void read(char[] target, int from, int count) throws BufferException {
     take(Element.CHAR, target, from, count);
   }
 
-  /** Reads the next elements of the section. */
+  /**
+   * Reads the next elements of the section.
+   *
+   * @param target the array to fill
+   * @param from the index of the first element in the array
+   * @param count the number of elements
+   */
   public void read(short[] target, int from, int count) throws BufferException {
     take(Element.SHORT, target, from, count);
   }
 
-  /** Reads the next elements of the section. */
+  /**
+   * Reads the next elements of the section.
+   *
+   * @param target the array to fill
+   * @param from the index of the first element in the array
+   * @param count the number of elements
+   */
   public void read(boolean[] target, int from, int count) throws BufferException {
     take(Element.BOOLEAN, target, from, count);
   }
 
-  /** Reads the next elements of the section. */
+  /**
+   * Reads the next elements of the section.
+   *
+   * @param target the array to fill
+   * @param from the index of the first element in the array
+   * @param count the number of elements
+   */
   public void read(int[] target, int from, int count) throws BufferException {
     take(Element.INT, target, from, count);
   }
 
-  /** Reads the next elements of the section. */
+  /**
+   * Reads the next elements of the section.
+   *
+   * @param target the array to fill
+   * @param from the index of the first element in the array
+   * @param count the number of elements
+   */
   public void read(long[] target, int from, int count) throws BufferException {
     take(Element.LONG, target, from, count);
   }
 
-  /** Reads the next elements of the section. */
+  /**
+   * Reads the next elements of the section.
+   *
+   * @param target the array to fill
+   * @param from the index of the first element in the array
+   * @param count the number of elements
+   */
   public void read(float[] target, int from, int count) throws BufferException {
     take(Element.FLOAT, target, from, count);
   }
 
-  /** Reads the next elements of the section. */
+  /**
+   * Reads the next elements of the section.
+   *
+   * @param target the array to fill
+   * @param from the index of the first element in the array
+   * @param count the number of elements
+   */
   public void read(double[] target, int from, int count) throws BufferException {
     take(Element.DOUBLE, target, from, count);
   }
 
-  /** Reads the next elements of the section. */
+  /**
+   * Reads the next elements of the section.
+   *
+   * @param target the array to fill
+   * @param from the index of the first element in the array
+   * @param count the number of elements
+   */
   public void read(Object[] target, int from, int count) throws BufferException {
     take(Element.OBJECT, target, from, count);
   }

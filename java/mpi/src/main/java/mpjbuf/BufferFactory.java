@@ -4,7 +4,11 @@ package mpjbuf;
 public final class BufferFactory {
   private BufferFactory() {}
 
-  /** Reserves room for the given number of bytes. */
+  /**
+   * Reserves room for the given number of bytes.
+   *
+   * @param size the size in bytes
+   */
   public static RawBuffer create(int size) {
     if (size < 0) {
       throw new java.lang.IllegalArgumentException("the size is " + size + "; pass 0 or more");
@@ -12,12 +16,20 @@ public final class BufferFactory {
     return new Reservation(size);
   }
 
-  /** Gives a reservation up. This is optional, since buffers are garbage-collected. */
+  /**
+   * Gives a reservation up. This is optional, since buffers are garbage-collected.
+   *
+   * @param buffer a reservation from {@link BufferFactory#create}
+   */
   public static void destroy(RawBuffer buffer) {
     buffer.free();
   }
 
-  /** Accepts the name of one of MPJ Express's pools, Buddy1 or Buddy2. Neither needs setting up. */
+  /**
+   * Accepts the name of one of MPJ Express's pools, Buddy1 or Buddy2. Neither needs setting up.
+   *
+   * @param strategy {@code "Buddy1"} or {@code "Buddy2"}
+   */
   public static void init(String strategy) {
     if (!"Buddy1".equals(strategy) && !"Buddy2".equals(strategy)) {
       throw new java.lang.IllegalArgumentException(

@@ -7,7 +7,11 @@ public class BufferOverflowException extends BufferException {
   /** Creates an exception without a message. */
   public BufferOverflowException() {}
 
-  /** Creates an exception with a message. */
+  /**
+   * Creates an exception with a message.
+   *
+   * @param message what went wrong
+   */
   public BufferOverflowException(String message) {
     super(message);
   }

@@ -7,7 +7,11 @@ public class BufferUnderflowException extends BufferException {
   /** Creates an exception without a message. */
   public BufferUnderflowException() {}
 
-  /** Creates an exception with a message. */
+  /**
+   * Creates an exception with a message.
+   *
+   * @param message what went wrong
+   */
   public BufferUnderflowException(String message) {
     super(message);
   }

@@ -4,7 +4,12 @@ package mpjbuf;
 public class DynamicBufferException extends BufferException {
   private static final long serialVersionUID = 1;
 
-  /** Creates an exception with a message and a cause. */
+  /**
+   * Creates an exception with a message and a cause.
+   *
+   * @param message what went wrong
+   * @param cause the exception that led to this one
+   */
   public DynamicBufferException(String message, Throwable cause) {
     super(message, cause);
   }

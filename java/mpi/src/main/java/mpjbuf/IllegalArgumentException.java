@@ -7,7 +7,11 @@ public class IllegalArgumentException extends BufferException {
   /** Creates an exception without a message. */
   public IllegalArgumentException() {}
 
-  /** Creates an exception with a message. */
+  /**
+   * Creates an exception with a message.
+   *
+   * @param message what went wrong
+   */
   public IllegalArgumentException(String message) {
     super(message);
   }

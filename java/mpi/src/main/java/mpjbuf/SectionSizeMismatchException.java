@@ -7,7 +7,11 @@ public class SectionSizeMismatchException extends BufferException {
   /** Creates an exception without a message. */
   public SectionSizeMismatchException() {}
 
-  /** Creates an exception with a message. */
+  /**
+   * Creates an exception with a message.
+   *
+   * @param message what went wrong
+   */
   public SectionSizeMismatchException(String message) {
     super(message);
   }

@@ -73,7 +73,11 @@ public final class Type {
     return code;
   }
 
-  /** Returns the type with the given number. */
+  /**
+   * Returns the type with the given number.
+   *
+   * @param code what {@link #getCode} returns
+   */
   public static Type getType(int code) {
     return BY_CODE[code];
   }

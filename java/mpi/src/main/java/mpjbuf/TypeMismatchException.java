@@ -7,7 +7,11 @@ public class TypeMismatchException extends BufferException {
   /** Creates an exception without a message. */
   public TypeMismatchException() {}
 
-  /** Creates an exception with a message. */
+  /**
+   * Creates an exception with a message.
+   *
+   * @param message what went wrong
+   */
   public TypeMismatchException(String message) {
     super(message);
   }

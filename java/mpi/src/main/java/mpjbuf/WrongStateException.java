@@ -7,7 +7,11 @@ public class WrongStateException extends BufferException {
   /** Creates an exception without a message. */
   public WrongStateException() {}
 
-  /** Creates an exception with a message. */
+  /**
+   * Creates an exception with a message.
+   *
+   * @param message what went wrong
+   */
   public WrongStateException(String message) {
     super(message);
   }

@@ -9,12 +9,20 @@ public class MPJDevException extends XDevException {
   /** Creates an exception without a message. */
   public MPJDevException() {}
 
-  /** Creates an exception with a message. */
+  /**
+   * Creates an exception with a message.
+   *
+   * @param message what went wrong
+   */
   public MPJDevException(String message) {
     super(message);
   }
 
-  /** Creates an exception that wraps another. */
+  /**
+   * Creates an exception that wraps another.
+   *
+   * @param cause the exception that led to this one
+   */
   public MPJDevException(Throwable cause) {
     super(cause);
   }

@@ -7,12 +7,20 @@ public class XDevException extends RuntimeException {
   /** Creates an exception without a message. */
   public XDevException() {}
 
-  /** Creates an exception with a message. */
+  /**
+   * Creates an exception with a message.
+   *
+   * @param message what went wrong
+   */
   public XDevException(String message) {
     super(message);
   }
 
-  /** Creates an exception that wraps another. */
+  /**
+   * Creates an exception that wraps another.
+   *
+   * @param cause the exception that led to this one
+   */
   public XDevException(Throwable cause) {
     super(cause);
   }

@@ -68,6 +68,41 @@ class ApiTest {
     assertEquals("", String.join("\n", missing));
   }
 
+  /** Another public type could clash with one that a program imports beside {@code mpi.*}. */
+  @Test
+  void noTypeIsPublicBeyondTheRealOnes() throws Exception {
+    List<String> found = new ArrayList<>();
+    try (JarFile jar = new JarFile(Installation.BUNDLED_JAR.toFile())) {
+      for (JarEntry entry : jar.stream().toList()) {
+        String name = entry.getName().replace(".class", "").replace('/', '.');
+        if (name.matches("mpi\\.\\w+") && Modifier.isPublic(Class.forName(name).getModifiers())) {
+          found.add(name);
+        }
+      }
+    }
+    assertEquals(new TreeSet<>(USER_CLASSES), new TreeSet<>(found));
+  }
+
+  /** Java tells overloads apart by their number of arguments before all else. */
+  @Test
+  void noAdditionCompetesWithRealCall() throws Exception {
+    List<String> rivals = new ArrayList<>();
+    try (URLClassLoader real = realJar()) {
+      for (String name : USER_CLASSES) {
+        List<Method> old = List.of(real.loadClass(name).getMethods());
+        for (Method method : Class.forName(name).getMethods()) {
+          if (old.stream().noneMatch(it -> describe(it).equals(describe(method)))
+              && old.stream().anyMatch(it -> it.getName().equals(method.getName())
+                  && it.getParameterCount() == method.getParameterCount())) {
+            rivals.add(method.getName());
+          }
+        }
+      }
+    }
+    // These take a byte[], as in mpiJava.
+    assertEquals(Set.of("Buffer_attach", "Pack", "Unpack"), Set.copyOf(rivals));
+  }
+
   @Test
   void everyBufferExceptionIsAsTheRealOne() throws Exception {
     try (URLClassLoader real = realJar();
@@ -155,8 +190,9 @@ class ApiTest {
     }
     Set<String> uncalled = new TreeSet<>();
     for (String name : USER_CLASSES) {
+      // A public method of a class that is not public shows as a bridge in its subclass.
       Arrays.stream(Class.forName(name).getDeclaredMethods())
-          .filter(method -> Modifier.isPublic(method.getModifiers()) && !method.isSynthetic())
+          .filter(method -> Modifier.isPublic(method.getModifiers()))
           .filter(method -> !Modifier.isAbstract(method.getModifiers()))
           .forEach(method -> uncalled.add(method.toString()));
     }
