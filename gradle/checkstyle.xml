@@ -40,6 +40,25 @@
     <module name="LocalVariableName"/>
     <module name="OuterTypeFilename"/>
 
+    <!-- In the two APIs, every public call explains each of its parameters. -->
+    <module name="MissingJavadocType"/>
+    <module name="MissingJavadocMethod"/>
+    <module name="JavadocMethod">
+      <!-- A public class may inherit its calls from one that is not. -->
+      <property name="accessModifiers" value="public, package"/>
+      <property name="allowMissingReturnTag" value="true"/>
+    </module>
+    <module name="NonEmptyAtclauseDescription"/>
+    <module name="SuppressionXpathSingleFilter">
+      <property name="checks" value="Javadoc|Atclause"/>
+      <property name="files" value="^(?!.*java.(open)?mpi.src.main.)"/>
+    </module>
+    <module name="SuppressionXpathSingleFilter">
+      <property name="checks" value="JavadocMethod"/>
+      <property name="query"
+          value="(//METHOD_DEF | //CTOR_DEF)[not(MODIFIERS/LITERAL_PUBLIC)]//*"/>
+    </module>
+
     <module name="EmptyCatchBlock"/>
     <module name="EmptyStatement"/>
     <module name="EqualsHashCode"/>
