@@ -7,6 +7,7 @@ import mpi.MPI;
  *
  * <p>Each rank owns a block of rows of A and the same block of every vector. A dot product takes
  * an Allreduce, and a product with A takes an Allgatherv, which would serve any other matrix too.
+ * The program keeps to the calls that MPJ Express has too.
  */
 public class ConjugateGradient {
   public static void main(String[] args) {

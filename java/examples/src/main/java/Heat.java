@@ -12,7 +12,8 @@ import mpi.MPI;
  * {@code sysvrun -np 4 Heat.java [SIDE [STEPS [PICTURE.png]]]}.
  *
  * <p>Each rank owns a band of rows, and keeps a copy of the row above and the row below it, its
- * halo. Rows lie end to end in one array, so a row is sent by giving its offset.
+ * halo. Rows lie end to end in one array, so a row is sent by giving its offset. The program
+ * keeps to the calls that MPJ Express has too.
  */
 public class Heat {
   public static void main(String[] args) throws IOException {

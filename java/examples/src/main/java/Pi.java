@@ -8,17 +8,16 @@ public class Pi {
     int rank = MPI.COMM_WORLD.Rank();
     int size = MPI.COMM_WORLD.Size();
 
-    // The intervals are dealt out like cards. Buffers are always arrays, even for one number.
-    double[] share = {0};
+    // The intervals are dealt out like cards.
+    double share = 0;
     for (long i = rank; i < intervals; i += size) {
       double x = (i + 0.5) / intervals;
-      share[0] += 4 / (1 + x * x) / intervals;
+      share += 4 / (1 + x * x) / intervals;
     }
-    double[] pi = {0};
-    MPI.COMM_WORLD.Reduce(share, 0, pi, 0, 1, MPI.DOUBLE, MPI.SUM, 0);
+    double pi = MPI.COMM_WORLD.Reduce(share, MPI.SUM, 0);
 
     if (rank == 0) {
-      System.out.println("pi is about " + pi[0] + " (" + size + " ranks)");
+      System.out.println("pi is about " + pi + " (" + size + " ranks)");
     }
     MPI.Finalize();
   }

@@ -8,7 +8,7 @@ import mpi.Status;
  * Counts the primes below a limit: {@code sysvrun -np 4 TaskFarm.java [LIMIT]}.
  *
  * <p>Rank 0 hands a task to whichever worker is free. Tasks and results are ordinary serializable
- * objects, sent as {@code MPI.OBJECT}.
+ * objects.
  */
 public class TaskFarm {
   static final int TAG = 0;
@@ -50,12 +50,12 @@ public class TaskFarm {
     long primes = 0;
     int workers = MPI.COMM_WORLD.Size() - 1;
     while (workers > 0) {
-      Result[] result = new Result[1];
-      Status status = MPI.COMM_WORLD.Recv(result, 0, 1, MPI.OBJECT, MPI.ANY_SOURCE, TAG);
-      primes += result[0].primes();
-      Task[] task = {tasks.poll()};
-      MPI.COMM_WORLD.Send(task, 0, 1, MPI.OBJECT, status.source, TAG);
-      if (task[0] == null) {
+      Status status = new Status();
+      Result result = MPI.COMM_WORLD.Recv(MPI.ANY_SOURCE, TAG, status);
+      primes += result.primes();
+      Task task = tasks.poll();
+      MPI.COMM_WORLD.Send(task, status.source, TAG);
+      if (task == null) {
         workers--;
       }
     }
@@ -68,15 +68,14 @@ public class TaskFarm {
 
   /** Asks for the first task with an empty result. */
   static void work() {
-    Result[] result = {new Result(0)};
-    Task[] task = new Task[1];
+    Result result = new Result(0);
     while (true) {
-      MPI.COMM_WORLD.Send(result, 0, 1, MPI.OBJECT, 0, TAG);
-      MPI.COMM_WORLD.Recv(task, 0, 1, MPI.OBJECT, 0, TAG);
-      if (task[0] == null) {
+      MPI.COMM_WORLD.Send(result, 0, TAG);
+      Task task = MPI.COMM_WORLD.Recv(0, TAG);
+      if (task == null) {
         return;
       }
-      result[0] = task[0].solve();
+      result = task.solve();
     }
   }
 }
