@@ -49,6 +49,7 @@ public final class Costs {
       case "match-unexpected-ns" -> matching(amount, false);
       case "send-heap-bytes" -> allocation(amount, true);
       case "recv-heap-bytes" -> allocation(amount, false);
+      case "number-heap-bytes" -> ValueWorkloads.heapBytes(world, "allreduce-number", REPEATS);
       case "idle-percent" -> idlePercent();
       case "alltoall-shared-mib" -> sharedMebibytes(amount);
       default -> throw new IllegalArgumentException("there is no measurement " + name);

@@ -16,8 +16,8 @@ public final class Worker extends Orders {
 
   /**
    * Takes a folder with a pipe for each rank, and a mode: "arrays", "direct" for direct buffers,
-   * "kryo" for objects through Kryo, "flat" for flat arrays in place of matrices, or "pair" to
-   * leave out all ranks but the first two.
+   * "kryo" for objects through Kryo, "flat" for flat arrays in place of matrices and values, or
+   * "pair" to leave out all ranks but the first two.
    */
   public static void main(String[] args) throws IOException {
     String[] arguments = MPI.Init(args);
@@ -33,6 +33,9 @@ public final class Worker extends Orders {
 
   @Override
   Workload create(String name, int amount) {
+    if (ValueWorkloads.NAMES.contains(name)) {
+      return ValueWorkloads.create(team, name, amount, mode.equals("flat"));
+    }
     Workload workload =
         ObjectWorkloads.NAMES.contains(name)
             ? ObjectWorkloads.create(team, name, amount, mode.equals("kryo"))

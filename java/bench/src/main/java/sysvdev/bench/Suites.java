@@ -46,6 +46,7 @@ final class Suites {
     addDevice();
     addObjects();
     addMatrices();
+    addValues();
     addHosts();
     addWholeJobs();
   }
@@ -127,6 +128,15 @@ final class Suites {
             scaled("matrix-bcast-704 matrix-allgather-704 matrix-allreduce-704", 1024),
             scaled("matrix-row-704 matrix-column-704", 5600));
     turns("matrices", "Matrices on two ranks", 2, rows, OURS, List.of(FLAT), NONE);
+  }
+
+  private void addValues() {
+    List<String> rows =
+        join(
+            rows("allreduce-number scan-number bcast-number pingpong-number", Double.BYTES),
+            scaled("pingpong-record bcast-record alltoall-list", MIDDLE, LONG));
+    turns("values", "Values on two ranks", 2, rows, OURS, List.of(FLAT), NONE);
+    cost("value-costs", "Allocation of an Allreduce", 2, rows("number-heap-bytes", Double.BYTES));
   }
 
   private void addHosts() {
