@@ -48,10 +48,25 @@ impl Observer {
         self.tell(|it| it.describe(&of_pattern(pattern)));
     }
 
-    /// The current call has got or found its message.
+    /// The current call has got its message.
     #[inline(always)]
     pub fn delivered(&self, envelope: &Envelope) {
         self.tell(|it| it.delivered(&of_envelope(envelope)));
+    }
+
+    #[inline(always)]
+    pub fn found(&self, envelope: &Envelope) {
+        self.tell(|it| it.found(&of_envelope(envelope)));
+    }
+
+    #[inline(always)]
+    pub fn suspended(&self, reason: &WaitReason) {
+        self.tell(|it| {
+            reason
+                .peer()
+                .into_iter()
+                .for_each(|peer| it.suspended(peer))
+        });
     }
 
     /// A receive's listener has taken its message.

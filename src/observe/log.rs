@@ -53,6 +53,9 @@ impl Log {
 
     /// Adds a transfer to a call's details. A collective's peers and tags are not the program's.
     pub fn describe(&mut self, details: &mut Details, transfer: &Transfer) {
+        if let Some(bytes) = transfer.bytes {
+            *details.bytes.get_or_insert(0) += bytes;
+        }
         if !self.with_events {
             return;
         }
@@ -61,9 +64,6 @@ impl Log {
             list(&mut details.tags, transfer.tag);
         }
         list(&mut details.communicators, [self.communicator(transfer)]);
-        if let Some(bytes) = transfer.bytes {
-            *details.bytes.get_or_insert(0) += bytes;
-        }
     }
 
     pub fn event(&mut self, thread: u64, at: u64, ended: u64, kind: EventKind) {

@@ -196,14 +196,25 @@ impl Recorder {
         self.on_track(|track, log, _| track.describe(log, transfer));
     }
 
-    /// The current call has got or found its message.
+    /// The current call has got its message.
     pub fn delivered(&self, message: &Transfer) {
         self.on_track(|track, log, now| {
             track.describe(log, message);
-            if let Some(sender) = message.peer {
-                track.hear_from(log, sender, now);
-            }
+            message.peer.inspect(|it| track.hear_from(log, *it, now));
         });
+    }
+
+    /// The current call has found a message, and left it.
+    pub fn found(&self, message: &Transfer) {
+        self.on_track(|track, log, now| {
+            track.find(log, message);
+            message.peer.inspect(|it| track.hear_from(log, *it, now));
+        });
+    }
+
+    /// A non-blocking collective cannot go on without this rank.
+    pub fn suspended(&self, rank: usize) {
+        self.on_track(|track, log, now| track.go_on_to(log, rank, now));
     }
 
     /// A receive has ended, but the call that waits for it is yet to come, or never will.

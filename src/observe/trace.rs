@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::{self, BufWriter, Write};
+use std::iter::once;
 
 use serde_json::{Value, json};
 
@@ -11,25 +12,31 @@ use super::records::{RankRecord, Records};
 /// An arrow must start and end inside a slice, so each end of a message gets a brief one.
 const MESSAGE_MICROS: f64 = 0.001;
 
+const LEAST_ARROW_NANOS: u64 = 10;
+
 /// A message's cycle, sender, receiver and ordinal.
 type Message = (u64, usize, usize, u64);
 
-/// Numbers the arrows. Perfetto drops one whose id is not a number.
-#[derive(Default)]
-struct Flows {
-    half_written: HashMap<Message, u64>,
-    last_id: u64,
+#[derive(Clone, Copy)]
+struct Arrow {
+    /// Perfetto drops an arrow whose id is not a number.
+    id: usize,
+    received_at: u64,
 }
 
-impl Flows {
-    /// The same for both ends of a message, whichever comes first.
-    fn id(&mut self, message: Message) -> u64 {
-        self.half_written.remove(&message).unwrap_or_else(|| {
-            self.last_id += 1;
-            self.half_written.insert(message, self.last_id);
-            self.last_id
-        })
+/// One for each message that was received.
+fn arrows(records: &Records) -> HashMap<Message, Arrow> {
+    let mut arrows = HashMap::new();
+    for batch in records.batches() {
+        for event in batch.events {
+            if let EventKind::Received(end) = event.kind {
+                let (id, received_at) = (arrows.len() + 1, event.at);
+                let message = (batch.cycle, end.peer, batch.rank, end.ordinal);
+                arrows.insert(message, Arrow { id, received_at });
+            }
+        }
     }
+    arrows
 }
 
 pub fn write_trace(out: impl Write, records: &Records) -> io::Result<()> {
@@ -43,7 +50,7 @@ pub fn write_trace(out: impl Write, records: &Records) -> io::Result<()> {
         entry["pid"] = rank.into();
         write(entry)?;
     }
-    let (mut flows, mut tids) = (Flows::default(), HashMap::new());
+    let (arrows, mut tids) = (arrows(records), HashMap::new());
     for batch in records.batches() {
         let Some(record) = &records.ranks[batch.rank] else {
             continue;
@@ -54,9 +61,18 @@ pub fn write_trace(out: impl Write, records: &Records) -> io::Result<()> {
             let tid = *tids.entry((batch.rank, event.thread)).or_insert(new);
             let is_unnamed = tid == new && event.thread == 0;
             let name = is_unnamed.then(|| metadata("thread_name", "sysvdev-progress"));
-            let micros = event.at.saturating_sub(records.began) as f64 / 1e3;
-            let entries = entries(event, record, (batch.cycle, batch.rank), &mut flows);
-            for mut entry in name.into_iter().chain(entries) {
+            let arrow = |from, to, end: &End| arrows.get(&(batch.cycle, from, to, end.ordinal));
+            let (arrow, at) = match &event.kind {
+                EventKind::Received(end) => (arrow(end.peer, batch.rank, end), event.at),
+                // A send is recorded once it has left, but Perfetto drops an arrow into the past.
+                EventKind::Sent(end) => match arrow(batch.rank, end.peer, end) {
+                    Some(it) => (Some(it), event.at.min(it.received_at - LEAST_ARROW_NANOS)),
+                    None => (None, event.at),
+                },
+                _ => (None, event.at),
+            };
+            let micros = at.saturating_sub(records.began) as f64 / 1e3;
+            for mut entry in name.into_iter().chain(entries(event, record, arrow)) {
                 entry["pid"] = batch.rank.into();
                 entry["tid"] = tid.into();
                 entry["ts"] = micros.into();
@@ -68,16 +84,7 @@ pub fn write_trace(out: impl Write, records: &Records) -> io::Result<()> {
     out.flush()
 }
 
-fn entries(
-    event: Event,
-    record: &RankRecord,
-    (cycle, rank): (u64, usize),
-    flows: &mut Flows,
-) -> Vec<Value> {
-    let mut arrow = |phase: &str, from: usize, to: usize, ordinal: u64| {
-        let id = flows.id((cycle, from, to, ordinal));
-        json!({"ph": phase, "name": "message", "cat": "message", "id": id, "bp": "e"})
-    };
+fn entries(event: Event, record: &RankRecord, arrow: Option<&Arrow>) -> Vec<Value> {
     let micros = event.nanos as f64 / 1e3;
     match event.kind {
         EventKind::Call(site, details) => {
@@ -92,14 +99,8 @@ fn entries(
             vec![slice(&name, "polls", micros, args)]
         }
         EventKind::Phase(name) => vec![slice(record.text(name), "phase", micros, json!({}))],
-        EventKind::Sent(end) => vec![
-            end_slice("sent", record, &end),
-            arrow("s", rank, end.peer, end.ordinal),
-        ],
-        EventKind::Received(end) => vec![
-            end_slice("received", record, &end),
-            arrow("f", end.peer, rank, end.ordinal),
-        ],
+        EventKind::Sent(end) => end_entries("sent", "s", record, &end, arrow),
+        EventKind::Received(end) => end_entries("received", "f", record, &end, arrow),
         EventKind::ThreadName(name) => vec![metadata("thread_name", &name)],
     }
 }
@@ -116,14 +117,22 @@ fn call_args(record: &RankRecord, site: Site, details: Details) -> Value {
     ])
 }
 
-fn end_slice(name: &str, record: &RankRecord, end: &End) -> Value {
+fn end_entries(
+    name: &str,
+    phase: &str,
+    record: &RankRecord,
+    end: &End,
+    arrow: Option<&Arrow>,
+) -> Vec<Value> {
     let args = object([
         ("peer", end.peer.into()),
         ("tag", end.tag.into()),
         ("communicator", record.text(end.communicator).into()),
         ("bytes", end.bytes.into()),
     ]);
-    slice(name, "message", MESSAGE_MICROS, args)
+    let tip = |it: &Arrow| json!({"ph": phase, "name": "message", "cat": "message", "id": it.id, "bp": "e"});
+    let brief = slice(name, "message", MESSAGE_MICROS, args);
+    once(brief).chain(arrow.map(tip)).collect()
 }
 
 fn one_or_all<T: Into<Value>>(mut values: Vec<T>) -> Value {

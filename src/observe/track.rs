@@ -28,7 +28,12 @@ struct Call {
     /// The end of the thread's last poll, if this is the next and it has done nothing between.
     idle_since: Option<u64>,
     details: Details,
-    is_failed_poll: bool,
+    /// Kept apart, since any call may move the pieces of a non-blocking collective.
+    collective_details: Details,
+    /// The length of a message that it has found, and may then receive.
+    found_bytes: Option<u64>,
+    /// Whether its last poll has failed, with no wait after.
+    has_failed: bool,
 }
 
 /// Failed polls in a row.
@@ -83,7 +88,9 @@ impl Track {
             began,
             idle_since,
             details: Details::default(),
-            is_failed_poll: false,
+            collective_details: Details::default(),
+            found_bytes: None,
+            has_failed: false,
         });
     }
 
@@ -92,8 +99,15 @@ impl Track {
             return;
         };
         let (site, began) = (call.site, call.began);
+        let mut details = call.details;
+        details.bytes = details.bytes.or(call.found_bytes);
+        // A call that has moved or found a message is more than a failed poll.
+        let is_failed_poll = call.has_failed && details.bytes.is_none();
+        if details.communicators.is_empty() {
+            details = call.collective_details;
+        }
         let nanos = now.saturating_sub(call.idle_since.unwrap_or(began));
-        let waiting = match call.is_failed_poll && call.idle_since.is_none() {
+        let waiting = match is_failed_poll && call.idle_since.is_none() {
             true => nanos.min(LONGEST_POLL),
             false => nanos,
         };
@@ -104,10 +118,10 @@ impl Track {
         };
         log.batch.sites.entry(site).or_default().add(total);
         self.waiting += total.waiting;
-        if !call.is_failed_poll {
+        if !is_failed_poll {
             self.turn_to(log, site, Awaited::Nobody, now);
             self.log_polls(log);
-            return log.event(self.thread, began, now, EventKind::Call(site, call.details));
+            return log.event(self.thread, began, now, EventKind::Call(site, details));
         }
         log.polls.entry((site.call, site.line)).or_default();
         let polls = self.polls.get_or_insert_with(|| Polls {
@@ -119,21 +133,37 @@ impl Track {
             total: Total::default(),
         });
         (polls.last, polls.ended) = (site, now);
-        polls.details.merge(call.details);
+        polls.details.merge(details);
         polls.total.add(total);
     }
 
     pub fn describe(&mut self, log: &mut Log, transfer: &Transfer) {
         if let Some(call) = &mut self.call {
-            log.describe(&mut call.details, transfer);
-            // A call that has moved a message is more than a failed poll.
-            call.is_failed_poll &= transfer.bytes.is_none();
+            match transfer.is_collective {
+                true => log.describe(&mut call.collective_details, transfer),
+                false => log.describe(&mut call.details, transfer),
+            }
+        }
+    }
+
+    pub fn find(&mut self, log: &mut Log, message: &Transfer) {
+        let bytes = None;
+        self.describe(log, &Transfer { bytes, ..*message });
+        if let Some(call) = &mut self.call {
+            call.found_bytes = message.bytes;
+        }
+    }
+
+    /// A collective that the thread moves on now needs this rank, unless the thread has a wait.
+    pub fn go_on_to(&mut self, log: &mut Log, rank: usize, now: u64) {
+        if self.wait.0 == Awaited::Nobody {
+            self.wait_for(log, Awaited::Rank(rank), now);
         }
     }
 
     pub fn fail_poll(&mut self) {
         if let Some(call) = &mut self.call {
-            call.is_failed_poll = true;
+            call.has_failed = true;
             if self.wait.0 == Awaited::Nobody {
                 self.wait.0 = Awaited::Somebody;
             }
@@ -144,7 +174,7 @@ impl Track {
         let Some(call) = &mut self.call else {
             return;
         };
-        call.is_failed_poll = false;
+        call.has_failed = false;
         let site = call.site;
         match self.wait.0 {
             Awaited::Somebody => self.wait.0 = awaited,

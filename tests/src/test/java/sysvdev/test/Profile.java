@@ -8,8 +8,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The tables of {@code --stats}, and the lines of a {@code --trace}. */
@@ -49,15 +51,18 @@ public record Profile(String tables, List<String> events) {
     return Double.parseDouble(event.replaceAll(".*\"" + key + "\":([\\d.]+).*", "$1"));
   }
 
-  /** Only numbers count as ids, since Perfetto drops other arrows. */
+  /** Perfetto drops an arrow whose id is no number, or which points into the past. */
   public void assertArrowsAreWhole() {
-    assertFalse(arrowIds("s").isEmpty());
-    assertEquals(arrowIds("s"), arrowIds("f"));
+    Map<Double, Double> starts = arrowTimes("s");
+    Map<Double, Double> ends = arrowTimes("f");
+    assertFalse(starts.isEmpty());
+    assertEquals(starts.keySet(), ends.keySet());
+    starts.forEach((id, start) -> assertTrue(start < ends.get(id), () -> "arrow " + id));
   }
 
-  private List<Double> arrowIds(String end) {
+  private Map<Double, Double> arrowTimes(String end) {
     return events.stream().filter(it -> it.contains("\"ph\":\"" + end + '"'))
-        .map(it -> number(it, "id")).sorted().toList();
+        .collect(Collectors.toMap(it -> number(it, "id"), it -> number(it, "ts")));
   }
 
   /** Checks the profile of {@code programs.profile.Skewed}. */

@@ -68,6 +68,18 @@ class RecordingTest {
   }
 
   @Test
+  void namesTheCallsOfOpenMpi() throws IOException {
+    Profile profile = profile(Job.ofOpenMpi("openmpi.Profiled").ranks(3).on(Front.MULTICORE));
+    profile.row(".* 3 waitFor openmpi.Profiled.main\\(Profiled.java:\\d+\\) rank 2 ");
+    profile.row(".* 1 Message.mProbe \\S+ rank 0 ");
+    profile.assertSlices(1, 0, "send", "'peer':1,", "'tag':5}", "'bytes':12,");
+    profile.assertSlices(1, 1, "Message.mProbe", "'peer':0,", "'bytes':12,");
+    profile.assertSlices(1, 1, "Message.mRecv", "'peer':0,", "'bytes':12,");
+    profile.assertSlices(1, 2, "iAllReduce", "'COMM_WORLD'");
+    profile.assertArrowsAreWhole();
+  }
+
+  @Test
   void worksWithoutLauncher() throws IOException {
     Result result = Launches.java("-Dsysvdev.np=3", "-Dsysvdev.stats", "-Dsysvdev.trace=" + trace,
         Skewed.class.getName()).run();
