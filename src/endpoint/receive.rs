@@ -197,7 +197,7 @@ impl EndpointGuard<'_> {
             Some(_) => {}
             None => return self.await_and_probe(pattern, block),
         }
-        Ok(seen.inspect(|it| state.observer.delivered(it)))
+        Ok(seen.inspect(|it| state.observer.found(it)))
     }
 
     #[inline(never)]
@@ -217,7 +217,7 @@ impl EndpointGuard<'_> {
             if pattern.source.is_none() && matches!(found, Found::InRing(_)) {
                 incoming.note_probed(envelope.source);
             }
-            state.observer.delivered(&envelope);
+            state.observer.found(&envelope);
             Ok(Some(envelope))
         })
     }

@@ -218,6 +218,7 @@ impl EndpointGuard<'_> {
             return Ok(());
         }
         let reason = (wait.reasons)(state)[0];
+        state.observer.suspended(&reason);
         (state.tasks).suspend(
             task.0,
             reason,
