@@ -51,8 +51,11 @@ record CallSite(String api, String method, StackTraceElement caller) {
   /** The method's name, with its class's unless that goes without saying: Send, but Win.fence. */
   String call() {
     String type = api.substring(api.lastIndexOf('.') + 1);
+    if (method.equals("<init>")) {
+      return "new " + type;
+    }
     boolean isPublic = api.equals("mpi." + type) || api.equals("sysvdev." + type);
-    boolean isPlain = type.matches("MPI|.*([cC]omm|[rR]equest).*");
+    boolean isPlain = type.matches("MPI|.*([cC]omm|[rR]equest|Calls).*");
     return isPublic && !isPlain ? type + "." + method : method;
   }
 
