@@ -34,9 +34,10 @@ pub struct Team {
     /// By root and by scope. Each is made when it is first needed.
     trees: OnceLock<Box<[OnceLock<Tree>]>>,
     scoped_trees: [OnceLock<Tree>; 2],
-    /// The number of the last collective known to have failed. It wraps, and changes only under
-    /// the endpoint's lock.
-    last_failure: AtomicI32,
+    /// The numbers of the latest collective known to have failed, and of the one noted last. They
+    /// differ if calls end out of order. They wrap, and change only under the endpoint's lock.
+    latest_failure: AtomicI32,
+    last_noted: AtomicI32,
     /// The numbers of the collectives that have begun and may be suspended.
     under_way: Mutex<SmallVec<[i32; 4]>>,
 }
@@ -64,7 +65,8 @@ impl Team {
             peers: OnceLock::new(),
             trees: OnceLock::new(),
             scoped_trees: Default::default(),
-            last_failure: AtomicI32::new(0),
+            latest_failure: AtomicI32::new(0),
+            last_noted: AtomicI32::new(0),
             under_way: Mutex::default(),
         }
     }
@@ -140,12 +142,15 @@ impl Team {
 
     /// Returns false if this failure is known already.
     pub fn note_failure(&self, sequence: i32) -> bool {
-        self.last_failure.swap(sequence, Relaxed) != sequence
+        if !self.has_failed_since(sequence) {
+            self.latest_failure.store(sequence, Relaxed);
+        }
+        self.last_noted.swap(sequence, Relaxed) != sequence
     }
 
     /// Whether a failure explains a stray message of this collective.
     pub fn has_failed_since(&self, sequence: i32) -> bool {
-        self.last_failure.load(Relaxed).wrapping_sub(sequence) >= 0
+        self.latest_failure.load(Relaxed).wrapping_sub(sequence) >= 0
     }
 
     /// The same for all members, and for no other team.

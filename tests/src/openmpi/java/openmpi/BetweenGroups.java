@@ -153,8 +153,13 @@ public final class BetweenGroups extends CollectiveSuite {
   }
 
   private void reduce(Op op, IntBinaryOperator model) throws Exception {
-    IntUnaryOperator folded = i -> IntStream.range(0, remotes)
-        .map(from -> Reductions.operand(inWorld(from), i)).reduce(model).orElseThrow();
+    IntUnaryOperator folded = i -> {
+      int result = Reductions.operand(inWorld(0), i);
+      for (int from = 1; from < remotes; from++) {
+        result = model.applyAsInt(result, Reductions.operand(inWorld(from), i));
+      }
+      return result;
+    };
     IntBuffer own = sent.of(length * locals * remotes, i -> Reductions.operand(rank, i));
     IntBuffer operand = isLeaf ? own : null;
     IntBuffer atRoot = isRoot ? sent.blank(length) : null;

@@ -43,7 +43,13 @@ public final class Reductions extends CollectiveSuite {
   }
 
   private IntUnaryOperator below(int end) {
-    return i -> IntStream.range(0, end).map(from -> operand(from, i)).reduce(model).orElse(GAP);
+    return i -> {
+      int result = end == 0 ? GAP : operand(0, i);
+      for (int from = 1; from < end; from++) {
+        result = model.applyAsInt(result, operand(from, i));
+      }
+      return result;
+    };
   }
 
   private IntBuffer own(int items) {
@@ -209,20 +215,20 @@ public final class Reductions extends CollectiveSuite {
         ByteBuffer own = pairs(type, count, i -> (rank + i) % size / 2, i -> rank);
         ByteBuffer result = pairs(type, count, i -> 0, i -> 0);
         world.allReduce(own, result, count, type, MPI.MINLOC);
-        equal(pairs(type, count, i -> 0, i -> firstWith(0, i, size)), result);
+        equal(pairs(type, count, i -> 0, i -> firstWith(0, i)), result);
         world.iScan(own, count, type, MPI.MAXLOC).waitFor();
-        IntUnaryOperator most = i ->
-            IntStream.rangeClosed(0, rank).map(from -> (from + i) % size / 2).max().orElseThrow();
-        equal(pairs(type, count, most, i -> firstWith(most.applyAsInt(i), i, rank + 1)), own);
+        IntUnaryOperator most = i -> Math.min(i % size + rank, size - 1) / 2;
+        equal(pairs(type, count, most, i -> firstWith(most.applyAsInt(i), i)), own);
       }
     }
   }
 
-  private int firstWith(int value, int index, int ranks) {
-    return IntStream.range(0, ranks)
-        .filter(from -> (from + index) % size / 2 == value)
-        .findFirst()
-        .orElseThrow();
+  private int firstWith(int value, int index) {
+    int from = 0;
+    while ((from + index) % size / 2 != value) {
+      from++;
+    }
+    return from;
   }
 
   private static ByteBuffer pairs(

@@ -414,22 +414,30 @@ public final class Collectives {
         refuseInPlaceAcross(how);
         how |= Team.IN_PLACE;
       }
-      Blocks send = Blocks.adjacent(source, origin, counts, type, on.size());
-      if (!type.primitive) {
-        refuseObjectsUnlessPlain(how);
-        ObjectReduction.reduceScatter(team, op, send, Items.writable(to, toOffset, count, type));
-        return Endpoint.DONE;
-      }
-      Region operands = ((how & Team.ACROSS) == 0 ? send : send.joined()).region();
-      Region result = Region.of(to, toOffset, count, type.layout);
-      return isBuiltIn
-          ? team.run(how, Collective.REDUCE_SCATTER, 0, op.reduction, operands, result)
-          : UserReduction.run(
-              on, how, Collective.REDUCE_SCATTER, 0, op, operands, result, count, type);
+      return reduceScatterBlocks(
+          on, how, op, Blocks.adjacent(source, origin, counts, type, on.size()), to, toOffset);
     } catch (RuntimeException | Error e) {
       team.giveUp(name, e);
       throw e;
     }
+  }
+
+  private static long reduceScatterBlocks(
+      Communicator on, int mode, AbstractOp op, Blocks send, Object to, int toOffset) {
+    Team team = on.everyone().team;
+    AbstractDatatype type = send.type();
+    int count = send.counts()[on.rank()];
+    if (!type.primitive) {
+      refuseObjectsUnlessPlain(mode);
+      ObjectReduction.reduceScatter(team, op, send, Items.writable(to, toOffset, count, type));
+      return Endpoint.DONE;
+    }
+    Region operands = ((mode & Team.ACROSS) == 0 ? send : send.joined()).region();
+    Region result = Region.of(to, toOffset, count, type.layout);
+    return op.reduction != null
+        ? team.run(mode, Collective.REDUCE_SCATTER, 0, op.reduction, operands, result)
+        : UserReduction.run(
+            on, mode, Collective.REDUCE_SCATTER, 0, op, operands, result, count, type);
   }
 
   /** Does the same with one count for every rank. */

@@ -348,29 +348,33 @@ public final class Team {
           Region.even(to, toOffset, toCount, toLayout, received), null);
     }
     staging.load(0, from, fromOffset, (int) fromBytes >> fromLayout.shift, fromLayout.shift);
-    int sendShape = Staging.shape(fromLayout, sent, fromCount * (int) fromLayout.itemBytes);
-    int receiveShape = Staging.shape(toLayout, received, toCount * (int) toLayout.itemBytes);
-    if ((mode & NON_BLOCKING) == 0) {
+    return runStaged(
+        staging, operation, root,
+        Staging.shape(fromLayout, sent, fromCount * (int) fromLayout.itemBytes),
+        Staging.shape(toLayout, received, toCount * (int) toLayout.itemBytes),
+        to, toOffset, (int) toBytes >> toLayout.shift, toLayout);
+  }
+
+  /** The result has {@code elements} elements. */
+  private long runStaged(
+      Staging staging, int operation, int root, int sendShape, int receiveShape,
+      Object to, int offset, int elements, Layout layout) {
+    long ticket = Endpoint.DONE;
+    if ((operation & NON_BLOCKING) == 0) {
       stagedCollective(
           endpoint, endpoint.handle, staging.address, callId, operation, root,
           sendShape, receiveShape);
     } else {
-      long ticket = startStaged(
-          staging, operation, root, sendShape, receiveShape,
-          Region.even(to, toOffset, toCount, toLayout, received));
-      if (ticket != Endpoint.DONE) {
-        return ticket;
-      }
+      Region result =
+          elements == 0 ? Region.NONE : Region.of(to, offset, elements / (int) layout.size, layout);
+      ticket = startStaged(
+          endpoint, endpoint.handle, staging.address, callId, operation, root,
+          sendShape, receiveShape, Buffers.base(result.buffer), result.start(), result.form);
     }
-    staging.store(0, to, toOffset, (int) toBytes >> toLayout.shift, toLayout.shift);
-    return Endpoint.DONE;
-  }
-
-  private long startStaged(
-      Staging staging, int operation, int root, int sendShape, int receiveShape, Region receive) {
-    return startStaged(
-        endpoint, endpoint.handle, staging.address, callId, operation, root,
-        sendShape, receiveShape, Buffers.base(receive.buffer), receive.start(), receive.form);
+    if (ticket == Endpoint.DONE) {
+      staging.store(0, to, offset, elements, layout.shift);
+    }
+    return ticket;
   }
 
   /**
@@ -522,25 +526,30 @@ public final class Team {
       throw new IllegalArgumentException("the operands are of another layout");
     }
     Staging staging = endpoint.staging();
-    int bytes = (int) send.bytes();
     if (mode != 0 || call != Collective.ALLREDUCE || ranks.length != 2 || staging == null
         || send.bytes() == 0 || send.bytes() > PAYLOAD_BYTES / 2
         || !send.layout.isInRow(send.buffer, send.offset, operands.items)
         || !send.layout.isInRow(receive.buffer, receive.offset, operands.items)) {
       return runUnstaged(mode | operation(call, null), root, send, receive, operands);
     }
-    // A call from native code into Java would take longer than the exchange.
+    allreduceOfTwo(staging, operands, send, receive);
+    return Endpoint.DONE;
+  }
+
+  /** A call from native code into Java would take longer than the exchange. */
+  private void allreduceOfTwo(Staging staging, Operands operands, Region send, Region receive) {
+    int bytes = (int) send.bytes();
     int shift = send.layout.shift;
     int elements = bytes >> shift;
     staging.load(0, send.buffer, send.offset, elements, shift);
     stagedCollective(
-        endpoint, endpoint.handle, staging.address, callId, operation(call, null) | DEFERRED, 0,
+        endpoint, endpoint.handle, staging.address, callId,
+        operation(Collective.ALLREDUCE, null) | DEFERRED, 0,
         Staging.shape(send.layout, 1, bytes), Staging.shape(send.layout, 2, bytes));
     staging.store(0, operands.earlier, operands.offset, elements, shift);
     staging.store(bytes, operands.later, operands.offset, elements, shift);
     operands.combine(operands.items);
     staging.relay(operands.later, operands.offset, receive.buffer, receive.offset, elements, shift);
-    return Endpoint.DONE;
   }
 
   /**
