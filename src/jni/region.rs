@@ -143,21 +143,23 @@ extern "system" fn Java_sysvdev_engine_Region_copy(
     from_start: jlong,
     from_form: jint,
     from_plan: jlong,
+    from_skip: jlong,
     to: jobject,
     to_start: jlong,
     to_form: jint,
     to_plan: jlong,
+    to_skip: jlong,
     bytes: jlong,
 ) {
-    let from = Description::new(from, from_start, bytes, from_form, from_plan);
-    let to = Description::new(to, to_start, bytes, to_form, to_plan);
+    let from = Description::new(from, from_start, from_skip + bytes, from_form, from_plan);
+    let to = Description::new(to, to_start, to_skip + bytes, to_form, to_plan);
     guard(env, || {
-        // SAFETY: `Region` has made the descriptions, and both hold `bytes`.
+        // SAFETY: `Region` has made the descriptions, and both hold `bytes` past their skip.
         let (from, mut to) = unsafe { (Buffer::new(env, from)?, Buffer::new(env, to)?) };
         relay(
-            from.bytes,
-            |at, part| from.read(at, part),
-            |at, part| to.write(at, part),
+            bytes as usize,
+            |at, part| from.read(from_skip as usize + at, part),
+            |at, part| to.write(to_skip as usize + at, part),
         );
         Ok(())
     })

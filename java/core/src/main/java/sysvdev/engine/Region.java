@@ -6,6 +6,7 @@ import static sysvdev.engine.Protocol.BLOCK_WORDS;
 
 import java.lang.ref.Reference;
 import java.util.Arrays;
+import java.util.Objects;
 
 /**
  * The checked part of a buffer that a collective reads or writes: one block, or one for each rank.
@@ -143,12 +144,25 @@ public final class Region {
    * @param target a region of even blocks; the shorter of the two sets how much is copied
    */
   public void copyTo(Region target) {
+    copyTo(0, target, 0);
+  }
+
+  /**
+   * Does what {@link #copyTo(Region)} does, leaving out the first elements of each region.
+   *
+   * @param skip the bytes to leave out here, a whole number of elements
+   * @param target a region of even blocks; the shorter rest sets how much is copied
+   * @param targetSkip the bytes to leave out there
+   */
+  public void copyTo(long skip, Region target, long targetSkip) {
+    Objects.checkFromToIndex(skip, bytes(), bytes());
+    Objects.checkFromToIndex(targetSkip, target.bytes(), target.bytes());
     target.checkWritable();
     NativeLibrary.load();
     copy(
-        Buffers.base(buffer), start(), form, layout.plan(),
-        Buffers.base(target.buffer), target.start(), target.form, target.layout.plan(),
-        Math.min(bytes(), target.bytes()));
+        Buffers.base(buffer), start(), form, layout.plan(), skip,
+        Buffers.base(target.buffer), target.start(), target.form, target.layout.plan(), targetSkip,
+        Math.min(bytes() - skip, target.bytes() - targetSkip));
     Reference.reachabilityFence(layout);
     Reference.reachabilityFence(target.layout);
   }
@@ -179,6 +193,6 @@ public final class Region {
   }
 
   private static native void copy(
-      Object from, long fromStart, int fromForm, long fromPlan,
-      Object to, long toStart, int toForm, long toPlan, long bytes);
+      Object from, long fromStart, int fromForm, long fromPlan, long fromSkip,
+      Object to, long toStart, int toForm, long toPlan, long toSkip, long bytes);
 }
