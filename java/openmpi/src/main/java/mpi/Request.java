@@ -6,6 +6,7 @@ import sysvdev.comm.Communicator;
 import sysvdev.comm.Requests;
 import sysvdev.comm.Session;
 import sysvdev.comm.StatusFactory;
+import sysvdev.comm.ThreadTask;
 import sysvdev.engine.ErrorClass;
 import sysvdev.engine.MessagingException;
 import sysvdev.engine.Recorder;
@@ -25,6 +26,10 @@ public class Request extends AbstractRequest<Status> implements Freeable {
   /** Creates the request of a send or a collective that has been started. */
   Request(Communicator on, long ticket) {
     super(on, ticket);
+  }
+
+  Request(Communicator on, ThreadTask task) {
+    super(on, task);
   }
 
   private Request(Communicator on, Object buffer, int count, Datatype type) {

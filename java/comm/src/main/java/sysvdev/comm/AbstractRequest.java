@@ -28,7 +28,7 @@ public abstract class AbstractRequest<S> {
   int offset;
   private int count;
 
-  /** Null, the envelope that the endpoint will fill in, or a status that is yet to be returned. */
+  /** Null, a task, the envelope that the endpoint will fill in, or a status yet to be returned. */
   private Object result;
 
   /** Set before the endpoint is told, since another thread may be waiting. */
@@ -38,6 +38,12 @@ public abstract class AbstractRequest<S> {
   protected AbstractRequest(Communicator comm, long ticket) {
     this.comm = comm;
     this.ticket = ticket;
+  }
+
+  /** Creates the request of work on another thread, which cannot be cancelled. */
+  protected AbstractRequest(Communicator comm, ThreadTask task) {
+    this(comm, task.ticket);
+    result = task;
   }
 
   /** Creates the request of a receive, which {@link #startReceive} then starts. */
@@ -159,6 +165,9 @@ public abstract class AbstractRequest<S> {
     }
     if (type == null) {
       boolean isCancelled = channel.endpoint.await(ticket, true).cancelled();
+      if (result instanceof ThreadTask task) {
+        return task.status(statuses());
+      }
       return isCancelled ? statuses().ofCancelled() : statuses().empty();
     }
     Object target = buffer;
@@ -196,7 +205,7 @@ public abstract class AbstractRequest<S> {
   protected final void cancelTransfer(String call) {
     long pending = ticket;
     try {
-      if (pending > Endpoint.DONE) {
+      if (pending > Endpoint.DONE && !(result instanceof ThreadTask)) {
         isCancelAsked = true;
         endpoint().cancel(pending);
       }

@@ -10,10 +10,16 @@ import sysvdev.engine.Layout;
 import sysvdev.engine.MessagingException;
 
 /** Steps of a collective call that fail on all ranks if they fail on one. */
-final class Consensus {
+public final class Consensus {
   private static final Layout LONG = Layout.of(Element.LONG);
 
   private Consensus() {}
+
+  /** Does what {@link #gather} does, as a collective call of its own. */
+  public static long[][] agree(Communicator on, int words, Supplier<long[]> step) {
+    on.begin();
+    return gather(on, words, step);
+  }
 
   /**
    * Runs a local step that gives {@code words} numbers, and returns those of all ranks in order. If

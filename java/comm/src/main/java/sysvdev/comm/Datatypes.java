@@ -24,6 +24,16 @@ public final class Datatypes {
     return new Internal(AbstractDatatype.check(type).map);
   }
 
+  /** Returns the map of a datatype that need not be committed, or throws. */
+  public static TypeMap map(AbstractDatatype type) {
+    return AbstractDatatype.mapOf(type);
+  }
+
+  /** Returns the map of a datatype that can be used, or throws. */
+  public static TypeMap committedMap(AbstractDatatype type) {
+    return AbstractDatatype.check(type).map;
+  }
+
   /** Returns the map of items that follow one another. */
   public static TypeMap contiguous(int count, AbstractDatatype type) {
     return block(Counts.natural("the count", count), type);

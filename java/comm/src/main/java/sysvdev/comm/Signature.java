@@ -7,13 +7,13 @@ import sysvdev.engine.BasicType;
 /** The type signature of a datatype that counts bytes: its basic elements in message order. */
 public final class Signature {
   /** Empty in a single element. */
-  private final List<Run> runs = new ArrayList<>();
+  final List<Run> runs = new ArrayList<>();
 
   private BasicType basic;
-  private long bytes;
+  long bytes;
   private long elements;
 
-  private record Run(Signature part, long copies) {}
+  record Run(Signature part, long copies) {}
 
   Signature() {}
 

@@ -154,7 +154,8 @@ public final class TypeMap {
     return element != null;
   }
 
-  BasicType basic() {
+  /** Returns what all entries are, in a map that counts bytes; otherwise null. */
+  public BasicType basic() {
     return signature == null ? null : signature.basic();
   }
 

@@ -110,7 +110,7 @@ public final class Layout {
   }
 
   /** Returns the layout that the series at this word repeats, or null if it has plain blocks. */
-  private Layout partAt(int word) {
+  Layout partAt(int word) {
     long length = series[word + SERIES_LENGTH];
     return length < 0 ? parts[(int) ~length] : null;
   }

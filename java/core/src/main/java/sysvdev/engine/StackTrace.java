@@ -14,7 +14,7 @@ import java.util.Set;
 public final class StackTrace {
   private static final Set<String> LIBRARY = Set.of("sysvdev", "sysvdev.engine", "sysvdev.launch",
       "sysvdev.comm", "sysvdev.codec", "xdev", "xdev.sysvdev", "mpjdev", "mpjdev.javampjdev",
-      "mpjbuf");
+      "mpjbuf", "sysvdev.io");
 
   private final StringBuilder text = new StringBuilder();
   private final Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
