@@ -189,12 +189,16 @@ static void ineighbours(void) {
 }
 
 /* A buffer holds `blocks` times n doubles, and `blocks_per_rank` times n more for each rank. */
+#include "files.c"
+
 static const struct workload {
   const char *name;
   void (*step)(void);
   int blocks, blocks_per_rank;
   void (*set_up)(void);
 } workloads[] = {
+    {"writecyclic", write_all, 1, 0, open_cyclic},
+    {"writesquare", write_all, 1, 0, open_square},
     {"pingpong", pingpong, 1},
     {"ssend", ssend, 1},
     {"probe", probe, 1},

@@ -26,6 +26,9 @@ public final class OpenMpiWorker extends Orders {
       if (NewCollectives.NAMES.contains(name)) {
         return new NewCollectives(name, bytes, direct).workload(name);
       }
+      if (FileWrites.NAMES.contains(name)) {
+        return new FileWrites(bytes, direct).workload(name);
+      }
       return new DailyCalls(name, bytes, direct).workload(name);
     } catch (MPIException e) {
       throw new IllegalStateException(e);

@@ -95,6 +95,9 @@ final class Suites {
         "fronts-direct", "The same on direct buffers", 2, usual("pingpong halo poll allreduce"),
         List.of(OPEN_MPI_API_DIRECT), List.of(DIRECT), NONE);
     turns(
+        "files", "A strided collective write on two ranks", 2, usual("writecyclic writesquare"),
+        List.of(OPEN_MPI_API, OPEN_MPI_API_DIRECT), List.of(OPEN_MPI), NONE);
+    turns(
         "mpi3-collectives", "Collectives of MPI-3 on two ranks", 2,
         join(rows("ibarrier", 0), usual("iallreduce neighbours ineighbours")),
         List.of(OPEN_MPI_API_DIRECT), List.of(OPEN_MPI), NONE);
