@@ -2,8 +2,8 @@ package sysvdev.engine;
 
 /**
  * What a built-in operation takes the bytes of a datatype for, where the datatype counts bytes and
- * not the elements of an array. A pair is a value and then an {@code int}, with no gap in a message.
- * The ordinals are part of the {@link Protocol}.
+ * not the elements of an array. A pair is a value and then an {@code int}, with no gap in a
+ * message. The ordinals are part of the {@link Protocol}.
  */
 public enum BasicType {
   UNSIGNED_BYTE(1), CHAR(2), SHORT(2), BOOLEAN(1), INT(4), LONG(8), FLOAT(4), DOUBLE(8),

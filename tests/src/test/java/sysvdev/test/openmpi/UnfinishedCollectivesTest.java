@@ -21,7 +21,7 @@ class UnfinishedCollectivesTest {
 
   @Test
   void waitFailsIfTheOtherRankDies() {
-    job("dies").runByHand().get(0).assertOut("MPI_ERR_PROC_ABORTED", "rank 1");
+    job("dies").run().assertFailure().assertOut("MPI_ERR_PROC_ABORTED", "rank 1");
   }
 
   @Test
