@@ -1,6 +1,7 @@
 package files;
 
 import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
 import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -121,6 +122,30 @@ public class Properties extends FileChecks {
     int[][] back = new int[5][3];
     file.readAtAll(0, back, 15, MPI.INT);
     same(rows, back, "the matrix");
+    file.close();
+  }
+
+  /** The file reads and writes long direct buffers where they are. */
+  public void longDirectBuffersNeedNoCopy() throws Exception {
+    int count = 20_000;
+    IntBuffer own = MPI.newIntBuffer(count + 1).slice(1, count);
+    File file = open(NEW);
+    for (int block : new int[] {2, count / 4}) {
+      for (int i = 0; i < count; i++) {
+        own.put(i, (i / block * size + rank) * block + i % block);
+      }
+      Datatype stripe = Shape.of(MPI.INT, 4).vector(1, block, block * size).type();
+      file.setSize(0);
+      file.setView(4 * block * rank, MPI.INT, stripe, "native");
+      file.writeAll(own, count, MPI.INT);
+      ByteBuffer expected = MPI.newByteBuffer(4 * count * size);
+      IntStream.range(0, count * size).forEach(expected::putInt);
+      expect(expected.flip().equals(ByteBuffer.wrap(contents())), "the file differs");
+      IntBuffer back = MPI.newIntBuffer(count).put(count - 1, -1);
+      equal(count - 1, file.readAtAll(1, back, count, MPI.INT).getCount(MPI.INT), "the count");
+      expect(back.slice(0, count - 1).equals(own.slice(1, count - 1)), "the ints differ");
+      equal(-1, back.get(count - 1), "the int past the end of the file");
+    }
     file.close();
   }
 

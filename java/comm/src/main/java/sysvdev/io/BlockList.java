@@ -10,7 +10,7 @@ import sysvdev.engine.LayoutIndex;
  * start, length, repeat and a stride that is not negative.
  */
 final class BlockList implements LayoutIndex.Visitor {
-  private static final int WORDS = 4;
+  static final int WORDS = 4;
 
   int[] words = new int[16 * WORDS];
   int used;

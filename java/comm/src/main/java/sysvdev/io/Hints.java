@@ -9,8 +9,9 @@ import java.util.Map;
  * @param window how many bytes of the file a rank deals with at a time
  * @param aggregators how many ranks read and write for the others in a collective
  * @param locks whether every write takes a lock, which lets one write back the holes in its range
+ * @param isOneHost whether all ranks are on one host
  */
-record Hints(int window, int aggregators, boolean locks) {
+record Hints(int window, int aggregators, boolean locks, boolean isOneHost) {
   private static final String WINDOW = "cb_buffer_size";
   private static final String AGGREGATORS = "cb_nodes";
   private static final String LOCKS = "write_locks";
@@ -21,9 +22,9 @@ record Hints(int window, int aggregators, boolean locks) {
   private static final int MAX_TOTAL = 256 << 20;
   private static final int MIN_WINDOW = 16;
 
-  static Hints defaults(int ranks) {
+  static Hints defaults(int ranks, boolean isOneHost) {
     int window = Math.max(1 << 16, Math.min(1 << 20, Integer.highestOneBit(USUAL_TOTAL / ranks)));
-    return new Hints(Math.min(window, MAX_TOTAL / ranks), ranks, true);
+    return new Hints(Math.min(window, MAX_TOTAL / ranks), ranks, true, isOneHost);
   }
 
   /** Applies the hints that make sense, and ignores the rest, as MPI asks. */
@@ -32,7 +33,8 @@ record Hints(int window, int aggregators, boolean locks) {
     return new Hints(
         number(info.get(WINDOW), window, MIN_WINDOW, MAX_TOTAL / ranks),
         number(info.get(AGGREGATORS), aggregators, 1, ranks),
-        wanted.equals("true") || locks && !wanted.equals("false"));
+        wanted.equals("true") || locks && !wanted.equals("false"),
+        isOneHost);
   }
 
   private static int number(String text, int otherwise, int least, int most) {
@@ -46,7 +48,7 @@ record Hints(int window, int aggregators, boolean locks) {
 
   /** Blocks of this length go to the file as they are, since gathering them would cost more. */
   int longBlock() {
-    return Math.min(window, 1 << 16);
+    return Math.min(window, isOneHost ? 16 << 10 : 64 << 10);
   }
 
   Map<String, String> toInfo() {

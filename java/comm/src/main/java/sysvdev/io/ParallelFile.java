@@ -67,7 +67,9 @@ public final class ParallelFile {
     backgroundPeers = new Peers(CommFactory.duplicate(peers.comm, call));
     independent = new Background(peers.comm, storage.path.toString());
     collective = new Background(peers.comm, storage.path.toString());
-    hints = Hints.defaults(peers.size);
+    Communicator host = CommFactory.splitByHost(peers.comm, call, 0);
+    hints = Hints.defaults(peers.size, host.size() == peers.size);
+    host.free();
     peers.comm.setErrorsAreFatal(false);
   }
 
@@ -164,7 +166,8 @@ public final class ParallelFile {
     Hints own = wanted == null ? hints : wanted;
     Answers all =
         peers.agree(Step.INFO, outcome, own.window(), own.aggregators(), own.locks() ? 1 : 0);
-    hints = new Hints((int) all.of(0, 0), (int) all.of(0, 1), hasLocks && all.of(0, 2) == 1);
+    boolean locks = hasLocks && all.of(0, 2) == 1;
+    hints = new Hints((int) all.of(0, 0), (int) all.of(0, 1), locks, own.isOneHost());
   }
 
   /** Returns the hints in use. */

@@ -114,11 +114,11 @@ final class Peers {
   }
 
   /** Gives each rank an equal share of some numbers, and returns the shares of all for this one. */
-  long[] deal(long[] out) {
-    long[] in = new long[out.length];
+  int[] deal(int[] out) {
+    int[] in = new int[out.length];
     int share = out.length / size;
     Collectives.moveEven(
-        comm, "file access", Collective.ALLTOALL, 0, out, 0, share, LONG, in, 0, share, LONG);
+        comm, "file access", Collective.ALLTOALL, 0, out, 0, share, INT, in, 0, share, INT);
     return in;
   }
 

@@ -1,10 +1,12 @@
 package sysvdev.io;
 
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import sysvdev.engine.ExposedMemory;
 
 /** The memory of one read or write. It is used again, since only the collector frees it. */
 final class Scratch implements AutoCloseable {
@@ -39,6 +41,9 @@ final class Scratch implements AutoCloseable {
 
   final BitSet wanted = new BitSet();
 
+  /** Null, or the program's buffer. */
+  private ExposedMemory exposed;
+
   private Scratch() {}
 
   static Scratch borrow() {
@@ -46,8 +51,20 @@ final class Scratch implements AutoCloseable {
     return idle == null ? new Scratch() : idle;
   }
 
+  /** Returns the first bytes of the call's direct buffer, valid until this is closed. */
+  ByteBuffer expose(Buffer direct, long bytes) {
+    if (exposed == null) {
+      exposed = ExposedMemory.of(direct, bytes);
+    }
+    return exposed.bytes();
+  }
+
   @Override
   public void close() {
+    if (exposed != null) {
+      exposed.leave();
+      exposed = null;
+    }
     IDLE.addFirst(this);
   }
 }

@@ -44,7 +44,9 @@ final class Sieve {
     if (access.writes) {
       int length = sieve.wanted.length();
       boolean hasHoles = sieve.wanted.nextClearBit(0) < length;
-      access.whileWriting(sieve.place, sieve.place + length, hasHoles, sieve::write);
+      access.whileWriting(
+          sieve.place, sieve.place + length, hasHoles,
+          hasHoles ? sieve::writeWithHoles : sieve::writeWhole);
     } else {
       sieve.read();
     }
@@ -58,7 +60,12 @@ final class Sieve {
     blocks.copy(packed, image, low, false);
   }
 
-  private void write() {
+  private void writeWhole() {
+    blocks.copy(packed, image, low, true);
+    access.storage.write(image, 0, wanted.length(), place);
+  }
+
+  private void writeWithHoles() {
     for (int from = 0, to; from >= 0; from = wanted.nextSetBit(to)) {
       to = endOfStretch(from);
       if (wanted.nextClearBit(from) < to) {

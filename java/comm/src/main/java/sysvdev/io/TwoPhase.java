@@ -23,8 +23,22 @@ final class TwoPhase {
   private static final int TOGETHER = 1;
   private static final int ALONE = 2;
 
-  /** What a rank tells another in a round: the words and bytes for it, and its own next place. */
-  private static final int HEADER_LONGS = 3;
+  /** In a round each rank sends each a header of ints. It begins with the lengths for that rank. */
+  private static final int WORDS = 0;
+
+  private static final int BYTES = 1;
+
+  /** The sender's next place, in two halves. */
+  private static final int NEXT = 2;
+
+  /** The most words that the sender has for any rank. */
+  private static final int MOST_WORDS = 4;
+
+  /** The first words themselves. A regular view has at most three series in a window. */
+  private static final int INLINE = 5;
+
+  private static final int INLINE_WORDS = 3 * BlockList.WORDS;
+  private static final int HEADER_INTS = INLINE + INLINE_WORDS;
 
   private final Peers peers;
   private final FileAccess access;
@@ -134,28 +148,50 @@ final class TwoPhase {
       position = end;
       base = aggregator == peers.rank ? number * window : base;
     }
-    long next = exchangeHeaders();
-    BlockList all = scratch.gatheredBlocks;
-    all.resize(Peers.sum(gatheredWords));
-    peers.deal(Peers.INT, blocks.words, ownWords, wordStarts, all.words, gatheredWords, null);
+    int[] headers = peers.deal(headers(blocks, wordStarts));
+    long next = gatherBlocks(headers, wordStarts, scratch);
     moveData(first, base, byteStarts, scratch);
     return next;
   }
 
-  private long exchangeHeaders() {
-    long[] out = new long[HEADER_LONGS * peers.size];
-    long own = position < access.to ? access.view.place(position) : NOWHERE;
-    for (int rank = 0; rank < peers.size; rank++) {
-      out[HEADER_LONGS * rank] = ownWords[rank];
-      out[HEADER_LONGS * rank + 1] = ownBytes[rank];
-      out[HEADER_LONGS * rank + 2] = own;
+  private int[] headers(BlockList blocks, int[] starts) {
+    long next = position < access.to ? access.view.place(position) : NOWHERE;
+    int most = 0;
+    for (int words : ownWords) {
+      most = Math.max(most, words);
     }
-    long[] in = peers.deal(out);
+    int[] headers = new int[HEADER_INTS * peers.size];
+    for (int rank = 0, at = 0; rank < peers.size; rank++, at += HEADER_INTS) {
+      headers[at + WORDS] = ownWords[rank];
+      headers[at + BYTES] = ownBytes[rank];
+      headers[at + NEXT] = (int) (next >>> Integer.SIZE);
+      headers[at + NEXT + 1] = (int) next;
+      headers[at + MOST_WORDS] = most;
+      int inline = Math.min(ownWords[rank], INLINE_WORDS);
+      System.arraycopy(blocks.words, starts[rank], headers, at + INLINE, inline);
+    }
+    return headers;
+  }
+
+  /** Collects all ranks' blocks in this rank's window, and returns the next place of any rank. */
+  private long gatherBlocks(int[] headers, int[] starts, Scratch scratch) {
     long next = NOWHERE;
-    for (int rank = 0; rank < peers.size; rank++) {
-      gatheredWords[rank] = (int) in[HEADER_LONGS * rank];
-      gatheredBytes[rank] = (int) in[HEADER_LONGS * rank + 1];
-      next = Math.min(next, in[HEADER_LONGS * rank + 2]);
+    int most = 0;
+    for (int rank = 0, at = 0; rank < peers.size; rank++, at += HEADER_INTS) {
+      gatheredWords[rank] = headers[at + WORDS];
+      gatheredBytes[rank] = headers[at + BYTES];
+      long upper = (long) headers[at + NEXT] << Integer.SIZE;
+      next = Math.min(next, upper | Integer.toUnsignedLong(headers[at + NEXT + 1]));
+      most = Math.max(most, headers[at + MOST_WORDS]);
+    }
+    BlockList all = scratch.gatheredBlocks;
+    all.resize(Peers.sum(gatheredWords));
+    if (most > INLINE_WORDS) {
+      peers.deal(Peers.INT, scratch.blocks.words, ownWords, starts, all.words, gatheredWords, null);
+      return next;
+    }
+    for (int rank = 0, used = 0; rank < peers.size; used += gatheredWords[rank++]) {
+      System.arraycopy(headers, rank * HEADER_INTS + INLINE, all.words, used, gatheredWords[rank]);
     }
     return next;
   }

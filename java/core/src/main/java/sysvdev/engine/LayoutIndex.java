@@ -75,6 +75,16 @@ public final class LayoutIndex {
     known.put(layout, this);
   }
 
+  /**
+   * Tells whether a layout needs no index.
+   *
+   * @param layout any layout
+   * @return whether every element's place is its position
+   */
+  public static boolean isInRow(Layout layout) {
+    return !layout.isScattered && layout.low == 0;
+  }
+
   private long word(int series, int which) {
     return layout.series[series * SERIES_WORDS + which];
   }
