@@ -188,6 +188,8 @@ static void ineighbours(void) {
   MPI_Wait(requests, IGNORE);
 }
 
+#include "windows.h"
+
 /* A buffer holds `blocks` times n doubles, and `blocks_per_rank` times n more for each rank. */
 #include "files.c"
 
@@ -227,6 +229,10 @@ static const struct workload {
     {"allgatherv", allgatherv, 0, 1},
     {"alltoall", alltoall, 0, 1},
     {"alltoallv", alltoallv, 0, 1},
+    {"putfence", put_fence, 1, 0, fence_allocated},
+    {"putfence-buffer", put_fence, 1, 0, fence_buffer},
+    {"fetchflush", fetch_flush, 1, 0, lock_allocated},
+    {"fetchflush-buffer", fetch_flush, 1, 0, lock_buffer},
     {"ibarrier", ibarrier, 1},
     {"iallreduce", iallreduce, 1},
     {"neighbours", neighbours, 2, 0, make_ring},
@@ -302,5 +308,6 @@ int main(int argc, char **argv) {
       fflush(stdout);
     }
   }
+  free_window();
   return MPI_Finalize();
 }

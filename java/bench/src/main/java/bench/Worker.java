@@ -36,6 +36,9 @@ public final class Worker extends Orders {
     if (ValueWorkloads.NAMES.contains(name)) {
       return ValueWorkloads.create(team, name, amount, mode.equals("flat"));
     }
+    if (name.equals(ViewWorkload.NAME)) {
+      return ViewWorkload.create(team, amount, mode.equals("shared"));
+    }
     Workload workload =
         ObjectWorkloads.NAMES.contains(name)
             ? ObjectWorkloads.create(team, name, amount, mode.equals("kryo"))

@@ -23,6 +23,9 @@ public final class OpenMpiWorker extends Orders {
   @Override
   Workload create(String name, int bytes) {
     try {
+      if (WindowCalls.NAMES.contains(name)) {
+        return new WindowCalls(bytes).workload(name);
+      }
       if (NewCollectives.NAMES.contains(name)) {
         return new NewCollectives(name, bytes, direct).workload(name);
       }

@@ -13,6 +13,7 @@ enum Contender {
   BESIDE_ANOTHER_HOST("in a cluster job", "pair"),
   STOCK("MPJ Express", "arrays"),
   KRYO("Kryo", "kryo"),
+  SHARED("shared memory", "shared"),
   FLAT("flat arrays", "flat"),
   OPEN_MPI("Open MPI (C)", null),
   MPICH("MPICH (C)", null),

@@ -70,7 +70,7 @@ final class Launcher {
     List<String> job = List.of("-np", count, "-cp", classPath);
     String java = Path.of(System.getProperty("java.home"), "bin/java").toString();
     List<String> command = switch (contender) {
-      case PROCESSES, DIRECT, KRYO, FLAT -> words(job, sysvrun);
+      case PROCESSES, DIRECT, KRYO, SHARED, FLAT -> words(job, sysvrun);
       case OPEN_MPI_API, OPEN_MPI_API_DIRECT -> words(job, sysvrun, "--api", "openmpi");
       case MULTICORE -> words(job, sysvrun, "-dev", "multicore");
       case DEVICE -> words(job, sysvrun, "--mpj-home", mpjHome.toString());

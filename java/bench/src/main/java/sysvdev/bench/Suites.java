@@ -16,6 +16,7 @@ import static sysvdev.bench.Contender.OPEN_MPI_TCP;
 import static sysvdev.bench.Contender.OVER_MPICH;
 import static sysvdev.bench.Contender.OVER_OPEN_MPI;
 import static sysvdev.bench.Contender.PROCESSES;
+import static sysvdev.bench.Contender.SHARED;
 import static sysvdev.bench.Contender.STOCK;
 
 import java.util.ArrayList;
@@ -43,6 +44,7 @@ final class Suites {
     addManyRanks(8);
     addManyRanks(32);
     addFronts();
+    addWindows();
     addDevice();
     addObjects();
     addMatrices();
@@ -84,6 +86,17 @@ final class Suites {
             scaled("halo scan allgather alltoall", SHORT, MIDDLE),
             usual("bcast allreduce"));
     turns("ranks-" + ranks, ranks + " ranks", ranks, rows, OURS, List.of(OPEN_MPI), NONE);
+  }
+
+  private void addWindows() {
+    String names = "putfence putfence-buffer fetchflush fetchflush-buffer";
+    turns(
+        "windows", "One-sided calls on two ranks", 2,
+        join(rows(names, 8), scaled(names, MIDDLE, LONG)),
+        List.of(OPEN_MPI_API_DIRECT), List.of(OPEN_MPI), NONE);
+    turns(
+        "shared-memory", "A loop over a view of shared memory", 2, scaled("view", MIDDLE, LONG),
+        List.of(SHARED), List.of(DIRECT), NONE);
   }
 
   private void addFronts() {
