@@ -1,6 +1,6 @@
 //! The native methods of `sysvdev.engine.ExposedMemory`, which has checked every address.
 
-use std::ptr;
+use std::{ptr, slice};
 
 use jni::EnvUnowned;
 use jni::objects::{JByteBuffer, JClass};
@@ -10,7 +10,6 @@ use super::arena::ArenaHold;
 use super::boundary::{guard, with_env};
 use super::buffer::{Buffer, Description, direct_address};
 use super::layout::layout_of;
-use super::staging::Staged;
 use super::window::control_of;
 use crate::datatype::{Element, Packing};
 use crate::window::{Operation, Target};
@@ -82,32 +81,31 @@ extern "system" fn Java_sysvdev_engine_ExposedMemory_releaseArena(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_sysvdev_engine_ExposedMemory_accessStaged(
+extern "system" fn Java_sysvdev_engine_ExposedMemory_accessRows(
     env: *mut JNIEnv,
     _: jclass,
     operation: jint,
     control: jlong,
     address: jlong,
-    bytes: jint,
-    staging: jlong,
-    operand_bytes: jint,
-    result_bytes: jint,
+    bytes: jlong,
+    operand: jlong,
+    operand_bytes: jlong,
+    result: jlong,
+    result_bytes: jlong,
 ) {
     guard(env, || {
         let operation = Operation::decode(operation).expect("a checked operation");
-        // SAFETY: Java keeps the memory and the control reachable during the call.
-        let (target, control) = unsafe {
+        // SAFETY: Java keeps the control and all three rows reachable during the call. No address
+        // is 0, and the result lies apart from the operand.
+        let (target, control, operand, result) = unsafe {
             (
                 Target::new(pointer(address), bytes as usize, None),
                 control_of(control),
+                slice::from_raw_parts(pointer(operand), operand_bytes as usize),
+                slice::from_raw_parts_mut(pointer(result), result_bytes as usize),
             )
         };
-        Ok(target.access_short(
-            operation,
-            control.map(|it| &**it),
-            Staged::outgoing(staging).part(0, operand_bytes as usize),
-            Staged::incoming(staging).part_mut(0, result_bytes as usize),
-        )?)
+        Ok(target.access_rows(operation, control.map(|it| &**it), operand, result)?)
     })
 }
 

@@ -3,7 +3,7 @@
 use std::slice;
 
 use super::control::Control;
-use crate::datatype::copy::copy;
+use crate::datatype::copy::{copy, copy_into};
 use crate::datatype::{BasicType, Kernel, Packing, Reduction, relay};
 use crate::endpoint::{Error, RecvBuffer, SendBuffer};
 use crate::protocol::{CODE_BITS, access, code_in, coded_enum};
@@ -57,8 +57,10 @@ impl Operation {
         }
     }
 
+    /// Saves the values in `before`, unless that is empty, and updates them.
     #[inline(always)]
-    fn apply(self, values: &mut [u8], operand: &[u8]) {
+    fn apply(self, values: &mut [u8], operand: &[u8], before: &mut [u8]) {
+        copy(before, &values[..before.len()]);
         match (self.kernel, self.access) {
             (Some(kernel), _) => kernel.combine(values, None, Some(operand)),
             (_, Access::Replace) => copy(values, operand),
@@ -116,25 +118,29 @@ impl Target {
         }
     }
 
-    /// Carries an operation out, with the operand and the result in plain memory. The target must
-    /// lie in a row, and be short. An empty result is not wanted.
+    /// Carries an operation out with no copy in between, where the target lies in a row too. An
+    /// empty result is not wanted.
     #[inline(always)]
-    pub fn access_short(
+    pub fn access_rows(
         mut self,
         operation: Operation,
         control: Option<&Control>,
         operand: &[u8],
         result: &mut [u8],
     ) -> Result<(), Error> {
-        let values = self.row().expect("a row");
-        let operand = &operand[..operation.operand_bytes(values.len())];
+        let (bytes, values) = (self.bytes, self.row().expect("a row"));
         match operation.access {
-            Access::Put => copy(values, operand),
-            Access::Get => copy(result, values),
+            Access::Put => copy_into(values, &operand[..bytes], bytes),
+            Access::Get => copy_into(&mut result[..bytes], values, bytes),
             _ => {
-                let _held = control.expect("a window's memory").begin_update()?;
-                copy(result, &values[..result.len()]);
-                operation.apply(values, operand);
+                let control = control.expect("a window's memory");
+                let (mut operand, mut results) = (operand, result.chunks_mut(PIECE_BYTES));
+                for values in values.chunks_mut(PIECE_BYTES) {
+                    let given;
+                    (given, operand) = operand.split_at(operation.operand_bytes(values.len()));
+                    let _held = control.begin_update()?;
+                    operation.apply(values, given, results.next().unwrap_or_default());
+                }
             }
         }
         Ok(())
@@ -196,16 +202,12 @@ impl Target {
                 operand.read(at, given);
             }
             let before = before.get_mut(..len).unwrap_or_default();
-            let mut change = |values: &mut [u8]| {
-                copy(before, &values[..before.len()]);
-                operation.apply(values, given);
-            };
             let held = control.begin_update()?;
             if let Some(row) = self.row() {
-                change(&mut row[at..at + len]);
+                operation.apply(&mut row[at..at + len], given, before);
             } else {
                 self.gather(at, &mut gathered[..len]);
-                change(&mut gathered[..len]);
+                operation.apply(&mut gathered[..len], given, before);
                 if operation.access != Access::NoOp {
                     self.scatter(at, &gathered[..len]);
                 }

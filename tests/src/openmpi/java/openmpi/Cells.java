@@ -22,8 +22,7 @@ final class Cells implements AutoCloseable {
     this.kind = kind;
     own = kind == Kind.ALLOCATED ? null : MPI.newLongBuffer(count);
     win = switch (kind) {
-      case ALLOCATED ->
-          new Win(count, 1, MPI.INFO_NULL, comm, MPI.newLongBuffer(0), Win.FLAVOR_PRIVATE);
+      case ALLOCATED -> new Win(count, 1, MPI.INFO_NULL, comm, of(), Win.FLAVOR_PRIVATE);
       case OF_BUFFER -> new Win(own, count, 1, MPI.INFO_NULL, comm);
       case DYNAMIC -> new Win(MPI.INFO_NULL, comm);
     };

@@ -133,6 +133,16 @@ public final class Windows extends Suite {
     });
   }
 
+  public void operandAndResultMayBeOneBuffer() throws Exception {
+    onEachKind(1, cells -> {
+      LongBuffer both = Cells.of(rank + 5);
+      cells.win.lock(MPI.LOCK_SHARED, next, 0);
+      cells.win.fetchAndOp(both, both, MPI.LONG, next, 0, MPI.SUM);
+      cells.win.unlock(next);
+      equal(List.of(0L, rank + 5L), List.of(both.get(0), cells.read(next, 1)[0]));
+    });
+  }
+
   public void targetNeedsNoCall() throws Exception {
     for (Cells.Kind kind : List.of(Cells.Kind.OF_BUFFER, Cells.Kind.DYNAMIC)) {
       try (Cells cells = new Cells(kind, 1, world)) {

@@ -10,8 +10,16 @@ import java.nio.ByteOrder;
  * on its way. It keeps the memory's owner alive. All offsets and layouts here count bytes.
  */
 public final class ExposedMemory {
-  /** Up to here, copying through {@link Staging} costs less than describing a buffer to JNI. */
-  private static final int STAGED_BYTES = 512;
+  /** Stands for a buffer that is not used. Rust allows no slice at address 0. */
+  private static final long UNUSED = 1;
+
+  /** Stands for items that only {@link Buffers} can judge and describe. */
+  private static final long NO_ROW = 0;
+
+  private static final int REMEMBERED = 4;
+
+  /** A direct buffer. It has no bytes here if an Arena may free them. */
+  private record Known(Buffer buffer, long address, long bytes, boolean isWritable) {}
 
   static {
     NativeLibrary.load();
@@ -20,6 +28,12 @@ public final class ExposedMemory {
   final long address;
   private final long size;
   private final Buffer owner;
+
+  /** The last buffers, since asking JNI for an address costs more than a short operation. */
+  private final Known[] known = new Known[REMEMBERED];
+
+  /** Threads may race on this and on the array, which costs only a look-up. */
+  private int lookUps;
 
   /** Null until it is asked for. */
   private ByteBuffer bytes;
@@ -180,18 +194,15 @@ public final class ExposedMemory {
     long handle = control == null ? 0 : control.handle;
     long fromBytes = Buffers.bytes(fromCount, fromLayout);
     long toBytes = Buffers.bytes(toCount, toLayout);
-    Staging staging;
+    long operand = rowOf(from, fromOffset, fromBytes, fromLayout, false);
+    long result = rowOf(to, toOffset, toBytes, toLayout, true);
     enter();
     try {
-      if ((length | fromBytes) <= STAGED_BYTES && !layout.isScattered
-          && (fromCount == 0 || fromLayout.isInRow(from, fromOffset, fromCount))
-          && (toCount == 0 || toBytes == length && toLayout.isInRow(to, toOffset, toCount))
-          && (staging = Staging.get()) != null) {
-        staging.load(0, from, fromOffset, (int) fromBytes, 0);
-        accessStaged(
-            operation, handle, target, (int) length, staging.address,
-            (int) fromBytes, (int) toBytes);
-        staging.store(0, to, toOffset, (int) toBytes, 0);
+      if (operand != NO_ROW && result != NO_ROW && !layout.isScattered
+          && (operand + fromBytes <= result || result + toBytes <= operand)) {
+        accessRows(
+            operation, handle, target, length, operand, fromBytes,
+            result, Math.min(toBytes, length));
       } else {
         int fromForm = Buffers.check(from, fromOffset, fromCount, fromLayout, false);
         int toForm = Buffers.check(to, toOffset, toCount, toLayout, true);
@@ -206,10 +217,39 @@ public final class ExposedMemory {
       leave();
       Reference.reachabilityFence(this);
       Reference.reachabilityFence(control);
+      Reference.reachabilityFence(from);
+      Reference.reachabilityFence(to);
       Reference.reachabilityFence(layout);
       Reference.reachabilityFence(fromLayout);
       Reference.reachabilityFence(toLayout);
     }
+  }
+
+  /** Returns the address of items that lie in a row within a direct buffer. */
+  private long rowOf(Object buffer, int offset, long length, Layout layout, boolean isWritten) {
+    if (length == 0) {
+      return UNUSED;
+    }
+    if (!(buffer instanceof Buffer nio && nio.isDirect()) || layout.isScattered
+        || !layout.isUntyped) {
+      return NO_ROW;
+    }
+    Known it = lookUp(nio);
+    long first = offset + layout.low;
+    boolean fits = (first | length) >= 0 && first + length <= it.bytes;
+    return fits && (it.isWritable || !isWritten) ? it.address + first : NO_ROW;
+  }
+
+  private Known lookUp(Buffer direct) {
+    for (Known it : known) {
+      if (it != null && it.buffer == direct) {
+        return it;
+      }
+    }
+    long room = NioBuffers.isInArena(direct) ? 0 : (long) direct.capacity() * elementBytes(direct);
+    Known it = new Known(direct, addressOf(direct), room, !direct.isReadOnly());
+    known[lookUps++ & REMEMBERED - 1] = it;
+    return it;
   }
 
   static native boolean isDefined(int operation);
@@ -222,9 +262,9 @@ public final class ExposedMemory {
 
   private static native void releaseArena(long hold);
 
-  private static native void accessStaged(
-      int operation, long control, long address, int bytes, long staging,
-      int operandBytes, int resultBytes);
+  private static native void accessRows(
+      int operation, long control, long address, long bytes,
+      long operand, long operandBytes, long result, long resultBytes);
 
   private static native void accessAny(
       int operation, long control, long address, long bytes, long plan,
