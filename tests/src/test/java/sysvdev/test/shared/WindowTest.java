@@ -68,7 +68,7 @@ public class WindowTest {
     try (Running job = ending("crossedLocks", "OF_BUFFER").start()) {
       job.awaitErr("Cycle: rank 0 waits for rank 1, which waits for rank 0");
       job.signal(job.pid(), "TERM");
-      job.finish().assertErr("rank 0: lock from rank 1", "WindowEndings.java");
+      job.finish().assertErr("rank 0: Win.lock from rank 1", "WindowEndings.java");
     }
   }
 }
