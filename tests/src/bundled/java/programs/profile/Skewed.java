@@ -5,6 +5,7 @@ import mpi.Intracomm;
 import mpi.MPI;
 import mpi.Request;
 import sysvdev.Phase;
+import sysvdev.SharedMemory;
 
 /**
  * Three ranks. Rank 2 is late in phase "left" and rank 1 in phase "right", for the same line. Then
@@ -28,6 +29,9 @@ public final class Skewed {
     }
     relay(rank);
     talk((Intracomm) MPI.COMM_WORLD.clone(), rank);
+    try (SharedMemory memory = MPI.COMM_WORLD.Allocate_shared(8)) {
+      memory.sync();
+    }
     Phase.begin("never \"closed\"");
     Thread.sleep(rank == 0 ? 2 * LATE_MILLIS : 0);
     MPI.Finalize();

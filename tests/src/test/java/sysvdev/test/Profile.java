@@ -84,6 +84,7 @@ public record Profile(String tables, List<String> events) {
     assertSlices(1, 2, "Wait", "'peer':1,", "'tag':8}", "'bytes':", copy, talk);
     assertSlices(1, 0, "Recv", "'peer':1,", "'tag':1}", "'bytes':4,", "'COMM_WORLD'");
     assertSlices(6, 0, "Allreduce", "'communicator':'COMM_WORLD'");
+    assertSlices(1, 0, "SharedMemory.sync", "Skewed.main");
     assertSlices(3, 0, "left", "'cat':'phase'");
     assertSlices(1, 0, "never \\\"closed\\\"");
     assertArrowsAreWhole();

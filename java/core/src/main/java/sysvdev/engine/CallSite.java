@@ -1,6 +1,7 @@
 package sysvdev.engine;
 
 import java.lang.StackWalker.StackFrame;
+import java.lang.reflect.Modifier;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -14,14 +15,14 @@ import java.util.stream.Stream;
  * @param method its name
  * @param caller null if no program's frame is on the stack
  */
-record CallSite(String api, String method, StackTraceElement caller) {
+record CallSite(Class<?> api, String method, StackTraceElement caller) {
   private static final Map<String, Owner> OWNERS = new ConcurrentHashMap<>();
 
   /** Whose a class is. */
   private enum Owner { LIBRARY, PROGRAM, NEITHER }
 
   static CallSite find() {
-    return StackWalker.getInstance().walk(CallSite::find);
+    return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE).walk(CallSite::find);
   }
 
   private static CallSite find(Stream<StackFrame> stack) {
@@ -31,14 +32,14 @@ record CallSite(String api, String method, StackTraceElement caller) {
       Owner owner = OWNERS.computeIfAbsent(frame.getClassName(), CallSite::ownerOf);
       if (owner == Owner.PROGRAM) {
         return new CallSite(
-            outermost.getClassName(), outermost.getMethodName(), frame.toStackTraceElement());
+            outermost.getDeclaringClass(), outermost.getMethodName(), frame.toStackTraceElement());
       }
       outermost = owner == Owner.LIBRARY ? frame : outermost;
     }
     // The library finalizes a rank whose program has not.
     boolean isOwed = outermost.getClassName().startsWith("sysvdev.engine.");
     return new CallSite(
-        outermost.getClassName(), isOwed ? "Finalize" : outermost.getMethodName(), null);
+        outermost.getDeclaringClass(), isOwed ? "Finalize" : outermost.getMethodName(), null);
   }
 
   /** Fills in the call and the source line. */
@@ -50,13 +51,17 @@ record CallSite(String api, String method, StackTraceElement caller) {
 
   /** The method's name, with its class's unless that goes without saying: Send, but Win.fence. */
   String call() {
-    String type = api.substring(api.lastIndexOf('.') + 1);
+    Class<?> known = api;
+    while (!Modifier.isPublic(known.getModifiers()) && known.getSuperclass() != null) {
+      known = known.getSuperclass();
+    }
+    String type = known.getSimpleName();
     if (method.equals("<init>")) {
       return "new " + type;
     }
-    boolean isPublic = api.equals("mpi." + type) || api.equals("sysvdev." + type);
-    boolean isPlain = type.matches("MPI|.*([cC]omm|[rR]equest|Calls).*");
-    return isPublic && !isPlain ? type + "." + method : method;
+    boolean isOfApi = known.getPackageName().matches("mpi|sysvdev");
+    boolean isPlain = type.matches("MPI|.*([cC]omm|[rR]equest).*");
+    return isOfApi && !isPlain ? type + "." + method : method;
   }
 
   String line() {
