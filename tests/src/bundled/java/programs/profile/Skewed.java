@@ -21,6 +21,8 @@ public final class Skewed {
     Phase.begin("before Init").close();
     MPI.Init(args);
     int rank = MPI.COMM_WORLD.Rank();
+    // On a busy host the ranks leave Init far apart.
+    MPI.COMM_WORLD.Barrier();
     for (int step = 0; step < 3; step++) {
       try (Phase whole = Phase.begin("step")) {
         sum("left", rank == 2);
