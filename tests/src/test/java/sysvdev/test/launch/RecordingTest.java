@@ -71,7 +71,7 @@ class RecordingTest {
   void namesTheCallsOfOpenMpi() throws IOException {
     Profile profile = profile(Job.ofOpenMpi("openmpi.Profiled").ranks(3).on(Front.MULTICORE));
     profile.row(".* 3 waitFor openmpi.Profiled.main\\(Profiled.java:\\d+\\) rank 2 ");
-    profile.row(".* 1 Message.mProbe \\S+ rank 0 ");
+    profile.row(".* 1 Message.mProbe openmpi.Profiled.main");
     profile.assertSlices(1, 0, "send", "'peer':1,", "'tag':5}", "'bytes':12,");
     profile.assertSlices(1, 1, "Message.mProbe", "'peer':0,", "'bytes':12,");
     profile.assertSlices(1, 1, "Message.mRecv", "'peer':0,", "'bytes':12,");
