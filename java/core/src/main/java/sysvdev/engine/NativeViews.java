@@ -87,7 +87,14 @@ class NativeViews {
       bytes.put(at, values, from, length);
     } else if (buffer instanceof Buffer nio) {
       loadNio(at, NioBuffers.whole(nio), from, length, shift);
-    } else if (buffer instanceof float[] values) {
+    } else {
+      loadOther(at, buffer, from, length, shift);
+    }
+  }
+
+  /** Apart from the usual cases, so that those are short enough for the compiler to inline. */
+  private void loadOther(int at, Object buffer, int from, int length, int shift) {
+    if (buffer instanceof float[] values) {
       floats.put(at >> 2, values, from >> 2 - shift, length >> 2);
     } else if (buffer instanceof char[] values) {
       chars.put(at >> 1, values, from >> 1 - shift, length >> 1);
@@ -147,7 +154,13 @@ class NativeViews {
       } catch (IllegalStateException e) {
         throw NioBuffers.closedArena();
       }
-    } else if (buffer instanceof float[] values) {
+    } else {
+      storeOther(at, buffer, to, length, shift);
+    }
+  }
+
+  private void storeOther(int at, Object buffer, int to, int length, int shift) {
+    if (buffer instanceof float[] values) {
       floats.get(at >> 2, values, to >> 2 - shift, length >> 2);
     } else if (buffer instanceof char[] values) {
       chars.get(at >> 1, values, to >> 1 - shift, length >> 1);
