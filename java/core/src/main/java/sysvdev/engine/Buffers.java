@@ -65,12 +65,12 @@ final class Buffers {
 
   /** Checks that the items lie inside the buffer, and returns its form. */
   static int check(Object buffer, long offset, long count, Layout layout, boolean written) {
-    Element element = layout.element;
-    if (buffer != null && buffer.getClass() == element.arrayClass) {
-      checkRange(Array.getLength(buffer), offset, count, layout);
-      return element.ordinal();
+    if (buffer instanceof Buffer nio) {
+      return checkNio(nio, offset, count, layout, written);
     }
-    return checkOther(buffer, offset, count, layout, written);
+    return layout.isInArray(buffer, offset, count)
+        ? layout.code
+        : checkOther(buffer, offset, count, layout, written);
   }
 
   private static int checkOther(
@@ -81,8 +81,7 @@ final class Buffers {
       if (written) {
         checkWritable(buffer);
       }
-      return layout.code | (buffer instanceof Buffer nio ? flagsOf(nio, layout)
-          : buffer instanceof Rows rows ? flagsOf(rows) : 0);
+      return buffer instanceof Rows rows ? layout.code | flagsOf(rows) : layout.code;
     }
     if (count == 0 && buffer == null || count >= 0 && layout.size == 0) {
       return layout.code | EMPTY;
@@ -93,13 +92,23 @@ final class Buffers {
     throw unsuitable(buffer, layout);
   }
 
-  private static int flagsOf(Buffer nio, Layout layout) {
-    int order = layout.shift > 0 && NioBuffers.isSwapped(nio) ? SWAPPED : 0;
+  private static int checkNio(
+      Buffer nio, long offset, long count, Layout layout, boolean written) {
+    Element own = NioBuffers.elementOf(nio);
+    long length = length(nio, own, layout);
+    if (length < 0) {
+      return checkOther(nio, offset, count, layout, written);
+    }
+    checkRange(length, offset, count, layout);
+    if (written) {
+      checkWritable(nio);
+    }
+    int form = layout.shift > 0 && NioBuffers.isSwapped(nio) ? layout.code | SWAPPED : layout.code;
     if (!nio.isDirect()) {
-      return order;
+      return form;
     }
     NioBuffers.checkOpen(nio);
-    return order | DIRECT | NioBuffers.elementOf(nio).shift << WIDTH_SHIFT;
+    return form | DIRECT | own.shift << WIDTH_SHIFT;
   }
 
   private static int flagsOf(Rows rows) {
@@ -240,10 +249,7 @@ final class Buffers {
   /** Returns the length in the layout's elements, or -1 if the buffer does not suit the layout. */
   private static long length(Object buffer, Layout layout) {
     if (buffer instanceof Buffer nio) {
-      Element own = NioBuffers.elementOf(nio);
-      return own == Element.BYTE || own == layout.element || layout.isUntyped
-          ? (long) nio.capacity() << own.shift >> layout.shift
-          : -1;
+      return length(nio, NioBuffers.elementOf(nio), layout);
     }
     if (buffer instanceof Rows rows) {
       return rows.length() >> layout.shift;
@@ -253,6 +259,12 @@ final class Buffers {
     }
     Element own = buffer == null ? null : Element.ofArray(buffer.getClass());
     return suits(own, layout) ? (long) Array.getLength(buffer) << own.shift >> layout.shift : -1;
+  }
+
+  private static long length(Buffer nio, Element own, Layout layout) {
+    return own == Element.BYTE || own == layout.element || layout.isUntyped
+        ? (long) nio.capacity() << own.shift >> layout.shift
+        : -1;
   }
 
   static long first(long offset, long count, Layout layout) {

@@ -50,25 +50,27 @@ final class NioBuffers {
 
   /** JNI gives the address of a buffer even after its Arena has freed the memory. */
   static void checkOpen(Buffer buffer) {
-    if (buffer.capacity() == 0) {
+    if (buffer.limit() == 0) {
+      if (buffer.capacity() > 0) {
+        checkOpen(whole(buffer));
+      }
       return;
     }
-    Buffer whole = whole(buffer);
     try {
-      if (whole instanceof ByteBuffer values) {
+      if (buffer instanceof ByteBuffer values) {
         values.get(0);
-      } else if (whole instanceof DoubleBuffer values) {
+      } else if (buffer instanceof DoubleBuffer values) {
         values.get(0);
-      } else if (whole instanceof IntBuffer values) {
+      } else if (buffer instanceof IntBuffer values) {
         values.get(0);
-      } else if (whole instanceof LongBuffer values) {
+      } else if (buffer instanceof LongBuffer values) {
         values.get(0);
-      } else if (whole instanceof FloatBuffer values) {
+      } else if (buffer instanceof FloatBuffer values) {
         values.get(0);
-      } else if (whole instanceof ShortBuffer values) {
+      } else if (buffer instanceof ShortBuffer values) {
         values.get(0);
       } else {
-        ((CharBuffer) whole).get(0);
+        ((CharBuffer) buffer).get(0);
       }
     } catch (IllegalStateException e) {
       throw closedArena();
