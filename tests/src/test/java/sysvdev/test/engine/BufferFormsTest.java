@@ -4,10 +4,12 @@ import static sysvdev.test.engine.Jobs.onNewJdk;
 import static sysvdev.test.engine.Jobs.pass;
 import static sysvdev.test.engine.Jobs.quick;
 
+import java.io.File;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import programs.buffers.BufferForms;
 import sysvdev.test.Front;
+import sysvdev.test.Installation;
 import sysvdev.test.Job;
 
 /** Matrices and NIO buffers of every kind do what flat arrays do. */
@@ -18,6 +20,24 @@ class BufferFormsTest {
     return quick(
         BufferForms.class, "likeFlatArrays", "refusals", "textAndObjects", "sharedRows",
         "changingRows", "rowsReplacedMeanwhile").flags(SEED, "-Drounds=" + rounds);
+  }
+
+  private static Job inOpenMpiApi(int rounds) {
+    return Job.ofOpenMpi("openmpi.Suite")
+        .classPath(Installation.OPEN_MPI_PROGRAMS + File.pathSeparator + Installation.PROGRAMS)
+        .flags("-XX:TieredStopAtLevel=1", SEED, "-Drounds=" + rounds)
+        .args("RawBuffers");
+  }
+
+  @Test
+  void openMpiApi() {
+    inOpenMpiApi(40).run().assertSuccess().assertOut("checks passed");
+  }
+
+  @Test
+  void openMpiApiOnNewJdkWithJniChecks() {
+    onNewJdk(inOpenMpiApi(16).flags("-Xcheck:jni"))
+        .run().assertSuccess().assertOut("checks passed");
   }
 
   @Test
@@ -33,7 +53,8 @@ class BufferFormsTest {
 
   @Test
   @Tag("soak")
-  void mpjApiAtLength() {
+  void bothApisAtLength() {
+    inOpenMpiApi(400).ranks(3).run().assertSuccess().assertOut("checks passed");
     pass(inMpjApi(400).ranks(2), inMpjApi(100).ranks(8));
   }
 }
