@@ -3,6 +3,7 @@
 use std::ptr;
 
 use jni::sys::{JNIEnv, jboolean, jclass, jint, jlong, jobject};
+use smallvec::SmallVec;
 
 use super::boundary::guard;
 use super::pin::{copy_region, is_viewing};
@@ -40,13 +41,14 @@ pub unsafe fn carry_out(env: *mut JNIEnv, rows: jobject, width: usize, start: is
         // SAFETY: by this function's contract, and each entry's memory is a step's or an element's.
         unsafe { Upcalls::get().copy_rows(env, rows, entries.as_flattened(), is_written) }
     };
-    let (mut batch, mut used) = ([Entry::default(); BATCH], 0);
+    let mut batch = SmallVec::<[Entry; BATCH]>::new();
     step.each_series(|series| {
-        if ((start + series.offset) | series.stride | series.len as isize) % width as isize == 0 {
-            batch[used] = entry(series, start, part);
-            used = (used + 1) % BATCH;
-            if used == 0 {
+        let numbers = ((start + series.offset) | series.stride) as usize | series.len;
+        if numbers & (width - 1) == 0 {
+            batch.push(entry(series, start, part));
+            if batch.len() == BATCH {
                 copy(&batch, direction);
+                batch.clear();
             }
             return;
         }
@@ -60,8 +62,8 @@ pub unsafe fn carry_out(env: *mut JNIEnv, rows: jobject, width: usize, start: is
             unsafe { in_whole_elements(width, (start + offset) as usize, block, direction, whole) };
         }
     });
-    if used > 0 {
-        copy(&batch[..used], direction);
+    if !batch.is_empty() {
+        copy(&batch, direction);
     }
 }
 

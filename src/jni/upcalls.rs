@@ -1,5 +1,7 @@
 //! The static methods of `sysvdev.engine.Upcalls`, through which the engine calls Java.
 
+use std::panic::resume_unwind;
+
 use jni::ids::JStaticMethodID;
 use jni::objects::{JByteArray, JClass, JObject, JString};
 use jni::refs::Global;
@@ -206,7 +208,10 @@ impl Upcalls {
                 (jni.ExceptionCheck)(env)
             }
         };
-        assert!(!has_failed, "the JVM could not copy the rows of a matrix");
+        if has_failed {
+            // The JVM's error is pending and says why, so nothing is printed as in a panic.
+            resume_unwind(Box::new("the JVM could not copy the rows of a matrix"));
+        }
     }
 
     /// Whether each offset names the same byte in two `Rows`.
