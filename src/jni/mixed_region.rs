@@ -1,6 +1,6 @@
 //! A buffer of an Alltoallw, in which each block has a layout of its own.
 
-use jni::sys::{JNIEnv, jint, jlongArray, jobject};
+use jni::sys::{JNIEnv, jint, jlongArray, jobjectArray};
 
 use super::boundary::Throw;
 use super::buffer::{Buffer, Description};
@@ -15,23 +15,31 @@ pub struct MixedRegion(Vec<Option<Buffer>>);
 
 impl MixedRegion {
     /// # Safety
-    /// As for [`Buffer::new`], for `base` with the words of each block in `table`.
+    /// As for [`Buffer::new`], for each of `bases` with the words of its block in `table`.
     pub unsafe fn new(
         env: *mut JNIEnv,
-        base: jobject,
+        bases: jobjectArray,
         table: jlongArray,
     ) -> Result<MixedRegion, Throw> {
-        let block = |words: &[i64]| {
+        let block = |(words, nth): (&[i64], jint)| {
             let [start, bytes, form, plan] =
                 [BLOCK_START, BLOCK_BYTES, BLOCK_FORM, BLOCK_PLAN].map(|it| words[it as usize]);
-            let description = Description::new(base, start, bytes, form as jint, plan);
             // SAFETY: by this function's contract.
-            let retained = || Ok(unsafe { Buffer::new(env, description) }?.retain().0);
+            let retained = || unsafe {
+                let base = ((**env).v1_1.GetObjectArrayElement)(env, bases, nth);
+                let description = Description::new(base, start, bytes, form as jint, plan);
+                let buffer = Buffer::new(env, description)?.retain().0;
+                ((**env).v1_1.DeleteLocalRef)(env, base);
+                Ok(buffer)
+            };
             (bytes > 0).then(retained).transpose()
         };
         // SAFETY: by this function's contract.
         let words = unsafe { longs(env, table) };
-        let blocks = words.chunks_exact(MIXED_BLOCK_WORDS as usize).map(block);
+        let blocks = words
+            .chunks_exact(MIXED_BLOCK_WORDS as usize)
+            .zip(0..)
+            .map(block);
         Ok(MixedRegion(blocks.collect::<Result<_, Throw>>()?))
     }
 }

@@ -410,7 +410,7 @@ public final class Team {
    * Runs an ALLTOALL in which each block has an untyped layout of its own.
    *
    * @param mode any mode but {@link #IN_PLACE}
-   * @param send a region of one block for each receiver, all in one buffer
+   * @param send a region of one block for each receiver
    * @param receive the same for each sender; they share no byte with those
    * @return the ticket
    */
@@ -418,11 +418,9 @@ public final class Team {
     Region[] from = send.clone();
     Region[] to = receive.clone();
     Arrays.stream(to).forEach(Region::checkWritable);
-    Object fromBuffer = bufferOf(from);
-    Object toBuffer = bufferOf(to);
     long ticket = startMixed(
         endpoint, endpoint.handle, callId, mode | operation(Collective.ALLTOALL, null),
-        Buffers.base(fromBuffer), tableOf(from), Buffers.base(toBuffer), tableOf(to));
+        basesOf(from), tableOf(from), basesOf(to), tableOf(to));
     Reference.reachabilityFence(from);
     Reference.reachabilityFence(to);
     if ((mode & NON_BLOCKING) != 0 || ticket == Endpoint.DONE) {
@@ -432,19 +430,16 @@ public final class Team {
     return Endpoint.DONE;
   }
 
-  private static Object bufferOf(Region[] blocks) {
-    Object buffer = null;
-    for (Region block : blocks) {
-      if (block.bytes() == 0) {
-        continue;
+  /** Each block of a matrix has rows of its own. */
+  private static Object[] basesOf(Region[] blocks) {
+    Object[] bases = new Object[blocks.length];
+    for (int i = 0; i < blocks.length; i++) {
+      if (blocks[i].blocks != 1) {
+        throw new IllegalArgumentException("a region has several blocks");
       }
-      if (buffer != null && block.buffer != buffer || block.blocks != 1) {
-        throw new MessagingException(
-            ErrorClass.BUFFER, "the blocks are not in one flat buffer; pass an array or a Buffer");
-      }
-      buffer = block.buffer;
+      bases[i] = Buffers.base(blocks[i].buffer);
     }
-    return buffer;
+    return bases;
   }
 
   private static long[] tableOf(Region[] blocks) {
@@ -684,7 +679,7 @@ public final class Team {
 
   private static native long startMixed(
       Endpoint endpoint, long handle, long id, int operation,
-      Object from, long[] fromTable, Object to, long[] toTable);
+      Object[] from, long[] fromTable, Object[] to, long[] toTable);
 
   private static native long combine(
       Endpoint endpoint, long handle, long id, int call, int root,
