@@ -4,8 +4,13 @@ import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
 import java.nio.IntBuffer;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import mpi.CartComm;
+import mpi.Comm;
 import mpi.Datatype;
 import mpi.MPI;
 import mpi.MPIException;
@@ -124,6 +129,54 @@ public final class RawBuffers extends Suite {
       data.expect(wanted, "bcast of " + shape + " in round " + round);
       unpacked.expect(wanted, "unpack of " + shape + " in round " + round);
     }
+  }
+
+  private interface Collective {
+    void run(Object out, Object in) throws MPIException;
+  }
+
+  /** The calls that only this API has give in any form of buffer what they give in a byte[]. */
+  public void collectivesLikeFlatBytes() throws MPIException {
+    CartComm ring = world.createCart(new int[] {size}, new boolean[] {true}, false);
+    for (int round = 0; round < ROUNDS; round++) {
+      Shape shape = anyShape();
+      int count = shape.count(anyLength(round) / 4);
+      int room = (1 + count) * (1 + size) * shape.count(Long.BYTES);
+      byte[] sent = noise(shape, room, false, own);
+      byte[] before = noise(shape, room, false, own);
+      for (var call : collectives(ring, shape, count).entrySet()) {
+        byte[] wanted = before.clone();
+        call.getValue().run(sent, wanted);
+        Specimen out = Specimen.any(anyElement(false), sent, READ, own);
+        Specimen in = Specimen.any(anyElement(false), before, WRITTEN, own);
+        call.getValue().run(out.buffer(), in.buffer());
+        in.expect(wanted, call.getKey() + " of " + shape + " in round " + round);
+      }
+    }
+    ring.free();
+  }
+
+  private Map<String, Collective> collectives(CartComm ring, Shape shape, int count) {
+    Datatype type = shape.type;
+    int[] counts = IntStream.range(0, size).map(it -> count).toArray();
+    int[] offsets =
+        IntStream.range(0, size).map(it -> 3 + shape.place(it * count * shape.size())).toArray();
+    Datatype[] types = new Datatype[size];
+    Arrays.fill(types, type);
+    Map<String, Collective> calls = new LinkedHashMap<>();
+    calls.put("allToAllw",
+        (out, in) -> world.allToAllw(out, counts, offsets, types, in, counts, offsets, types));
+    calls.put("neighborAllToAll",
+        (out, in) -> ring.neighborAllToAll(out, count, type, in, count, type));
+    calls.put("gather", (out, in) -> world.gather(in, count, type, size - 1));
+    calls.put("scatter", (out, in) -> world.scatter(in, count, type, 0));
+    calls.put("allGather", (out, in) -> world.allGather(in, count, type));
+    calls.put("allReduce", (out, in) -> world.allReduce(in, count, MPI.LONG, MPI.SUM));
+    calls.put("exScan", (out, in) -> world.exScan(out, in, count, MPI.INT, MPI.SUM));
+    calls.put("reduceScatterBlock",
+        (out, in) -> world.reduceScatterBlock(in, count, MPI.SHORT, MPI.BXOR));
+    calls.put("reduceLocal", (out, in) -> Comm.reduceLocal(out, in, count, MPI.INT, MPI.SUM));
+    return calls;
   }
 
   public void rowsOfTheDatatypesOwnElement() throws MPIException {
