@@ -204,8 +204,8 @@ impl Buffer {
     /// Reads part of the block whose first item lies at `start`.
     #[inline(always)]
     pub fn read_block(&self, start: isize, at: usize, into: &mut [u8], stores: Stores) {
-        // SAFETY: the callers stay inside the block, which Java has checked.
         if !self.in_place(start, at, into.len(), |it| {
+            // SAFETY: the callers stay inside the block, which Java has checked.
             stores.copy(into, unsafe { &*it })
         }) {
             self.read_in_steps(start, at, into, stores);
