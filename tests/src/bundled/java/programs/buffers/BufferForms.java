@@ -147,6 +147,10 @@ public final class BufferForms extends Checks {
         (out, in) -> world.Allreduce(in, from, in, to, count, type, op));
     calls.put("Allreduce by function",
         (out, in) -> world.Allreduce(out, from, in, to, count, type, first));
+    calls.put("Iallreduce",
+        (out, in) -> world.Iallreduce(out, from, in, to, count, type, op).Wait());
+    calls.put("Iallgather",
+        (out, in) -> world.Iallgather(out, from, count, type, in, to, count, type).Wait());
     calls.put("Scan", (out, in) -> world.Scan(out, from, in, to, count, type, op));
     calls.put("Reduce_scatter",
         (out, in) -> world.Reduce_scatter(out, from, in, to, counts, type, op));
