@@ -98,7 +98,9 @@ public class Messages extends Suite {
     equal(IntStream.range(0, 12).toArray(), tags);
     equal(tags, ints(in));
     check(MPI.detachBuffer() == attached && MPI.detachBuffer() == null, "the attached buffer");
-    fails(MPI.ERR_BUFFER, () -> world.bSend(tags, 1, MPI.INT, next, 0));
+    fails(MPI.ERR_BUFFER, () -> world.bSend(new byte[5000], 5000, MPI.BYTE, next, 0));
+    world.bSend(tags, 1, MPI.INT, next, 0);
+    equal(1, world.recv(tags, 2, MPI.INT, previous, 0).getCount(MPI.INT));
   }
 
   public void persistentRequestsReadTheBufferAtEachStart() throws Exception {
@@ -162,6 +164,7 @@ public class Messages extends Suite {
     status.setCancelled(false);
     check(!status.isCancelled(), "set");
     Request freed = world.iSend(direct(rank), 1, MPI.INT, next, 1);
+    freed.free();
     freed.free();
     int[] in = new int[1];
     world.recv(in, 1, MPI.INT, previous, 1);

@@ -519,6 +519,9 @@ public final class MPI {
   /** No hints. */
   public static final Info INFO_NULL = new Info(null);
 
+  /** Open MPI sends this much in buffered mode with no buffer attached, and programs rely on it. */
+  private static final int UNBUFFERED_BYTES = 4096;
+
   private static volatile int threadLevel;
 
   /** What {@link #attachBuffer} was given, or null. */
@@ -551,6 +554,7 @@ public final class MPI {
     try {
       Session session = Session.startOrRunAlone();
       session.setErrorsAreFatal(true);
+      session.bufferedSends().exemptUpTo(UNBUFFERED_BYTES);
       COMM_WORLD.bind(Communicator.world(session));
       COMM_SELF.bind(Communicator.self(session));
       threadLevel = Math.max(THREAD_SINGLE, Math.min(THREAD_MULTIPLE, required));

@@ -70,10 +70,7 @@ public class Request extends AbstractRequest<Status> implements Freeable {
   /** Gives up the request. A send is still delivered, and a receive still fills its buffer. */
   @Override
   public void free() throws MPIException {
-    Calls.run("Request.free", () -> {
-      checkNotNull();
-      freeHandle("Request.free");
-    });
+    Calls.run("Request.free", () -> freeHandle("Request.free"));
   }
 
   /**
@@ -82,16 +79,12 @@ public class Request extends AbstractRequest<Status> implements Freeable {
    */
   public final void cancel() throws MPIException {
     Calls.run("cancel", () -> {
-      checkNotNull();
+      if (isSpent()) {
+        throw new MessagingException(
+            ErrorClass.REQUEST, "the request has completed or been freed; ask isNull() first");
+      }
       cancelTransfer("cancel");
     });
-  }
-
-  private void checkNotNull() {
-    if (isSpent()) {
-      throw new MessagingException(
-          ErrorClass.REQUEST, "the request has completed or been freed; ask isNull() first");
-    }
   }
 
   /** Tells whether the request has been freed or, unless it is persistent, has completed. */

@@ -18,6 +18,9 @@ public final class BufferedSends {
   private int capacity = DETACHED;
   private long used;
 
+  /** Messages up to this length need no room. */
+  private int exempt = -1;
+
   private record Pending(long ticket, long bytes) {}
 
   BufferedSends(Endpoint endpoint) {
@@ -28,6 +31,11 @@ public final class BufferedSends {
     capacity = bytes;
   }
 
+  /** Lets messages of up to so many bytes go even if no buffer is attached. */
+  public synchronized void exemptUpTo(int bytes) {
+    exempt = bytes;
+  }
+
   public void detach() {
     attach(DETACHED);
     drain(0);
@@ -36,6 +44,9 @@ public final class BufferedSends {
   /** Waits for earlier messages to make room; they leave whether or not they are received. */
   void admit(long bytes) {
     synchronized (this) {
+      if (bytes <= exempt && bytes > capacity) {
+        return;
+      }
       if (capacity == DETACHED) {
         throw new MessagingException(
             ErrorClass.BUFFER, "no buffer is attached; call MPI.Buffer_attach or MPI.attachBuffer first");
@@ -53,8 +64,10 @@ public final class BufferedSends {
   void add(long ticket, long bytes) {
     if (!endpoint.test(ticket)) {
       synchronized (this) {
-        pending.add(new Pending(ticket, bytes));
-        used += bytes;
+        if (bytes <= capacity) {
+          pending.add(new Pending(ticket, bytes));
+          used += bytes;
+        }
       }
     }
   }
