@@ -56,6 +56,8 @@ pub(super) struct Allowance {
     has_awaited: bool,
     doubt: Duration,
     earned: f64,
+    /// For how long this rank has been busy with others while it waited for the held sender too.
+    busy_awaiting: Duration,
 }
 
 impl Allowance {
@@ -67,6 +69,7 @@ impl Allowance {
             has_awaited: false,
             doubt: Duration::ZERO,
             earned: 0.0,
+            busy_awaiting: Duration::ZERO,
         }
     }
 
@@ -77,11 +80,19 @@ impl Allowance {
 
     pub fn admits(&mut self, look: Look) -> bool {
         self.has_awaited |= look.is_awaited;
-        let counted = self.looks.filter(|(first, last)| {
+        let held = self.looks.filter(|(_, last)| {
             last.headway == look.headway
-                && !self.is_busy(first, &look)
                 && (look.now - last.now <= LONGEST_STEP || last.matches == look.matches)
         });
+        let counted = held.filter(|(first, _)| !self.is_busy(first, &look));
+        match held {
+            None => self.busy_awaiting = Duration::ZERO,
+            // Data from other ranks may go on for ever, unless this sender's next message stops it.
+            Some((first, _)) if counted.is_none() && self.has_awaited => {
+                self.busy_awaiting += look.now - first.now
+            }
+            Some(_) => {}
+        }
         self.looks = Some((counted.map_or(look, |it| it.0), look));
         let last = counted.map(|it| it.1);
         let step = last.map_or(Duration::ZERO, |it| LONGEST_STEP.min(look.now - it.now));
@@ -109,7 +120,8 @@ impl Allowance {
                 self.limit = self.limit.max(look.needed);
             }
         }
-        look.needed <= self.limit.saturating_add(self.earned as usize)
+        let while_busy = self.busy_awaiting.as_secs_f64() * IDLE_BYTES_PER_SECOND;
+        look.needed <= (self.limit).saturating_add(self.earned.max(while_busy) as usize)
     }
 
     fn is_busy(&self, first: &Look, look: &Look) -> bool {
@@ -192,15 +204,16 @@ mod tests {
     }
 
     #[test]
-    fn heartbeats_do_not_delay_relief_but_data_does() {
+    fn heartbeats_do_not_delay_relief_and_data_only_slows_it_for_an_awaited_sender() {
         for (stall, message_bytes, is_awaited, admitted) in [
             (Stall::Possible, 8, false, Some(29)),
             (Stall::Possible, 512, false, Some(29)),
             (Stall::Possible, 64 << 10, true, Some(29)),
             (IDLE, 512, true, Some(220)),
             (Stall::Possible, 4000, false, None),
-            (Stall::Possible, 1 << 20, true, None),
-            (IDLE, 1 << 20, true, None),
+            (IDLE, 1 << 20, false, None),
+            (Stall::Possible, 1 << 20, true, Some(220)),
+            (IDLE, 1 << 20, true, Some(220)),
         ] {
             let mut allowance = Allowance::new(16 * MIB);
             let first = (0..10_000).find(|nth| {

@@ -43,18 +43,26 @@ public final class Stalls extends Checks {
 
   /** Rank 0 waits for a message behind rank 1's data, while rank 2 keeps it company. */
   public void heartbeats() throws InterruptedException {
-    int[] beat = new int[200];
+    inCompany(new int[200], LENGTHS[0]);
+  }
+
+  /** The same, while rank 2 sends real data. That relief is slow, so rank 1 sends just 20 MiB. */
+  public void dataFromAThirdRank() throws InterruptedException {
+    inCompany(new int[1 << 18], 5 << 20);
+  }
+
+  private void inCompany(int[] beat, int length) throws InterruptedException {
     if (rank == 0) {
       while (world.Recv(beat, 0, beat.length, MPI.INT, MPI.ANY_SOURCE, OTHER).source != 1) {
         Thread.onSpinWait();
       }
-      receiveStamped(new int[LENGTHS[0]], 7, 1, DATA);
+      receiveStamped(new int[length], 7, 1, DATA);
       sendInt(0, 2, OTHER);
       while (world.Recv(beat, 0, beat.length, MPI.INT, 2, MPI.ANY_TAG).tag != DATA) {
         Thread.onSpinWait();
       }
     } else if (rank == 1) {
-      world.Send(stamp(new int[LENGTHS[0]], 7), 0, LENGTHS[0], MPI.INT, 0, DATA);
+      world.Send(stamp(new int[length], 7), 0, length, MPI.INT, 0, DATA);
       sendInt(0, 0, OTHER);
     } else if (rank == 2) {
       Request stop = world.Irecv(new int[1], 0, 1, MPI.INT, 0, OTHER);

@@ -41,6 +41,7 @@ class FlowControlTest {
     pass(quick(Stalls.class, "pollingRing").on(front),
         quick(Stalls.class, "threadedRing").on(front),
         quick(Stalls.class, "heartbeats").ranks(3).on(front),
+        quick(Stalls.class, "dataFromAThirdRank").ranks(3).on(front),
         quick(Stalls.class, "ring", "isendsThenBarrier", "answerBehindData").ranks(3).on(front));
   }
 
