@@ -1,4 +1,4 @@
-//! The native methods of `sysvdev.engine.NioBuffers` that find the array of a heap buffer.
+//! The native methods of `sysvdev.engine.NioBuffers` that find what a buffer is part of.
 
 use jni::objects::{JClass, JObject};
 use jni::sys::jlong;
@@ -28,5 +28,18 @@ extern "system" fn Java_sysvdev_engine_NioBuffers_addressOf(
     with_env(env, |env| {
         let address = env.get_field(&heap, jni_str!("address"), jni_sig!("J"))?;
         Ok(address.j()?)
+    })
+}
+
+/// A view of a direct buffer keeps that one alive in this field.
+#[unsafe(no_mangle)]
+extern "system" fn Java_sysvdev_engine_NioBuffers_parentOf<'local>(
+    env: EnvUnowned<'local>,
+    _: JClass,
+    direct: JObject,
+) -> JObject<'local> {
+    with_env(env, |env| {
+        let parent = env.get_field(&direct, jni_str!("att"), jni_sig!("Ljava/lang/Object;"))?;
+        Ok(parent.l()?)
     })
 }

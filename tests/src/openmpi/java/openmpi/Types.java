@@ -2,6 +2,7 @@ package openmpi;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -145,6 +146,18 @@ public class Types extends Suite {
       equal(List.of(2, 2 * model.entries.size()),
           List.of(status.getCount(type), status.getElements(type)));
       type.free();
+    }
+  }
+
+  public void aDatatypeMayReachBackFromASlice() throws Exception {
+    Datatype backwards = Datatype.createVector(3, 1, -2, MPI.INT);
+    backwards.commit();
+    int[] squares = {0, 1, 4, 9, 16, 25};
+    for (IntBuffer whole : List.of(IntBuffer.wrap(squares), MPI.newIntBuffer(6).put(squares))) {
+      int[] in = new int[3];
+      world.sendRecv(MPI.slice(whole, 5), 1, backwards, next, 0, in, 3, MPI.INT, previous, 0);
+      equal(new int[] {25, 9, 1}, in);
+      fails(MPI.ERR_BUFFER, () -> world.send(MPI.slice(whole, 3), 1, backwards, next, 0));
     }
   }
 

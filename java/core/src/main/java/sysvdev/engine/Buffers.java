@@ -92,6 +92,12 @@ final class Buffers {
     throw unsuitable(buffer, layout);
   }
 
+  /** Where there are no offsets, a slice stands for one: a datatype may reach back from it. */
+  private static long roomBefore(Object buffer, long offset, Layout layout) {
+    return layout.isUntyped && (offset | layout.low | layout.extent) < 0
+        && buffer instanceof Buffer nio ? NioBuffers.bytesBefore(nio) : 0;
+  }
+
   private static int checkNio(
       Buffer nio, long offset, long count, Layout layout, boolean written) {
     Element own = NioBuffers.elementOf(nio);
@@ -99,7 +105,8 @@ final class Buffers {
     if (length < 0) {
       return checkOther(nio, offset, count, layout, written);
     }
-    checkRange(length, offset, count, layout);
+    long before = roomBefore(nio, offset, layout);
+    checkRange(length + before, offset + before, count, layout);
     if (written) {
       checkWritable(nio);
     }
@@ -226,7 +233,7 @@ final class Buffers {
     // More than this fit in no buffer, and would overflow.
     long items = Math.min((long) count * blocks, 1L << Integer.SIZE - 1);
     if (blocks > 1 && length >= 0 && offset >= 0 && count > 0 && layout.size > 0
-        && isOutside(length, offset, items, layout)) {
+        && isOutside(buffer, length, offset, items, layout)) {
       throw outside(
           arguments(offset, count, layout) + " for each of " + blocks + " ranks",
           length, offset, items, layout,
@@ -238,7 +245,8 @@ final class Buffers {
   /** Checks one rank's block in a call that gave counts. Any other fault is left likewise. */
   static void checkBlock(Object buffer, long origin, int count, Layout layout, int rank) {
     long length = length(buffer, layout);
-    if (length >= 0 && count > 0 && layout.size > 0 && isOutside(length, origin, count, layout)) {
+    if (length >= 0 && count > 0 && layout.size > 0
+        && isOutside(buffer, length, origin, count, layout)) {
       throw outside(
           "the count " + count + " and the place of rank " + rank + "'s block",
           length, origin, count, layout,
@@ -273,6 +281,12 @@ final class Buffers {
 
   static long end(long offset, long count, Layout layout) {
     return offset + layout.high + Math.max(0, (count - 1) * layout.extent);
+  }
+
+  private static boolean isOutside(
+      Object buffer, long length, long offset, long count, Layout layout) {
+    long before = roomBefore(buffer, offset, layout);
+    return isOutside(length + before, offset + before, count, layout);
   }
 
   private static boolean isOutside(long length, long offset, long count, Layout layout) {

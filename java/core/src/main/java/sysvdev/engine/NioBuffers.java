@@ -105,12 +105,25 @@ final class NioBuffers {
         : Hidden.start(heap);
   }
 
+  /** Returns how far a slice lies into the array or the direct buffer that it is part of. */
+  static long bytesBefore(Buffer buffer) {
+    if (!buffer.isDirect()) {
+      return arrayStart(buffer);
+    }
+    NativeLibrary.load();
+    return parentOf(buffer) instanceof Buffer parent && parent.isDirect()
+        ? Math.max(0, addressOf(buffer) - addressOf(parent))
+        : 0;
+  }
+
   static native boolean isInArena(Buffer buffer);
 
   private static native Object baseOf(Buffer heap);
 
-  /** Counts from the start of the array's header. */
-  private static native long addressOf(Buffer heap);
+  private static native Object parentOf(Buffer direct);
+
+  /** In a heap buffer it counts from the start of the array's header. */
+  private static native long addressOf(Buffer buffer);
 
   /** A read-only buffer and a typed view of bytes tell only JNI what their array is. */
   private static final class Hidden {
