@@ -30,7 +30,7 @@ export NEW_JDK
 
 .DEFAULT_GOAL := stage
 .PHONY: stage run test test-rust test-java test-jvms test-cluster test-threads test-ports soak lint
-.PHONY: bench install dist portable publish mpj clean
+.PHONY: lint-rust bench install dist portable publish mpj clean
 .NOTPARALLEL:
 
 stage: | $(GRADLE)
@@ -74,9 +74,11 @@ test-ports: portable
 soak: mpj | $(GRADLE) $(TEST_JDK)
 	$(GRADLE) $(OPTIONS) :tests:soak $(if $(ONLY),--tests '$(ONLY)')
 
-lint: mpj | $(GRADLE)
+lint-rust:
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
+
+lint: lint-rust mpj | $(GRADLE)
 	git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 	$(GRADLE) --continue lint
 
