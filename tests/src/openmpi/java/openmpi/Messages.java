@@ -242,7 +242,8 @@ public class Messages extends Suite {
       return lengths;
     };
     ExecutorService pool = Executors.newFixedThreadPool(3);
-    List<Future<Integer>> sums = List.of(pool.submit(drain), pool.submit(drain), pool.submit(drain));
+    List<Future<Integer>> sums =
+        List.of(pool.submit(drain), pool.submit(drain), pool.submit(drain));
     pool.shutdown();
     for (int length = 0; length < 150; length++) {
       comm.send(data(length, length), length, MPI.INT, next, 0);

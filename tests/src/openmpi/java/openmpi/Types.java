@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import mpi.Comm;
 import mpi.Count;
 import mpi.Datatype;
 import mpi.DoubleComplex;
@@ -17,9 +18,11 @@ import mpi.Int2;
 import mpi.LongInt;
 import mpi.MPI;
 import mpi.MPIException;
+import mpi.Op;
 import mpi.ShortInt;
 import mpi.Status;
 import mpi.Struct;
+import mpi.UserFunction;
 
 /** Datatypes, against type maps that list every entry. */
 public class Types extends Suite {
@@ -177,6 +180,17 @@ public class Types extends Suite {
     check(many.compareTo(new Count(1)) > 0 && !many.equals(new Count(1)), "the order of counts");
   }
 
+  public void operationsHaveALifeCycle() throws Exception {
+    Op op = new Op(new UserFunction() {}, false);
+    check(!op.isCommutative() && MPI.SUM.isCommutative() && !op.isNull(), "a new operation");
+    throwsA(UnsupportedOperationException.class,
+        () -> Comm.reduceLocal(new int[1], new int[1], 1, MPI.INT, op));
+    op.free();
+    check(op.isNull(), "freed");
+    fails(MPI.ERR_OP, () -> Comm.reduceLocal(new int[1], new int[1], 1, MPI.INT, op));
+    fails(MPI.ERR_OP, MPI.SUM::free);
+  }
+
   public void handlesHaveALifeCycle() throws Exception {
     Datatype pair = Datatype.createContiguous(2, MPI.INT);
     int[] data = new int[2];
@@ -205,8 +219,8 @@ public class Types extends Suite {
 
   /** One field and one array of each kind, and a gap. */
   private static final class Sample extends Struct {
-    final int[] one =
-        {addByte(), addChar(), addShort(), addInt(), addLong(), addFloat(), addDouble()};
+    final int[] one = {
+      addByte(), addChar(), addShort(), addInt(), addLong(), addFloat(), addDouble()};
     final int[] two = {
       setOffset(32).addByte(2), addChar(2), addShort(2), addInt(2), addLong(2), addFloat(2),
       addDouble(2)};

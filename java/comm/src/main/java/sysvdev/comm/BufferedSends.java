@@ -49,7 +49,8 @@ public final class BufferedSends {
       }
       if (capacity == DETACHED) {
         throw new MessagingException(
-            ErrorClass.BUFFER, "no buffer is attached; call MPI.Buffer_attach or MPI.attachBuffer first");
+            ErrorClass.BUFFER,
+            "no buffer is attached; call MPI.Buffer_attach or MPI.attachBuffer first");
       }
       if (bytes > capacity) {
         throw new MessagingException(

@@ -92,7 +92,9 @@ class OpenMpiApiTest {
       return null;
     }
     int shown = Modifier.PROTECTED | Modifier.ABSTRACT | Modifier.STATIC;
-    String thrown = member.getExceptionTypes().length > 0 ? " throws" : "";
+    // Only javac's bridge to Object.clone declares this, and no compiler reads a bridge.
+    String thrown = Stream.of(member.getExceptionTypes())
+        .anyMatch(it -> it != CloneNotSupportedException.class) ? " throws" : "";
     return (Modifier.toString(member.getModifiers() & shown) + thrown).strip();
   }
 
