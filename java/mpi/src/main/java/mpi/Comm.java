@@ -262,7 +262,7 @@ public class Comm {
   }
 
   /**
-   * Sends a message whose receive has been posted. It acts as {@link #Send} does.
+   * Sends a message whose receive has been posted. It acts as {@link #Send Send} does.
    *
    * @param buf the buffer that holds the data
    * @param offset the index of the first element in {@code buf}
@@ -292,7 +292,7 @@ public class Comm {
   }
 
   /**
-   * Starts a {@link #Send}. The buffer may be reused at once, and waiting is optional.
+   * Starts a {@link #Send Send}. The buffer may be reused at once, and waiting is optional.
    *
    * @param buf the buffer that holds the data
    * @param offset the index of the first element in {@code buf}
@@ -307,7 +307,7 @@ public class Comm {
   }
 
   /**
-   * Starts an {@link #Ssend}. The buffer may be reused at once.
+   * Starts an {@link #Ssend Ssend}. The buffer may be reused at once.
    *
    * @param buf the buffer that holds the data
    * @param offset the index of the first element in {@code buf}
@@ -322,7 +322,7 @@ public class Comm {
   }
 
   /**
-   * Starts an {@link #Rsend}. The buffer may be reused at once.
+   * Starts an {@link #Rsend Rsend}. The buffer may be reused at once.
    *
    * @param buf the buffer that holds the data
    * @param offset the index of the first element in {@code buf}
@@ -337,7 +337,7 @@ public class Comm {
   }
 
   /**
-   * Does a {@link #Bsend}, and returns a request that is ready.
+   * Does a {@link #Bsend Bsend}, and returns a request that is ready.
    *
    * @param buf the buffer that holds the data
    * @param offset the index of the first element in {@code buf}
@@ -352,7 +352,7 @@ public class Comm {
   }
 
   /**
-   * Prepares an {@link #Isend} to be started many times.
+   * Prepares an {@link #Isend Isend} to be started many times.
    *
    * @param buf the buffer that holds the data
    * @param offset the index of the first element in {@code buf}
@@ -367,7 +367,7 @@ public class Comm {
   }
 
   /**
-   * Prepares an {@link #Issend} to be started many times.
+   * Prepares an {@link #Issend Issend} to be started many times.
    *
    * @param buf the buffer that holds the data
    * @param offset the index of the first element in {@code buf}
@@ -382,7 +382,7 @@ public class Comm {
   }
 
   /**
-   * Prepares an {@link #Irsend} to be started many times.
+   * Prepares an {@link #Irsend Irsend} to be started many times.
    *
    * @param buf the buffer that holds the data
    * @param offset the index of the first element in {@code buf}
@@ -397,7 +397,7 @@ public class Comm {
   }
 
   /**
-   * Prepares an {@link #Ibsend} to be started many times.
+   * Prepares an {@link #Ibsend Ibsend} to be started many times.
    *
    * @param buf the buffer that holds the data
    * @param offset the index of the first element in {@code buf}
@@ -477,7 +477,7 @@ public class Comm {
   }
 
   /**
-   * Starts a {@link #Recv}. The buffer holds the message once Wait or Test returns a status.
+   * Starts a {@link #Recv Recv}. The buffer holds the message once Wait or Test returns a status.
    *
    * @param buf the buffer to fill
    * @param offset the index of the first element in {@code buf}
@@ -500,7 +500,7 @@ public class Comm {
   }
 
   /**
-   * Prepares an {@link #Irecv} to be started many times.
+   * Prepares an {@link #Irecv Irecv} to be started many times.
    *
    * @param buf the buffer to fill
    * @param offset the index of the first element in {@code buf}

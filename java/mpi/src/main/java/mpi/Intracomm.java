@@ -162,7 +162,7 @@ public class Intracomm extends NonblockingCollectiveCalls {
   }
 
   /**
-   * Does a {@link #Gather} of blocks with their own lengths and places.
+   * Does a {@link #Gather Gather} of blocks with their own lengths and places.
    *
    * @param sendbuf the buffer to read
    * @param sendoffset the index of the first element in {@code sendbuf}
@@ -208,7 +208,7 @@ public class Intracomm extends NonblockingCollectiveCalls {
   }
 
   /**
-   * Does a {@link #Scatter} of blocks with their own lengths and places.
+   * Does a {@link #Scatter Scatter} of blocks with their own lengths and places.
    *
    * @param sendbuf the buffer to read, at the root only
    * @param sendoffset the index of the first element in {@code sendbuf}
@@ -253,7 +253,7 @@ public class Intracomm extends NonblockingCollectiveCalls {
   }
 
   /**
-   * Does an {@link #Allgather} of blocks with their own lengths and places.
+   * Does an {@link #Allgather Allgather} of blocks with their own lengths and places.
    *
    * @param sendbuf the buffer to read
    * @param sendoffset the index of the first element in {@code sendbuf}
@@ -297,7 +297,7 @@ public class Intracomm extends NonblockingCollectiveCalls {
   }
 
   /**
-   * Does an {@link #Alltoall} of blocks with their own lengths and places.
+   * Does an {@link #Alltoall Alltoall} of blocks with their own lengths and places.
    *
    * @param sendbuf the buffer to read
    * @param sendoffset the index of the first element in {@code sendbuf}
@@ -342,7 +342,7 @@ public class Intracomm extends NonblockingCollectiveCalls {
   }
 
   /**
-   * Does a {@link #Reduce} whose result every rank gets, with the same bits.
+   * Does a {@link #Reduce Reduce} whose result every rank gets, with the same bits.
    *
    * @param sendbuf the buffer that holds this rank's operands
    * @param sendoffset the index of the first element in {@code sendbuf}

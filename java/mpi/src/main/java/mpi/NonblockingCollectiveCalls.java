@@ -23,7 +23,7 @@ abstract class NonblockingCollectiveCalls extends ValueCollectiveCalls {
   }
 
   /**
-   * Starts a {@link Intracomm#Bcast}.
+   * Starts a {@link Intracomm#Bcast Bcast}.
    *
    * @param buf the buffer to read at the root, and to fill elsewhere
    * @param offset the index of the first element in {@code buf}
@@ -37,7 +37,7 @@ abstract class NonblockingCollectiveCalls extends ValueCollectiveCalls {
   }
 
   /**
-   * Starts a {@link Intracomm#Gather}.
+   * Starts a {@link Intracomm#Gather Gather}.
    *
    * @param sendbuf the buffer to read
    * @param sendoffset the index of the first element in {@code sendbuf}
@@ -59,7 +59,7 @@ abstract class NonblockingCollectiveCalls extends ValueCollectiveCalls {
   }
 
   /**
-   * Starts a {@link Intracomm#Gatherv}.
+   * Starts a {@link Intracomm#Gatherv Gatherv}.
    *
    * @param sendbuf the buffer to read
    * @param sendoffset the index of the first element in {@code sendbuf}
@@ -83,7 +83,7 @@ abstract class NonblockingCollectiveCalls extends ValueCollectiveCalls {
   }
 
   /**
-   * Starts a {@link Intracomm#Scatter}.
+   * Starts a {@link Intracomm#Scatter Scatter}.
    *
    * @param sendbuf the buffer to read, at the root only
    * @param sendoffset the index of the first element in {@code sendbuf}
@@ -105,7 +105,7 @@ abstract class NonblockingCollectiveCalls extends ValueCollectiveCalls {
   }
 
   /**
-   * Starts a {@link Intracomm#Scatterv}.
+   * Starts a {@link Intracomm#Scatterv Scatterv}.
    *
    * @param sendbuf the buffer to read, at the root only
    * @param sendoffset the index of the first element in {@code sendbuf}
@@ -129,7 +129,7 @@ abstract class NonblockingCollectiveCalls extends ValueCollectiveCalls {
   }
 
   /**
-   * Starts an {@link Intracomm#Allgather}.
+   * Starts an {@link Intracomm#Allgather Allgather}.
    *
    * @param sendbuf the buffer to read
    * @param sendoffset the index of the first element in {@code sendbuf}
@@ -150,7 +150,7 @@ abstract class NonblockingCollectiveCalls extends ValueCollectiveCalls {
   }
 
   /**
-   * Starts an {@link Intracomm#Allgatherv}.
+   * Starts an {@link Intracomm#Allgatherv Allgatherv}.
    *
    * @param sendbuf the buffer to read
    * @param sendoffset the index of the first element in {@code sendbuf}
@@ -173,7 +173,7 @@ abstract class NonblockingCollectiveCalls extends ValueCollectiveCalls {
   }
 
   /**
-   * Starts an {@link Intracomm#Alltoall}.
+   * Starts an {@link Intracomm#Alltoall Alltoall}.
    *
    * @param sendbuf the buffer to read
    * @param sendoffset the index of the first element in {@code sendbuf}
@@ -194,7 +194,7 @@ abstract class NonblockingCollectiveCalls extends ValueCollectiveCalls {
   }
 
   /**
-   * Starts an {@link Intracomm#Alltoallv}.
+   * Starts an {@link Intracomm#Alltoallv Alltoallv}.
    *
    * @param sendbuf the buffer to read
    * @param sendoffset the index of the first element in {@code sendbuf}
@@ -218,7 +218,7 @@ abstract class NonblockingCollectiveCalls extends ValueCollectiveCalls {
   }
 
   /**
-   * Starts a {@link Intracomm#Reduce}.
+   * Starts a {@link Intracomm#Reduce Reduce}.
    *
    * @param sendbuf the buffer that holds this rank's operands
    * @param sendoffset the index of the first element in {@code sendbuf}
@@ -239,7 +239,7 @@ abstract class NonblockingCollectiveCalls extends ValueCollectiveCalls {
   }
 
   /**
-   * Starts an {@link Intracomm#Allreduce}.
+   * Starts an {@link Intracomm#Allreduce Allreduce}.
    *
    * @param sendbuf the buffer that holds this rank's operands
    * @param sendoffset the index of the first element in {@code sendbuf}
@@ -259,7 +259,7 @@ abstract class NonblockingCollectiveCalls extends ValueCollectiveCalls {
   }
 
   /**
-   * Starts a {@link Intracomm#Scan}.
+   * Starts a {@link Intracomm#Scan Scan}.
    *
    * @param sendbuf the buffer that holds this rank's operands
    * @param sendoffset the index of the first element in {@code sendbuf}
@@ -279,7 +279,7 @@ abstract class NonblockingCollectiveCalls extends ValueCollectiveCalls {
   }
 
   /**
-   * Starts an {@link Intracomm#Exscan}.
+   * Starts an {@link Intracomm#Exscan Exscan}.
    *
    * @param sendbuf the buffer that holds this rank's operands
    * @param sendoffset the index of the first element in {@code sendbuf}
@@ -299,7 +299,7 @@ abstract class NonblockingCollectiveCalls extends ValueCollectiveCalls {
   }
 
   /**
-   * Starts a {@link Intracomm#Reduce_scatter}.
+   * Starts a {@link Intracomm#Reduce_scatter Reduce_scatter}.
    *
    * @param sendbuf the buffer that holds this rank's operands
    * @param sendoffset the index of the first element in {@code sendbuf}
