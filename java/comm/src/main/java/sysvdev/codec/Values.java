@@ -166,7 +166,7 @@ public final class Values {
   /** Makes the value of a head, given the arrays that it lacks. */
   public static Object read(byte[] head, int from, int to, List<Object> arrays) {
     Element box = boxed(head, from, to);
-    if (box != null) {
+    if (box != null && !Serialization.isFiltered()) {
       return Boxes.of(box, bitsOf(Bytes.view(head, from, to), from));
     }
     int batch = arrays.isEmpty() ? from : from + TABLE_BYTES + ENTRY_BYTES * arrays.size();
