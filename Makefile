@@ -87,9 +87,10 @@ bench: mpj | $(GRADLE)
 
 # Files are replaced and not overwritten, so running jobs keep their library.
 install: mpj stage
+	$(GRADLE) manual
 	@case "$$PREFIX" in '~/'*) PREFIX=$$HOME/$${PREFIX#??};; esac; \
 	umask 022 && mkdir -p -- "$$DESTDIR$$PREFIX" && \
-	cp -R --remove-destination -- build/stage/bin build/stage/lib "$$DESTDIR$$PREFIX" && \
+	cp -R --remove-destination -- build/stage/bin build/stage/lib build/manual/share "$$DESTDIR$$PREFIX" && \
 	echo "Installed $$DESTDIR$$PREFIX/bin/sysvrun"
 
 dist: mpj | $(GRADLE)

@@ -38,6 +38,9 @@ class PackagesTest {
     run(Command.of("tar", "xzf", Installation.TARBALL));
     Path moved = Files.move(folder.resolve("sysvdev-" + VERSION), folder.resolve("moved here"));
     assertTrue(Files.exists(moved.resolve("share/doc/sysvdev/docs/install.md")));
+    Path javadoc = moved.resolve("share/doc/sysvdev/javadoc");
+    assertTrue(Files.readString(javadoc.resolve("mpj/mpi/Intracomm.html")).contains("Iallreduce"));
+    assertTrue(Files.readString(javadoc.resolve("openmpi/mpi/Comm.html")).contains("allReduce"));
     runsHello(Files.createSymbolicLink(folder.resolve("link"), moved.resolve("bin/sysvrun")));
 
     Path home = moved.resolve("lib/sysvdev/mpj");
