@@ -123,6 +123,45 @@ public class Messages extends Suite {
     fails(MPI.ERR_REQUEST, receive::start);
   }
 
+  public void arraysAndMatricesServeCallsThatDoNotBlock() throws Exception {
+    MPI.attachBuffer(new byte[1000]);
+    int[][] out = {{rank}, {}, {1, 2}};
+    int[][][] in = {new int[2][2], new int[2][2], new int[2][2], new int[2][2]};
+    Request[] receives = new Request[in.length];
+    Prequest[] again = new Prequest[in.length];
+    for (int i = 0; i < in.length; i++) {
+      receives[i] = world.iRecv(in[i], 4, MPI.INT, previous, i);
+      again[i] = world.recvInit(in[i], 4, MPI.INT, previous, i);
+    }
+    world.barrier();
+    Request.waitAll(new Request[] {
+      world.iSend(out, 3, MPI.INT, next, 0), world.isSend(out, 3, MPI.INT, next, 1),
+      world.irSend(out, 3, MPI.INT, next, 2), world.ibSend(out, 3, MPI.INT, next, 3)});
+    Request.waitAll(receives);
+    for (int[][] matrix : in) {
+      equal(new int[][] {{previous, 1}, {2, 0}}, matrix);
+    }
+    Prequest[] sends = {
+      world.sendInit(out, 3, MPI.INT, next, 0), world.sSendInit(out, 3, MPI.INT, next, 1),
+      world.rSendInit(out, 3, MPI.INT, next, 2), world.bSendInit(out, 3, MPI.INT, next, 3)};
+    out[2] = new int[] {3, 4};
+    Prequest.startAll(again);
+    world.barrier();
+    Prequest.startAll(sends);
+    Request.waitAll(sends);
+    Request.waitAll(again);
+    for (int[][] matrix : in) {
+      equal(new int[][] {{previous, 3}, {4, 0}}, matrix);
+    }
+    MPI.detachBuffer();
+    Request row = world.iRecv(in[0][1], 2, MPI.INT, previous, 4);
+    world.iSend(out[2], 2, MPI.INT, next, 4).waitFor();
+    row.waitFor();
+    equal(out[2], in[0][1]);
+    world.iSend(null, 0, MPI.INT, MPI.PROC_NULL, 0).waitFor();
+    fails(MPI.ERR_BUFFER, () -> world.iRecv(out, 4, MPI.INT, previous, 0));
+  }
+
   public void testsSayNotYetAndThenComplete() throws Exception {
     Request[] all = new Request[8];
     for (int i = 0; i < all.length; i++) {

@@ -95,9 +95,9 @@ final class Calls {
     return value;
   }
 
-  /** Returns the buffer of a non-blocking call. A null one is for the call to judge. */
-  static Buffer direct(Buffer buffer) {
-    if (buffer != null && !buffer.isDirect()) {
+  /** Returns the buffer of a non-blocking call. Null and arrays are for the call to judge. */
+  static <T> T direct(T buffer) {
+    if (buffer instanceof Buffer nio && !nio.isDirect()) {
       throw new IllegalArgumentException(
           "rank " + Session.rank() + ": this call needs a direct buffer, and " + buffer
               + " is on the heap; make it with MPI.newIntBuffer or one of its siblings");

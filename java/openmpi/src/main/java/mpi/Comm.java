@@ -247,7 +247,7 @@ public class Comm implements Freeable, Cloneable {
   /**
    * Sends a message, and returns when the buffer may be reused.
    *
-   * @param buf the data: a primitive array or an NIO buffer, used from its element 0
+   * @param buf the data: a primitive array, a matrix or an NIO buffer, used from its element 0
    * @param count the number of items of the datatype
    * @param type the datatype of one item
    * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
@@ -262,7 +262,7 @@ public class Comm implements Freeable, Cloneable {
   /**
    * Sends a message, and returns when a receive has matched it.
    *
-   * @param buf the data: a primitive array or an NIO buffer, used from its element 0
+   * @param buf the data: a primitive array, a matrix or an NIO buffer, used from its element 0
    * @param count the number of items of the datatype
    * @param type the datatype of one item
    * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
@@ -277,7 +277,7 @@ public class Comm implements Freeable, Cloneable {
   /**
    * Does what {@link #send} does, for a receive that is posted already.
    *
-   * @param buf the data: a primitive array or an NIO buffer, used from its element 0
+   * @param buf the data: a primitive array, a matrix or an NIO buffer, used from its element 0
    * @param count the number of items of the datatype
    * @param type the datatype of one item
    * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
@@ -292,7 +292,7 @@ public class Comm implements Freeable, Cloneable {
   /**
    * Sends a message that fits the buffer of {@link MPI#attachBuffer}, and returns at once.
    *
-   * @param buf the data: a primitive array or an NIO buffer, used from its element 0
+   * @param buf the data: a primitive array, a matrix or an NIO buffer, used from its element 0
    * @param count the number of items of the datatype
    * @param type the datatype of one item
    * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
@@ -316,6 +316,21 @@ public class Comm implements Freeable, Cloneable {
    */
   public final Request iSend(
       Buffer buf, int count, Datatype type, int dest, int tag) throws MPIException {
+    return iSend((Object) buf, count, type, dest, tag);
+  }
+
+  /**
+   * Starts a {@link #send} on an array or a matrix.
+   *
+   * @param buf the data: a primitive array, a matrix or a direct buffer, used from its element 0
+   * @param count the number of items of the datatype
+   * @param type the datatype of one item
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number from 0 up that labels the message; a receive or probe may pass {@link
+   *     MPI#ANY_TAG}
+   */
+  public final Request iSend(
+      Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
     return start("iSend", SendMode.STANDARD, Calls.direct(buf), count, type, dest, tag);
   }
 
@@ -331,6 +346,21 @@ public class Comm implements Freeable, Cloneable {
    */
   public final Request isSend(
       Buffer buf, int count, Datatype type, int dest, int tag) throws MPIException {
+    return isSend((Object) buf, count, type, dest, tag);
+  }
+
+  /**
+   * Starts a {@link #sSend} on an array or a matrix.
+   *
+   * @param buf the data: a primitive array, a matrix or a direct buffer, used from its element 0
+   * @param count the number of items of the datatype
+   * @param type the datatype of one item
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number from 0 up that labels the message; a receive or probe may pass {@link
+   *     MPI#ANY_TAG}
+   */
+  public final Request isSend(
+      Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
     return start("isSend", SendMode.SYNCHRONOUS, Calls.direct(buf), count, type, dest, tag);
   }
 
@@ -346,6 +376,21 @@ public class Comm implements Freeable, Cloneable {
    */
   public final Request irSend(
       Buffer buf, int count, Datatype type, int dest, int tag) throws MPIException {
+    return irSend((Object) buf, count, type, dest, tag);
+  }
+
+  /**
+   * Starts a {@link #rSend} on an array or a matrix.
+   *
+   * @param buf the data: a primitive array, a matrix or a direct buffer, used from its element 0
+   * @param count the number of items of the datatype
+   * @param type the datatype of one item
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number from 0 up that labels the message; a receive or probe may pass {@link
+   *     MPI#ANY_TAG}
+   */
+  public final Request irSend(
+      Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
     return start("irSend", SendMode.STANDARD, Calls.direct(buf), count, type, dest, tag);
   }
 
@@ -361,6 +406,21 @@ public class Comm implements Freeable, Cloneable {
    */
   public final Request ibSend(
       Buffer buf, int count, Datatype type, int dest, int tag) throws MPIException {
+    return ibSend((Object) buf, count, type, dest, tag);
+  }
+
+  /**
+   * Starts a {@link #bSend} on an array or a matrix.
+   *
+   * @param buf the data: a primitive array, a matrix or a direct buffer, used from its element 0
+   * @param count the number of items of the datatype
+   * @param type the datatype of one item
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number from 0 up that labels the message; a receive or probe may pass {@link
+   *     MPI#ANY_TAG}
+   */
+  public final Request ibSend(
+      Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
     return start("ibSend", SendMode.BUFFERED, Calls.direct(buf), count, type, dest, tag);
   }
 
@@ -376,6 +436,21 @@ public class Comm implements Freeable, Cloneable {
    */
   public final Prequest sendInit(
       Buffer buf, int count, Datatype type, int dest, int tag) throws MPIException {
+    return sendInit((Object) buf, count, type, dest, tag);
+  }
+
+  /**
+   * Prepares a {@link #send} on an array or a matrix that can be started many times.
+   *
+   * @param buf the data: a primitive array, a matrix or a direct buffer, used from its element 0
+   * @param count the number of items of the datatype
+   * @param type the datatype of one item
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number from 0 up that labels the message; a receive or probe may pass {@link
+   *     MPI#ANY_TAG}
+   */
+  public final Prequest sendInit(
+      Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
     return prepare("sendInit", SendMode.STANDARD, buf, count, type, dest, tag);
   }
 
@@ -391,6 +466,21 @@ public class Comm implements Freeable, Cloneable {
    */
   public final Prequest sSendInit(
       Buffer buf, int count, Datatype type, int dest, int tag) throws MPIException {
+    return sSendInit((Object) buf, count, type, dest, tag);
+  }
+
+  /**
+   * Prepares a {@link #sSend} on an array or a matrix that can be started many times.
+   *
+   * @param buf the data: a primitive array, a matrix or a direct buffer, used from its element 0
+   * @param count the number of items of the datatype
+   * @param type the datatype of one item
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number from 0 up that labels the message; a receive or probe may pass {@link
+   *     MPI#ANY_TAG}
+   */
+  public final Prequest sSendInit(
+      Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
     return prepare("sSendInit", SendMode.SYNCHRONOUS, buf, count, type, dest, tag);
   }
 
@@ -406,6 +496,21 @@ public class Comm implements Freeable, Cloneable {
    */
   public final Prequest rSendInit(
       Buffer buf, int count, Datatype type, int dest, int tag) throws MPIException {
+    return rSendInit((Object) buf, count, type, dest, tag);
+  }
+
+  /**
+   * Prepares a {@link #rSend} on an array or a matrix that can be started many times.
+   *
+   * @param buf the data: a primitive array, a matrix or a direct buffer, used from its element 0
+   * @param count the number of items of the datatype
+   * @param type the datatype of one item
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number from 0 up that labels the message; a receive or probe may pass {@link
+   *     MPI#ANY_TAG}
+   */
+  public final Prequest rSendInit(
+      Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
     return prepare("rSendInit", SendMode.STANDARD, buf, count, type, dest, tag);
   }
 
@@ -421,6 +526,21 @@ public class Comm implements Freeable, Cloneable {
    */
   public final Prequest bSendInit(
       Buffer buf, int count, Datatype type, int dest, int tag) throws MPIException {
+    return bSendInit((Object) buf, count, type, dest, tag);
+  }
+
+  /**
+   * Prepares a {@link #bSend} on an array or a matrix that can be started many times.
+   *
+   * @param buf the data: a primitive array, a matrix or a direct buffer, used from its element 0
+   * @param count the number of items of the datatype
+   * @param type the datatype of one item
+   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
+   * @param tag a number from 0 up that labels the message; a receive or probe may pass {@link
+   *     MPI#ANY_TAG}
+   */
+  public final Prequest bSendInit(
+      Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
     return prepare("bSendInit", SendMode.BUFFERED, buf, count, type, dest, tag);
   }
 
@@ -454,7 +574,7 @@ public class Comm implements Freeable, Cloneable {
   }
 
   private Prequest prepare(
-      String call, SendMode mode, Buffer buf, int count, Datatype type, int dest, int tag)
+      String call, SendMode mode, Object buf, int count, Datatype type, int dest, int tag)
       throws MPIException {
     return local(call, on -> new Prequest(on, PersistentTransfer.ofSend(
         on, mode, Calls.direct(buf), 0, count, type, Wildcards.rank(dest), Wildcards.tag(tag))));
@@ -463,7 +583,7 @@ public class Comm implements Freeable, Cloneable {
   /**
    * Waits for a message and receives it.
    *
-   * @param buf the data: a primitive array or an NIO buffer, used from its element 0
+   * @param buf the data: a primitive array, a matrix or an NIO buffer, used from its element 0
    * @param count the most items to receive
    * @param type the datatype of one item
    * @param source the sender's rank, {@link MPI#ANY_SOURCE} or {@link MPI#PROC_NULL}
@@ -495,6 +615,21 @@ public class Comm implements Freeable, Cloneable {
    */
   public final Request iRecv(Buffer buf, int count, Datatype type, int source, int tag)
       throws MPIException {
+    return iRecv((Object) buf, count, type, source, tag);
+  }
+
+  /**
+   * Starts a {@link #recv} on an array or a matrix.
+   *
+   * @param buf the data: a primitive array, a matrix or a direct buffer, used from its element 0
+   * @param count the most items to receive
+   * @param type the datatype of one item
+   * @param source the sender's rank, {@link MPI#ANY_SOURCE} or {@link MPI#PROC_NULL}
+   * @param tag a number from 0 up that labels the message; a receive or probe may pass {@link
+   *     MPI#ANY_TAG}
+   */
+  public final Request iRecv(Object buf, int count, Datatype type, int source, int tag)
+      throws MPIException {
     long start = Recorder.enter();
     try {
       return Request.ofReceive(
@@ -518,6 +653,21 @@ public class Comm implements Freeable, Cloneable {
    *     MPI#ANY_TAG}
    */
   public final Prequest recvInit(Buffer buf, int count, Datatype type, int source, int tag)
+      throws MPIException {
+    return recvInit((Object) buf, count, type, source, tag);
+  }
+
+  /**
+   * Prepares a {@link #recv} on an array or a matrix that can be started many times.
+   *
+   * @param buf the data: a primitive array, a matrix or a direct buffer, used from its element 0
+   * @param count the most items to receive
+   * @param type the datatype of one item
+   * @param source the sender's rank, {@link MPI#ANY_SOURCE} or {@link MPI#PROC_NULL}
+   * @param tag a number from 0 up that labels the message; a receive or probe may pass {@link
+   *     MPI#ANY_TAG}
+   */
+  public final Prequest recvInit(Object buf, int count, Datatype type, int source, int tag)
       throws MPIException {
     return local("recvInit", on -> new Prequest(on, PersistentTransfer.ofReceive(
         on, Calls.direct(buf), 0, count, type, Wildcards.rank(source), Wildcards.tag(tag))));
@@ -549,7 +699,7 @@ public class Comm implements Freeable, Cloneable {
   /**
    * Does what {@link #sendRecv} does with one buffer.
    *
-   * @param buf the data: a primitive array or an NIO buffer, used from its element 0
+   * @param buf the data: a primitive array, a matrix or an NIO buffer, used from its element 0
    * @param count the number of items of the datatype
    * @param type the datatype of one item
    * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
@@ -618,7 +768,7 @@ public class Comm implements Freeable, Cloneable {
   /**
    * Appends items to packed data, and returns the position after them.
    *
-   * @param buf the data: a primitive array or an NIO buffer, used from its element 0
+   * @param buf the data: a primitive array, a matrix or an NIO buffer, used from its element 0
    * @param count the number of items of the datatype
    * @param type the datatype of one item
    * @param outbuf the packed data
@@ -635,7 +785,7 @@ public class Comm implements Freeable, Cloneable {
    *
    * @param inbuf the packed data
    * @param position where to read, in bytes: 0, or what the call before returned
-   * @param buf the data: a primitive array or an NIO buffer, used from its element 0
+   * @param buf the data: a primitive array, a matrix or an NIO buffer, used from its element 0
    * @param count the number of items of the datatype
    * @param type the datatype of one item
    */
