@@ -34,7 +34,7 @@ final class AnyValue {
     }
   }
 
-  /** Writes one array twice, and refills it in between. */
+  /** Writes one array three times, and refills it after each. */
   private static final class Refilled implements Serializable {
     private static final long serialVersionUID = 1;
 
@@ -44,12 +44,16 @@ final class AnyValue {
         scratch[0] = round;
         out.writeUnshared(scratch);
       }
+      scratch[0] = 2;
+      out.writeObject(scratch);
+      scratch[0] = 3;
     }
 
     private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
       for (int round = 0; round < 2; round++) {
         Suite.equal(round, ((int[]) in.readUnshared())[0], "the refilled array");
       }
+      Suite.equal(2, ((int[]) in.readObject())[0], "the array as it was when written");
     }
   }
 

@@ -121,6 +121,10 @@ public final class Specimens implements Supplier<List<Object[]>> {
     int captured = 7;
     Object[] box = {null};
     box[0] = new Every((byte) -1, '\u4e16', (short) -3, true, -4, -5L << 40, 6.5f, -0.0, box);
+    Map<Integer, String> full = new HashMap<>();
+    for (int key = 0; key < 12; key++) {
+      full.put(37 * key, "these just fill the default table");
+    }
     Picky picky = new Picky(new ArrayList<>());
     picky.parts().add(picky);
     Object[] values = {
@@ -132,7 +136,7 @@ public final class Specimens implements Supplier<List<Object[]>> {
       proxy(), proxy(Runnable.class), proxy(Runnable.class, Shown.class),
       proxy(java.sql.Wrapper.class, Hidden.class), new Object(), List.of(new Object()),
       Double.longBitsToDouble(0xfff8_0000_0000_0123L), Float.intBitsToFloat(0xffc0_0123),
-      "\u20ac".repeat(30_000), box, box[0], picky
+      "\u20ac".repeat(30_000), box, box[0], picky, full
     };
     List<Object[]> messages = new ArrayList<>();
     for (Object value : values) {

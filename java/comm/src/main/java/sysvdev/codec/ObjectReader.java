@@ -18,6 +18,9 @@ public final class ObjectReader {
   private static final int LEAST_BUCKETS = 16;
   private static final float LOAD_FACTOR = 0.75f;
 
+  /** Before Java 19, a stream doubles the table of a map that would just fill it. */
+  private static final boolean FITS_MAPS = Runtime.version().feature() >= 19;
+
   private final ByteBuffer in;
   private final List<Object> seen = new ArrayList<>();
   private final List<RecordDescriptor> recordClasses = new ArrayList<>();
@@ -208,10 +211,7 @@ public final class ObjectReader {
       filter.collection(Format.BASES[base], size, depth);
     }
     if (base == Format.MAP) {
-      Map<Object, Object> map =
-          size == 0
-              ? new HashMap<>()
-              : new HashMap<>(Math.max(LEAST_BUCKETS, (int) (size / LOAD_FACTOR + 1)));
+      Map<Object, Object> map = size == 0 ? new HashMap<>() : new HashMap<>(buckets(size));
       seen.add(map);
       for (int i = 0; i < size; i++) {
         map.put(value(depth + 1), value(depth + 1));
@@ -227,6 +227,11 @@ public final class ObjectReader {
       members.add(value(depth + 1));
     }
     return members;
+  }
+
+  private static int buckets(int size) {
+    double needed = FITS_MAPS ? Math.ceil(size / (double) LOAD_FACTOR) : size / LOAD_FACTOR + 1;
+    return Math.max(LEAST_BUCKETS, (int) needed);
   }
 
   private String string() throws IOException {

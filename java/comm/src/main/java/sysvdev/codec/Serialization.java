@@ -1,6 +1,7 @@
 package sysvdev.codec;
 
 import java.io.ByteArrayInputStream;
+import java.io.Externalizable;
 import java.io.IOException;
 import java.io.ObjectInputFilter;
 import java.io.ObjectInputStream;
@@ -12,6 +13,23 @@ import java.util.List;
 
 /** Java serialization, with the classes that {@link Loaders} finds. */
 final class Serialization {
+  /** Whether the program's own code writes a class's objects. */
+  private static final ClassValue<Boolean> WRITES_ITSELF =
+      new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+          if (type.isArray() || Loaders.isJdk(type.getClassLoader())) {
+            return false;
+          }
+          try {
+            type.getDeclaredMethod("writeObject", ObjectOutputStream.class);
+            return true;
+          } catch (NoSuchMethodException e) {
+            return Externalizable.class.isAssignableFrom(type) || get(type.getSuperclass());
+          }
+        }
+      };
+
   private Serialization() {}
 
   /** Stands in a stream for a detached array. */
@@ -58,6 +76,9 @@ final class Serialization {
   private static final class CachedOutput extends ObjectOutputStream {
     private final List<Object> detached;
 
+    /** Such code may change an array once it has written it, and nothing tells when it ends. */
+    private boolean hasMetCustomCode;
+
     CachedOutput(OutputStream out, List<Object> detached) throws IOException {
       super(out);
       this.detached = detached;
@@ -66,22 +87,15 @@ final class Serialization {
 
     @Override
     protected Object replaceObject(Object object) {
-      if (object == null || !Values.isLongArray(object)) {
+      if (object == null || hasMetCustomCode) {
+        return object;
+      }
+      if (!Values.isLongArray(object)) {
+        hasMetCustomCode = WRITES_ITSELF.get(object.getClass());
         return object;
       }
       detached.add(object);
       return new Detached(detached.size() - 1);
-    }
-
-    /** A class may write one array several times in this way, and refill it in between. */
-    @Override
-    public void writeUnshared(Object object) throws IOException {
-      boolean wasOn = enableReplaceObject(false);
-      try {
-        super.writeUnshared(object);
-      } finally {
-        enableReplaceObject(wasOn);
-      }
     }
 
     @Override

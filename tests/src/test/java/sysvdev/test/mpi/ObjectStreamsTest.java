@@ -58,12 +58,12 @@ class ObjectStreamsTest {
   @ParameterizedTest
   @EnumSource(names = {"BUNDLED", "MULTICORE"})
   void objectsAndTheirLoadersAreTheSame(Front front) {
-    job("loaders").on(front).run().assertSuccess().assertOut("compared 661");
+    job("loaders").on(front).run().assertSuccess().assertOut("compared 678");
   }
 
   @Test
   void filtersAreAskedTheSame() {
-    job("filters").run().assertSuccess().assertOut("compared 1463");
+    job("filters").run().assertSuccess().assertOut("compared 1474");
   }
 
   @Test
