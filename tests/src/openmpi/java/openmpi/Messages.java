@@ -158,6 +158,12 @@ public class Messages extends Suite {
     world.iSend(out[2], 2, MPI.INT, next, 4).waitFor();
     row.waitFor();
     equal(out[2], in[0][1]);
+    in[0][0] = new int[2];
+    world.send(out, 3, MPI.INT, next, 5);
+    Message message = new Message();
+    message.mProbe(previous, 5, world);
+    message.imRecv(in[0], 4, MPI.INT).waitFor();
+    equal(new int[][] {{previous, 3}, {4, 4}}, in[0]);
     world.iSend(null, 0, MPI.INT, MPI.PROC_NULL, 0).waitFor();
     fails(MPI.ERR_BUFFER, () -> world.iRecv(out, 4, MPI.INT, previous, 0));
   }

@@ -64,7 +64,7 @@ public final class Message {
   /**
    * Receives the message.
    *
-   * @param buf the data: a primitive array or an NIO buffer, used from its element 0
+   * @param buf the data: a primitive array, a matrix or an NIO buffer, used from its element 0
    * @param count the number of items of the datatype
    * @param type the datatype of one item
    */
@@ -81,6 +81,17 @@ public final class Message {
    * @param type the datatype of one item
    */
   public Request imRecv(Buffer buf, int count, Datatype type) throws MPIException {
+    return imRecv((Object) buf, count, type);
+  }
+
+  /**
+   * Starts to receive the message into an array or a matrix.
+   *
+   * @param buf the data: a primitive array, a matrix or a direct buffer, used from its element 0
+   * @param count the number of items of the datatype
+   * @param type the datatype of one item
+   */
+  public Request imRecv(Object buf, int count, Datatype type) throws MPIException {
     Calls.direct(buf);
     return receive(
         "imRecv", on -> Request.ofReceive(on, buf, count, type, matched.source(), Endpoint.ANY));
