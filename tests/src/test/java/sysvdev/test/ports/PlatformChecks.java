@@ -14,9 +14,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import programs.engine.Checks;
 import programs.launch.Stuck;
 import programs.launch.Traffic;
 import programs.ports.Outcomes;
+import programs.shared.SharedMemoryChecks;
 import sysvdev.test.Command;
 import sysvdev.test.Installation;
 import sysvdev.test.Result;
@@ -27,6 +29,8 @@ abstract class PlatformChecks {
   static final Path PORTABLE = Installation.ROOT.resolve("build/portable");
   static final Path TOOLS = Installation.ROOT.resolve(".tools/ports");
   static final String OUTCOMES = Outcomes.class.getName();
+  static final String OTHER_API = "ports.OtherApi";
+  static final String OTHER_API_RESULT = "word: sum 6 on ";
   /** An emulator is slow. */
   static final Duration DEADLINE = Duration.ofMinutes(10);
 
@@ -78,6 +82,18 @@ abstract class PlatformChecks {
   })
   void tellsHowTheJobFailed(String how, int status, String why) {
     job(2, OUTCOMES, how, 1).run().assertStatus(status).assertErr("sysvrun: " + why);
+  }
+
+  @Test
+  void runsTheOtherApi() {
+    job(3, "--api", "openmpi", "-cp", spell(Installation.OPEN_MPI_PROGRAMS), OTHER_API, "word")
+        .run().assertSuccess().assertOut(OTHER_API_RESULT);
+  }
+
+  @Test
+  void sharesMemory() {
+    job(3, SharedMemoryChecks.class.getName(), "eachHostHasOneTable", "atomicsLoseNothing",
+        "viewsAreBuffersAndOutliveClosing").run().assertSuccess().assertOut(Checks.PASSED);
   }
 
   @Test

@@ -86,6 +86,13 @@ abstract class ThreadChecks extends PlatformChecks {
   }
 
   @Test
+  void startsTheOtherApisRanksFromInit() {
+    Path jar = jar().resolveSibling("sysvdev-openmpi.jar");
+    java("-cp", spell(jar + ":" + Installation.OPEN_MPI_PROGRAMS), "-Dsysvdev.np=3", OTHER_API,
+        "word").directory(folder).run().assertSuccess().assertOut(OTHER_API_RESULT);
+  }
+
+  @Test
   void runsRanksForATest() {
     direct(OUTCOMES, "test").run().assertSuccess().assertOut("1 of 2 [finalize, 0, a b]",
         "caught deliberate failure, the exception was thrown on rank 1");

@@ -20,6 +20,7 @@ class ThreadsOnLinuxTest extends ThreadChecks {
   @BeforeAll
   static void copy() throws IOException {
     Files.copy(Installation.BUNDLED_JAR, home.resolve("sysvdev.jar"));
+    Files.copy(Installation.OPEN_MPI_JAR, home.resolve("sysvdev-openmpi.jar"));
     Files.copy(Installation.ROOT.resolve("target/debug/libsysvdev.so"),
         home.resolve("libsysvdev.so"));
   }
