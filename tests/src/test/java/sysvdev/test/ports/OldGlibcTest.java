@@ -14,7 +14,7 @@ import sysvdev.test.Installation;
 class OldGlibcTest extends PlatformChecks {
   private static final Path JDK = TOOLS.resolve("glibc/lib/jvm");
   private static final String MOUNT =
-      "mount --bind \"$0\" /lib64 && exec env LD_LIBRARY_PATH=/lib64 \"$@\"";
+      "mount --bind \"$0\" /lib64 && export LD_LIBRARY_PATH=/lib64 && exec \"$@\"";
 
   private static Path sysvrun;
   private static Path oldKernel;
