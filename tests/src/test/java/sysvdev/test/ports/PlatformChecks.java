@@ -68,7 +68,7 @@ abstract class PlatformChecks {
     "Pi, pi is about 3.14159265",
     "Heat 23 200, mean temperature 0.",
     "TaskFarm 100000, 9592 primes below 100000",
-    "ConjugateGradient 2 9999, error 0.0",
+    "ConjugateGradient 2 9999, after 2 iterations",
   })
   void runsTheExample(String line, String expected) {
     job(2, List.of(line.split(" "))).run().assertSuccess().assertOut(expected);
@@ -93,7 +93,7 @@ abstract class PlatformChecks {
   @Test
   void sharesMemory() {
     job(3, SharedMemoryChecks.class.getName(), "eachHostHasOneTable", "atomicsLoseNothing",
-        "viewsAreBuffersAndOutliveClosing").run().assertSuccess().assertOut(Checks.PASSED);
+        "oneBadSizeFailsEveryRank").run().assertSuccess().assertOut(Checks.PASSED);
   }
 
   @Test

@@ -7,6 +7,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import programs.launch.Traffic;
 import sysvdev.test.Command;
 import sysvdev.test.Installation;
 import sysvdev.test.Result;
@@ -90,6 +91,12 @@ abstract class ThreadChecks extends PlatformChecks {
     Path jar = jar().resolveSibling("sysvdev-openmpi.jar");
     java("-cp", spell(jar + ":" + Installation.OPEN_MPI_PROGRAMS), "-Dsysvdev.np=3", OTHER_API,
         "word").directory(folder).run().assertSuccess().assertOut(OTHER_API_RESULT);
+  }
+
+  @Test
+  void recordsWithoutALauncher() {
+    direct("-Dsysvdev.np=2", "-Dsysvdev.stats=true", Traffic.class.getName()).run()
+        .assertSuccess().assertErr("Traffic.java:");
   }
 
   @Test

@@ -44,7 +44,7 @@ class WineTest extends ThreadChecks {
   void mpjrunTakesSpacesAndAccents() {
     String script = """
         home=$(printf 'J\\303\\274rgen M\\303\\274ller') && cp -R "$0" "$home" && cp "$1" "$home" &&
-        printf '@call "%%MPJ_HOME%%\\\\bin\\\\mpjrun.bat" -np 2 %%*\\r\\n' >run.bat &&
+        printf '@"%%MPJ_HOME%%\\\\bin\\\\mpjrun.bat" -np 2 %%*\\r\\n' >run.bat &&
         export MPJ_HOME="$2\\\\$home" && wine cmd /c run.bat "$home\\\\Hello.java" &&
         wine cmd /c run.bat -cp "$MPJ_HOME;$3" "$4" exit 1 "$home"
         """;
