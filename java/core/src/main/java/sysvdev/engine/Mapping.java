@@ -3,12 +3,16 @@ package sysvdev.engine;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * An attachment of a segment that hands out direct buffers. Nothing can take a buffer back, so its
  * addresses stay valid for as long as it is reachable, and closing only puts other memory there.
  */
 public final class Mapping {
+  private static final long BYTES_PER_COLLECTION = 256 << 20;
+  private static final AtomicLong CREATED_BYTES = new AtomicLong();
+
   static {
     NativeLibrary.load();
   }
@@ -25,6 +29,11 @@ public final class Mapping {
 
   /** Creates a zeroed segment of at least so many bytes, which goes with its last attachment. */
   public static Mapping create(long bytes) {
+    // Without System V only the collector frees a closed segment, and the heap may never need it.
+    if (!NativeLibrary.hasProcesses() && CREATED_BYTES.addAndGet(bytes) > BYTES_PER_COLLECTION) {
+      CREATED_BYTES.set(0);
+      System.gc();
+    }
     return new Mapping(createSegment(Math.max(1, bytes)), true);
   }
 
