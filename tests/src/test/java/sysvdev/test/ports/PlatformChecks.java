@@ -30,7 +30,7 @@ abstract class PlatformChecks {
   static final Path TOOLS = Installation.ROOT.resolve(".tools/ports");
   static final String OUTCOMES = Outcomes.class.getName();
   static final String OTHER_API = "ports.OtherApi";
-  static final String OTHER_API_RESULT = "word: sum 6 on ";
+  static final String OTHER_API_RESULT = "word: sum 6, window 18, file [0, 1, 2] on ";
   /** An emulator is slow. */
   static final Duration DEADLINE = Duration.ofMinutes(10);
 
