@@ -100,7 +100,6 @@ public class Checkpoint {
     file.writeAll(new int[] {side, step}, rank == 0 ? HEADER_INTS : 0, MPI.INT);
     viewBand(file);
     file.writeAll(MPI.slice(band, width + 1), 1, rows(columns, width));
-    file.sync();
     file.close();
     if (rank == 0) {
       Files.move(fresh, path, StandardCopyOption.ATOMIC_MOVE);

@@ -53,7 +53,7 @@ public class Extremes extends FileChecks {
     everyOther.commit();
     File file = open(NEW);
     file.setView(8 * rank, MPI.DOUBLE, stripe(size + 1), "native");
-    long before = systemCalls();
+    long before = counted("sysc");
     file.writeAll(values, 1, everyOther);
     for (Form form : new Form[] {Form.AT, Form.AT_ALL}) {
       double[] back = new double[2 * count];
@@ -65,14 +65,18 @@ public class Extremes extends FileChecks {
       }
       expect(Arrays.equals(values, back), "the doubles differ after " + form);
     }
-    long calls = systemCalls() - before;
+    long calls = counted("sysc") - before;
     expect(calls < 1000, calls + " reads and writes");
     file.close();
+    // Linux counts the bytes that are deleted before they have reached the disk.
+    onFirst(() -> Files.delete(path));
+    long unwritten = counted("cancelled_write_bytes");
+    expect(unwritten < count, "close has left " + unwritten + " bytes off the disk");
   }
 
-  private static long systemCalls() throws Exception {
+  private static long counted(String prefix) throws Exception {
     return Files.readAllLines(Path.of("/proc/self/io")).stream()
-        .filter(line -> line.startsWith("sysc"))
+        .filter(line -> line.startsWith(prefix))
         .mapToLong(line -> Long.parseLong(line.split(" ")[1]))
         .sum();
   }

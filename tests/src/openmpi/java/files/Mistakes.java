@@ -73,6 +73,7 @@ public class Mistakes extends FileChecks {
     fails(MPI.ERR_NOT_SAME, () -> file.seekShared(rank, MPI.SEEK_SET));
     fails(MPI.ERR_NOT_SAME, () -> file.setView(0, isLast ? MPI.INT : MPI.BYTE, MPI.INT, "native"));
     fails(MPI.ERR_NOT_SAME, isLast ? file::sync : () -> file.writeAll(two, 2, MPI.INT));
+    fails(MPI.ERR_NOT_SAME, isLast ? file::close : () -> file.writeAll(two, 2, MPI.INT));
     file.close();
   }
 

@@ -27,9 +27,11 @@ public class Properties extends FileChecks {
     info.set("cb_buffer_size", Integer.toString(4096 + rank));
     info.set("cb_nodes", "many");
     info.set("unknown", "1");
+    info.set("sync_on_close", Boolean.toString(rank > 0));
     file.setInfo(info);
     same("4096", file.getInfo().get("cb_buffer_size"), "the hint of rank 0");
     same(Integer.toString(size), file.getInfo().get("cb_nodes"), "a hint that makes no sense");
+    same("false", file.getInfo().get("sync_on_close"), "the flag of rank 0");
     same(null, file.getInfo().get("unknown"), "an unknown hint");
 
     Datatype stripe = Shape.of(MPI.INT, 4).vector(2, 1, 3).type();

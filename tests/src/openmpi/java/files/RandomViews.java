@@ -57,6 +57,7 @@ public class RandomViews extends FileChecks {
     info.set("cb_buffer_size", Integer.toString(pick(16, 61, 256, 1000, 1 << 20)));
     info.set("cb_nodes", Integer.toString(1 + random.nextInt(size)));
     info.set("write_locks", Boolean.toString(random.nextInt(4) > 0));
+    info.set("sync_on_close", "false");
     return info;
   }
 

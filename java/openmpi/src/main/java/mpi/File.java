@@ -112,7 +112,7 @@ public final class File {
     });
   }
 
-  /** Closes the file. All ranks call it. Unlike {@link #sync}, it does not wait for the disk. */
+  /** Puts the writes on the disk as {@link #sync} does, and closes the file. All ranks call it. */
   public void close() throws MPIException {
     run("File.close", ParallelFile::close);
   }

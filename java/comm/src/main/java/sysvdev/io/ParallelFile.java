@@ -126,10 +126,19 @@ public final class ParallelFile {
     return this;
   }
 
-  /** Collective. The file is closed afterwards even if this throws. */
+  /** Collective. The file is closed even if this throws, unless some rank is in another call. */
   public void close() {
+    Outcome outcome = drain();
+    if (hints.closeSyncs() && !mode.has(AccessMode.DELETE_ON_CLOSE)) {
+      outcome.attempt(storage::force);
+    }
+    Outcome meeting = new Outcome().attempt(() -> peers.agree(Step.CLOSE, new Outcome()));
+    if (meeting.failure != null && meeting.failure.errorClass() == ErrorClass.NOT_SAME) {
+      // Releasing is collective too, and would wait for that rank for ever.
+      throw outcome.orThrow(meeting.failure);
+    }
     try {
-      Opening.close(peers, storage, mode, drain());
+      Opening.close(peers, storage, mode, outcome);
     } finally {
       release();
     }
@@ -165,9 +174,12 @@ public final class ParallelFile {
     Hints wanted = outcome.get(() -> hints.with(info.get(), peers.size));
     Hints own = wanted == null ? hints : wanted;
     Answers all =
-        peers.agree(Step.INFO, outcome, own.window(), own.aggregators(), own.locks() ? 1 : 0);
+        peers.agree(
+            Step.INFO, outcome, own.window(), own.aggregators(), own.locks() ? 1 : 0,
+            own.closeSyncs() ? 1 : 0);
     boolean locks = hasLocks && all.of(0, 2) == 1;
-    hints = new Hints((int) all.of(0, 0), (int) all.of(0, 1), locks, own.isOneHost());
+    boolean closeSyncs = all.of(0, 3) == 1;
+    hints = new Hints((int) all.of(0, 0), (int) all.of(0, 1), locks, closeSyncs, own.isOneHost());
   }
 
   /** Returns the hints in use. */

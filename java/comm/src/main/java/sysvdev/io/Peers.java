@@ -19,7 +19,7 @@ final class Peers {
   static final AbstractDatatype LONG = new Basic(BasicType.LONG);
 
   /** Every agreement has this many values, so that ranks in different calls can be told so. */
-  private static final int VALUES = 3;
+  private static final int VALUES = 4;
 
   /** A collective call on a file. */
   enum Step {

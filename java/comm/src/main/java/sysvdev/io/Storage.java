@@ -36,15 +36,16 @@ final class Storage {
   /** Whether the file can be locked. */
   final boolean hasLocks;
 
-  private final boolean isWritable;
   private final boolean isRegular;
   private final AsynchronousFileChannel channel;
+
+  /** Whether this rank has changed the file since its last {@link #force}. */
+  private volatile boolean isDirty;
 
   private Storage(Path path, Set<StandardOpenOption> options) throws IOException {
     this.path = path;
     channel = AsynchronousFileChannel.open(path, options, new CallingThread());
     isReadable = options.contains(StandardOpenOption.READ);
-    isWritable = options.contains(StandardOpenOption.WRITE);
     isRegular = Files.isRegularFile(path);
     hasLocks = isRegular && touchLock();
   }
@@ -134,6 +135,7 @@ final class Storage {
     ByteBuffer rest = buffer.slice(index, length);
     while (rest.hasRemaining()) {
       await("write", channel.write(rest, place + rest.position()));
+      isDirty = true;
     }
   }
 
@@ -166,18 +168,21 @@ final class Storage {
     }
     try {
       channel.truncate(size);
+      isDirty = true;
     } catch (IOException e) {
       throw FileErrors.of("truncate", path, e);
     }
   }
 
-  /** Returns once what was written is on the disk. */
+  /** Returns once what this rank has written is on the disk. */
   void force() {
     try {
-      if (isWritable && isRegular) {
+      if (isDirty && isRegular) {
+        isDirty = false;
         channel.force(true);
       }
     } catch (IOException e) {
+      isDirty = true;
       throw FileErrors.of("write", path, e);
     }
   }
