@@ -1846,9 +1846,7 @@ public class Comm implements Freeable, Cloneable {
    */
   public final void allReduce(
       Object sendbuf, Object recvbuf, int count, Datatype type, Op op) throws MPIException {
-    reduce(
-        "allReduce", BLOCKING, Collective.ALLREDUCE, 0, sendbuf == null ? recvbuf : sendbuf,
-        recvbuf, count, type, op);
+    reduce("allReduce", BLOCKING, Collective.ALLREDUCE, 0, sendbuf, recvbuf, count, type, op);
   }
 
   /**
@@ -1864,7 +1862,7 @@ public class Comm implements Freeable, Cloneable {
       Buffer sendbuf, Buffer recvbuf, int count, Datatype type, Op op) throws MPIException {
     return started(reduce(
         "iAllReduce", NON_BLOCKING, Collective.ALLREDUCE, 0,
-        direct(sendbuf == null ? recvbuf : sendbuf), direct(recvbuf), count, type, op));
+        direct(sendbuf), direct(recvbuf), count, type, op));
   }
 
   /**
@@ -2040,6 +2038,11 @@ public class Comm implements Freeable, Cloneable {
     return root == MPI.PROC_NULL ? Wildcards.rank(root) : Wildcards.result(root);
   }
 
+  /** In every reduction of an intracommunicator, a null send buffer stands for in place. */
+  private Object operands(Object sendbuf) {
+    return sendbuf == null && this instanceof Intracomm ? IN_PLACE : sendbuf;
+  }
+
   private long barrier(String name, int mode) throws MPIException {
     long start = Recorder.enter();
     try {
@@ -2115,7 +2118,8 @@ public class Comm implements Freeable, Cloneable {
     long start = Recorder.enter();
     try {
       return Collectives.reduce(
-          communicator(), name, mode, call, rootOf(root), from, 0, to, 0, count, type, op);
+          communicator(), name, mode, call, rootOf(root), operands(from), 0, to, 0, count, type,
+          op);
     } catch (MessagingException e) {
       throw failure(name, e);
     } finally {
@@ -2129,7 +2133,7 @@ public class Comm implements Freeable, Cloneable {
     long start = Recorder.enter();
     try {
       return Collectives.reduceScatter(
-          communicator(), name, mode, from, 0, to, 0, counts, type, op);
+          communicator(), name, mode, operands(from), 0, to, 0, counts, type, op);
     } catch (MessagingException e) {
       throw failure(name, e);
     } finally {
@@ -2143,7 +2147,7 @@ public class Comm implements Freeable, Cloneable {
     long start = Recorder.enter();
     try {
       return Collectives.reduceScatterBlock(
-          communicator(), name, mode, from, 0, to, 0, count, type, op);
+          communicator(), name, mode, operands(from), 0, to, 0, count, type, op);
     } catch (MessagingException e) {
       throw failure(name, e);
     } finally {
