@@ -100,9 +100,12 @@ public class Channel {
   }
 
   private MessagingException badRank(String role, int rank, String others) {
+    // No API translates a root, so a negative one is no wildcard.
+    boolean isRoot = role.equals("root");
+    String value = isRoot ? Integer.toString(rank) : spell(rank, "MPI.ANY_SOURCE");
     return new MessagingException(
-        role.equals("root") ? ErrorClass.ROOT : ErrorClass.RANK,
-        "the " + role + " is " + spell(rank, "MPI.ANY_SOURCE") + ", but " + name + " has " + size
+        isRoot ? ErrorClass.ROOT : ErrorClass.RANK,
+        "the " + role + " is " + value + ", but " + name + " has " + size
             + (size == 1 ? " rank" : " ranks") + "; pass a rank from 0 to " + (size - 1) + others);
   }
 
