@@ -2,6 +2,7 @@ package openmpi;
 
 import java.nio.Buffer;
 import java.nio.IntBuffer;
+import java.util.stream.IntStream;
 import mpi.Datatype;
 import mpi.MPI;
 import mpi.MPIException;
@@ -178,6 +179,18 @@ public final class Movement extends CollectiveSuite {
   }
 
   /** Each block has room for three times its items, and a stride of its own. */
+  public void allToAllwWithinOneArray() throws Exception {
+    int[] array = IntStream.range(0, (size + 1) * LONG).map(i -> value(rank, 0, i)).toArray();
+    int[] counts = IntStream.range(0, size).map(other -> LONG).toArray();
+    int[] from = IntStream.range(0, size).map(other -> Integer.BYTES * LONG * other).toArray();
+    int[] to = IntStream.of(from).map(start -> start + Integer.BYTES * (LONG / 2)).toArray();
+    Datatype[] types = IntStream.range(0, size).mapToObj(other -> MPI.INT).toArray(Datatype[]::new);
+    world.allToAllw(array, counts, from, types, array, counts, to, types);
+    for (int i = 0; i < size * LONG; i++) {
+      equal(value(i / LONG, 0, rank * LONG + i % LONG), array[LONG / 2 + i]);
+    }
+  }
+
   public void allToAllw() throws Exception {
     Side[] sides = {new Side(1), new Side(2), new Side(3)};
     inEachForm(() -> {

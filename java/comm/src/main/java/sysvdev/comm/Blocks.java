@@ -1,8 +1,10 @@
 package sysvdev.comm;
 
 import java.util.Arrays;
+import sysvdev.codec.Bytes;
 import sysvdev.engine.Element;
 import sysvdev.engine.ErrorClass;
+import sysvdev.engine.Layout;
 import sysvdev.engine.MessagingException;
 import sysvdev.engine.Region;
 
@@ -63,6 +65,14 @@ record Blocks(
           : Region.of(buffer, offsets[i], counts[i], AbstractDatatype.check(types[i]).layout);
     }
     return regions;
+  }
+
+  /** Returns a copy of an untyped block, which stays as it is while its buffer is received in. */
+  static Region packed(Region block) {
+    int length = Bytes.checkSize(block.bytes());
+    Region copy = Region.of(new byte[length], 0, length, Layout.UNTYPED);
+    block.copyTo(copy);
+    return copy;
   }
 
   static void checkEntries(int[] counts, int[] displs, int number) {

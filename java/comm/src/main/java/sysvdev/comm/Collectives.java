@@ -1,5 +1,6 @@
 package sysvdev.comm;
 
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import sysvdev.codec.Bytes;
@@ -317,10 +318,13 @@ public final class Collectives {
     Team team = on.begin();
     try {
       prepare(on, Collective.ALLTOALL, 0);
-      return team.exchange(
-          modeOn(on, mode),
-          Blocks.mixed(from, fromCounts, fromOffsets, fromTypes, on.remoteSize()),
-          Blocks.mixed(to, toCounts, toOffsets, toTypes, on.remoteSize()));
+      Region[] send = Blocks.mixed(from, fromCounts, fromOffsets, fromTypes, on.remoteSize());
+      Region[] receive = Blocks.mixed(to, toCounts, toOffsets, toTypes, on.remoteSize());
+      // Open MPI copies what it sends from the heap, so programs pass one array on both sides.
+      if (!(from instanceof Buffer nio && nio.isDirect()) && Region.mayOverlap(from, to)) {
+        Arrays.setAll(send, block -> Blocks.packed(send[block]));
+      }
+      return team.exchange(modeOn(on, mode), send, receive);
     } catch (RuntimeException | Error e) {
       team.giveUp(name, e);
       throw e;
