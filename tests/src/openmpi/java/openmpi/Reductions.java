@@ -174,6 +174,39 @@ public final class Reductions extends CollectiveSuite {
     });
   }
 
+  public void nullSendBufferMeansInPlace() throws Exception {
+    int[] ones = {1};
+    world.reduce(null, ones, 1, MPI.INT, MPI.SUM, 0);
+    equal(rank == 0 ? size : 1, ones[0]);
+    ones[0] = 1;
+    world.scan(null, ones, 1, MPI.INT, MPI.SUM);
+    equal(rank + 1, ones[0]);
+    int[] places = IntStream.range(0, size).toArray();
+    world.reduceScatterBlock(null, places, 1, MPI.INT, MPI.SUM);
+    equal(rank * size, places[0]);
+  }
+
+  /** Also in the last, shorter piece, and with the last item's padding. */
+  public void operandsHaveTheLengthOfTheirItems() throws Exception {
+    int[] items = {0};
+    Op measure = new Op(new UserFunction() {
+      @Override
+      public void call(ByteBuffer in, ByteBuffer inOut, int count, Datatype type)
+          throws MPIException {
+        equal(16 * count, in.remaining());
+        super.call(in, inOut, count, type);
+      }
+
+      @Override
+      public void call(Object in, Object inOut, int count, Datatype type) {
+        equal(16 * count, ((byte[]) inOut).length);
+        items[0] += count;
+      }
+    }, true);
+    Comm.reduceLocal(new byte[16 * LONG], new byte[16 * LONG], LONG, MPI.DOUBLE_INT, measure);
+    equal(LONG, items[0]);
+  }
+
   public void bytesAndCharsAreUnsigned() throws Exception {
     byte[] bytes = {(byte) (rank == 0 ? -1 : 1)};
     world.allReduce(bytes, 1, MPI.BYTE, MPI.MAX);

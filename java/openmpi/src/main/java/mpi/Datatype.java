@@ -50,9 +50,9 @@ public final class Datatype extends AbstractDatatype implements Freeable, Clonea
     return Calls.get(call, () -> (int) (bytes.applyAsLong(map(this)) / base.bytes()));
   }
 
-  /** Is {@link #getExtent} for a reduction, during which the datatype may be freed. */
-  int extentInReduction() {
-    return (int) (lastingExtent() / base.bytes());
+  /** Returns the bytes of some items in a reduction, during which the datatype may be freed. */
+  int operandBytes(int count) {
+    return paddedReach(count);
   }
 
   /** Returns where an item starts, in base elements from its origin. */

@@ -43,15 +43,17 @@ public final class Op extends AbstractOp implements Freeable {
           ErrorClass.OP,
           "the operation is REPLACE or NO_OP, or has a null function; pass one such as MPI.SUM");
     }
+    Datatype items = (Datatype) type;
+    int length = items.operandBytes(count);
     try {
-      function.call(view(in, inOffset), view(inout, inoutOffset), count, (Datatype) type);
+      function.call(view(in, inOffset, length), view(inout, inoutOffset, length), count, items);
     } catch (MPIException e) {
       throw new Calls.Carrier(e);
     }
   }
 
-  private static ByteBuffer view(Object bytes, int offset) {
-    return ByteBuffer.wrap((byte[]) bytes).position(offset).slice().order(ByteOrder.nativeOrder());
+  private static ByteBuffer view(Object bytes, int offset, int length) {
+    return ByteBuffer.wrap((byte[]) bytes).slice(offset, length).order(ByteOrder.nativeOrder());
   }
 
   /** Tells whether the order of the operands has no effect. */

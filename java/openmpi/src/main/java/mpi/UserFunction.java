@@ -33,7 +33,7 @@ public abstract class UserFunction {
    * @param type the datatype of one item
    */
   public void call(ByteBuffer in, ByteBuffer inOut, int count, Datatype type) throws MPIException {
-    int length = Math.max(count * type.extentInReduction(), in.capacity() / type.base.bytes());
+    int length = (type.operandBytes(count) + type.base.bytes() - 1) / type.base.bytes();
     Object result = Operand.read(inOut, type.base, length);
     call(Operand.read(in, type.base, length), result, count, type);
     Operand.write(result, type.base, inOut);

@@ -92,9 +92,9 @@ public abstract class AbstractDatatype {
     return defect != null && !UNCOMMITTED.equals(defect);
   }
 
-  /** Returns the extent even after {@link #freeHandle}, for a call that is under way. */
-  protected final long lastingExtent() {
-    return map.extent();
+  /** Returns the length of a user function's operand, even after {@link #freeHandle}. */
+  protected final int paddedReach(int count) {
+    return map.paddedReach(count);
   }
 
   /** Makes the handle unusable. Datatypes made from it and calls under way are unaffected. */

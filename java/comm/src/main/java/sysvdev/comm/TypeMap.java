@@ -205,4 +205,9 @@ public final class TypeMap {
         ? 0
         : (int) bounded(leastOffset(count) + high + Math.max(0, (count - 1) * extent()));
   }
+
+  /** Returns how far some items reach beyond the first one's origin, with the last's padding. */
+  int paddedReach(int count) {
+    return (int) bounded(Math.max(0, Math.max(span(count) - leastOffset(count), count * extent())));
+  }
 }

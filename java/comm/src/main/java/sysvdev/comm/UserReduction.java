@@ -16,7 +16,14 @@ final class UserReduction extends Operands {
   private AbstractDatatype type;
 
   private UserReduction(AbstractDatatype type, int items) {
-    super(type.layout, items, type.map.leastOffset(items), type.map.span(items));
+    super(type.layout, items, type.map.leastOffset(items), length(type, items));
+  }
+
+  /** A function on bytes may read and write whole extents. */
+  private static int length(AbstractDatatype type, int items) {
+    return type.layout.isUntyped()
+        ? Math.addExact(type.map.leastOffset(items), type.map.paddedReach(items))
+        : type.map.span(items);
   }
 
   /** Makes one that serves a single call. */
@@ -39,7 +46,7 @@ final class UserReduction extends Operands {
     UserReduction reduction = on.lastReduction;
     if (reduction == null || !reduction.areFor(type.layout, items)) {
       reduction = new UserReduction(type, items);
-      on.lastReduction = type.map.span(items) <= KEPT_ELEMENTS ? reduction : null;
+      on.lastReduction = length(type, items) <= KEPT_ELEMENTS ? reduction : null;
     }
     reduction.op = op;
     reduction.type = type;
