@@ -5,7 +5,6 @@ import static sysvdev.comm.Collectives.BLOCKING;
 import static sysvdev.comm.Collectives.IN_PLACE;
 import static sysvdev.comm.Collectives.NON_BLOCKING;
 
-import java.nio.Buffer;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -32,7 +31,7 @@ import sysvdev.engine.Recorder;
  * from one sender never overtake one another. All its ranks make its collective calls, and those
  * that make a new communicator, in the same order.
  */
-public class Comm implements Freeable, Cloneable {
+public class Comm extends CommOnBuffers implements Freeable, Cloneable {
   /** For {@link Intracomm#splitType}: the ranks that can share memory. */
   public static final int TYPE_SHARED = 0;
 
@@ -305,21 +304,6 @@ public class Comm implements Freeable, Cloneable {
   }
 
   /**
-   * Starts a {@link #send}.
-   *
-   * @param buf the data: a direct buffer, used from its element 0
-   * @param count the number of items of the datatype
-   * @param type the datatype of one item
-   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
-   * @param tag a number from 0 up that labels the message; a receive or probe may pass {@link
-   *     MPI#ANY_TAG}
-   */
-  public final Request iSend(
-      Buffer buf, int count, Datatype type, int dest, int tag) throws MPIException {
-    return iSend((Object) buf, count, type, dest, tag);
-  }
-
-  /**
    * Starts a {@link #send} on an array or a matrix.
    *
    * @param buf the data: a primitive array, a matrix or a direct buffer, used from its element 0
@@ -332,21 +316,6 @@ public class Comm implements Freeable, Cloneable {
   public final Request iSend(
       Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
     return start("iSend", SendMode.STANDARD, Calls.direct(buf), count, type, dest, tag);
-  }
-
-  /**
-   * Starts a {@link #sSend}.
-   *
-   * @param buf the data: a direct buffer, used from its element 0
-   * @param count the number of items of the datatype
-   * @param type the datatype of one item
-   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
-   * @param tag a number from 0 up that labels the message; a receive or probe may pass {@link
-   *     MPI#ANY_TAG}
-   */
-  public final Request isSend(
-      Buffer buf, int count, Datatype type, int dest, int tag) throws MPIException {
-    return isSend((Object) buf, count, type, dest, tag);
   }
 
   /**
@@ -365,21 +334,6 @@ public class Comm implements Freeable, Cloneable {
   }
 
   /**
-   * Starts a {@link #rSend}.
-   *
-   * @param buf the data: a direct buffer, used from its element 0
-   * @param count the number of items of the datatype
-   * @param type the datatype of one item
-   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
-   * @param tag a number from 0 up that labels the message; a receive or probe may pass {@link
-   *     MPI#ANY_TAG}
-   */
-  public final Request irSend(
-      Buffer buf, int count, Datatype type, int dest, int tag) throws MPIException {
-    return irSend((Object) buf, count, type, dest, tag);
-  }
-
-  /**
    * Starts a {@link #rSend} on an array or a matrix.
    *
    * @param buf the data: a primitive array, a matrix or a direct buffer, used from its element 0
@@ -392,21 +346,6 @@ public class Comm implements Freeable, Cloneable {
   public final Request irSend(
       Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
     return start("irSend", SendMode.STANDARD, Calls.direct(buf), count, type, dest, tag);
-  }
-
-  /**
-   * Starts a {@link #bSend}.
-   *
-   * @param buf the data: a direct buffer, used from its element 0
-   * @param count the number of items of the datatype
-   * @param type the datatype of one item
-   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
-   * @param tag a number from 0 up that labels the message; a receive or probe may pass {@link
-   *     MPI#ANY_TAG}
-   */
-  public final Request ibSend(
-      Buffer buf, int count, Datatype type, int dest, int tag) throws MPIException {
-    return ibSend((Object) buf, count, type, dest, tag);
   }
 
   /**
@@ -425,21 +364,6 @@ public class Comm implements Freeable, Cloneable {
   }
 
   /**
-   * Prepares a {@link #send} that can be started many times.
-   *
-   * @param buf the data: a direct buffer, used from its element 0
-   * @param count the number of items of the datatype
-   * @param type the datatype of one item
-   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
-   * @param tag a number from 0 up that labels the message; a receive or probe may pass {@link
-   *     MPI#ANY_TAG}
-   */
-  public final Prequest sendInit(
-      Buffer buf, int count, Datatype type, int dest, int tag) throws MPIException {
-    return sendInit((Object) buf, count, type, dest, tag);
-  }
-
-  /**
    * Prepares a {@link #send} on an array or a matrix that can be started many times.
    *
    * @param buf the data: a primitive array, a matrix or a direct buffer, used from its element 0
@@ -452,21 +376,6 @@ public class Comm implements Freeable, Cloneable {
   public final Prequest sendInit(
       Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
     return prepare("sendInit", SendMode.STANDARD, buf, count, type, dest, tag);
-  }
-
-  /**
-   * Prepares a {@link #sSend} that can be started many times.
-   *
-   * @param buf the data: a direct buffer, used from its element 0
-   * @param count the number of items of the datatype
-   * @param type the datatype of one item
-   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
-   * @param tag a number from 0 up that labels the message; a receive or probe may pass {@link
-   *     MPI#ANY_TAG}
-   */
-  public final Prequest sSendInit(
-      Buffer buf, int count, Datatype type, int dest, int tag) throws MPIException {
-    return sSendInit((Object) buf, count, type, dest, tag);
   }
 
   /**
@@ -485,21 +394,6 @@ public class Comm implements Freeable, Cloneable {
   }
 
   /**
-   * Prepares a {@link #rSend} that can be started many times.
-   *
-   * @param buf the data: a direct buffer, used from its element 0
-   * @param count the number of items of the datatype
-   * @param type the datatype of one item
-   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
-   * @param tag a number from 0 up that labels the message; a receive or probe may pass {@link
-   *     MPI#ANY_TAG}
-   */
-  public final Prequest rSendInit(
-      Buffer buf, int count, Datatype type, int dest, int tag) throws MPIException {
-    return rSendInit((Object) buf, count, type, dest, tag);
-  }
-
-  /**
    * Prepares a {@link #rSend} on an array or a matrix that can be started many times.
    *
    * @param buf the data: a primitive array, a matrix or a direct buffer, used from its element 0
@@ -512,21 +406,6 @@ public class Comm implements Freeable, Cloneable {
   public final Prequest rSendInit(
       Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
     return prepare("rSendInit", SendMode.STANDARD, buf, count, type, dest, tag);
-  }
-
-  /**
-   * Prepares a {@link #bSend} that can be started many times.
-   *
-   * @param buf the data: a direct buffer, used from its element 0
-   * @param count the number of items of the datatype
-   * @param type the datatype of one item
-   * @param dest the receiver's rank, or {@link MPI#PROC_NULL}
-   * @param tag a number from 0 up that labels the message; a receive or probe may pass {@link
-   *     MPI#ANY_TAG}
-   */
-  public final Prequest bSendInit(
-      Buffer buf, int count, Datatype type, int dest, int tag) throws MPIException {
-    return bSendInit((Object) buf, count, type, dest, tag);
   }
 
   /**
@@ -604,21 +483,6 @@ public class Comm implements Freeable, Cloneable {
   }
 
   /**
-   * Starts a {@link #recv}.
-   *
-   * @param buf the data: a direct buffer, used from its element 0
-   * @param count the most items to receive
-   * @param type the datatype of one item
-   * @param source the sender's rank, {@link MPI#ANY_SOURCE} or {@link MPI#PROC_NULL}
-   * @param tag a number from 0 up that labels the message; a receive or probe may pass {@link
-   *     MPI#ANY_TAG}
-   */
-  public final Request iRecv(Buffer buf, int count, Datatype type, int source, int tag)
-      throws MPIException {
-    return iRecv((Object) buf, count, type, source, tag);
-  }
-
-  /**
    * Starts a {@link #recv} on an array or a matrix.
    *
    * @param buf the data: a primitive array, a matrix or a direct buffer, used from its element 0
@@ -640,21 +504,6 @@ public class Comm implements Freeable, Cloneable {
     } finally {
       Session.leave("iRecv", start);
     }
-  }
-
-  /**
-   * Prepares a {@link #recv} that can be started many times.
-   *
-   * @param buf the data: a direct buffer, used from its element 0
-   * @param count the most items to receive
-   * @param type the datatype of one item
-   * @param source the sender's rank, {@link MPI#ANY_SOURCE} or {@link MPI#PROC_NULL}
-   * @param tag a number from 0 up that labels the message; a receive or probe may pass {@link
-   *     MPI#ANY_TAG}
-   */
-  public final Prequest recvInit(Buffer buf, int count, Datatype type, int source, int tag)
-      throws MPIException {
-    return recvInit((Object) buf, count, type, source, tag);
   }
 
   /**
@@ -939,9 +788,8 @@ public class Comm implements Freeable, Cloneable {
    * @param buf the items at the root, and room for them elsewhere
    * @param count their number
    * @param type the datatype of one item
-   * @param root the rank that has or gets all the data, the same on every rank; on an
-   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
-   *     group
+   * @param root the rank that has or gets all the data, the same on every rank; on an {@link
+   *     Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its group
    */
   public final void bcast(Object buf, int count, Datatype type, int root) throws MPIException {
     bcast("bcast", BLOCKING, root, buf, count, type);
@@ -953,11 +801,10 @@ public class Comm implements Freeable, Cloneable {
    * @param buf the items at the root, and room for them elsewhere
    * @param count their number
    * @param type the datatype of one item
-   * @param root the rank that has or gets all the data, the same on every rank; on an
-   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
-   *     group
+   * @param root the rank that has or gets all the data, the same on every rank; on an {@link
+   *     Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its group
    */
-  public final Request iBcast(Buffer buf, int count, Datatype type, int root) throws MPIException {
+  public final Request iBcast(Object buf, int count, Datatype type, int root) throws MPIException {
     return started(bcast("iBcast", NON_BLOCKING, root, direct(buf), count, type));
   }
 
@@ -970,9 +817,8 @@ public class Comm implements Freeable, Cloneable {
    * @param recvbuf room for a block from each rank, one after another; only the root uses it
    * @param recvcount the number of items in one block
    * @param recvtype the datatype of an item received
-   * @param root the rank that has or gets all the data, the same on every rank; on an
-   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
-   *     group
+   * @param root the rank that has or gets all the data, the same on every rank; on an {@link
+   *     Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its group
    */
   public final void gather(
       Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf, int recvcount,
@@ -991,12 +837,11 @@ public class Comm implements Freeable, Cloneable {
    * @param recvbuf room for a block from each rank, one after another; only the root uses it
    * @param recvcount the number of items in one block
    * @param recvtype the datatype of an item received
-   * @param root the rank that has or gets all the data, the same on every rank; on an
-   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
-   *     group
+   * @param root the rank that has or gets all the data, the same on every rank; on an {@link
+   *     Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its group
    */
   public final Request iGather(
-      Buffer sendbuf, int sendcount, Datatype sendtype, Buffer recvbuf, int recvcount,
+      Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf, int recvcount,
       Datatype recvtype, int root) throws MPIException {
     return started(moveEven(
         "iGather", NON_BLOCKING, Collective.GATHER, root, direct(sendbuf), sendcount, sendtype,
@@ -1009,9 +854,8 @@ public class Comm implements Freeable, Cloneable {
    * @param buf at the root, room for all blocks, with its own in place; elsewhere, the rank's block
    * @param count the number of items in one block
    * @param type the datatype of one item
-   * @param root the rank that has or gets all the data, the same on every rank; on an
-   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
-   *     group
+   * @param root the rank that has or gets all the data, the same on every rank; on an {@link
+   *     Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its group
    */
   public final void gather(Object buf, int count, Datatype type, int root) throws MPIException {
     moveEven("gather", BLOCKING, Collective.GATHER, root, IN_PLACE, 0, null, buf, count, type);
@@ -1023,11 +867,10 @@ public class Comm implements Freeable, Cloneable {
    * @param buf at the root, room for all blocks, with its own in place; elsewhere, the rank's block
    * @param count the number of items in one block
    * @param type the datatype of one item
-   * @param root the rank that has or gets all the data, the same on every rank; on an
-   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
-   *     group
+   * @param root the rank that has or gets all the data, the same on every rank; on an {@link
+   *     Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its group
    */
-  public final Request iGather(Buffer buf, int count, Datatype type, int root) throws MPIException {
+  public final Request iGather(Object buf, int count, Datatype type, int root) throws MPIException {
     return started(moveEven(
         "iGather", NON_BLOCKING, Collective.GATHER, root, IN_PLACE, 0, null, direct(buf), count,
         type));
@@ -1043,9 +886,8 @@ public class Comm implements Freeable, Cloneable {
    * @param recvcounts the number of items in each block
    * @param rdispls where each block starts, in extents of the datatype
    * @param recvtype the datatype of an item received
-   * @param root the rank that has or gets all the data, the same on every rank; on an
-   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
-   *     group
+   * @param root the rank that has or gets all the data, the same on every rank; on an {@link
+   *     Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its group
    */
   public final void gatherv(
       Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf, int[] recvcounts,
@@ -1065,12 +907,11 @@ public class Comm implements Freeable, Cloneable {
    * @param recvcounts the number of items in each block
    * @param rdispls where each block starts, in extents of the datatype
    * @param recvtype the datatype of an item received
-   * @param root the rank that has or gets all the data, the same on every rank; on an
-   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
-   *     group
+   * @param root the rank that has or gets all the data, the same on every rank; on an {@link
+   *     Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its group
    */
   public final Request iGatherv(
-      Buffer sendbuf, int sendcount, Datatype sendtype, Buffer recvbuf, int[] recvcounts,
+      Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf, int[] recvcounts,
       int[] rdispls, Datatype recvtype, int root) throws MPIException {
     return started(moveUneven(
         "iGatherv", NON_BLOCKING, Collective.GATHER, root, direct(sendbuf), sendcount, null, null,
@@ -1084,9 +925,8 @@ public class Comm implements Freeable, Cloneable {
    * @param counts the number of items in each block
    * @param displs where each block starts, in extents of the datatype
    * @param type the datatype of one item
-   * @param root the rank that has or gets all the data, the same on every rank; on an
-   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
-   *     group
+   * @param root the rank that has or gets all the data, the same on every rank; on an {@link
+   *     Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its group
    */
   public final void gatherv(
       Object buf, int[] counts, int[] displs, Datatype type, int root) throws MPIException {
@@ -1103,12 +943,11 @@ public class Comm implements Freeable, Cloneable {
    * @param counts the number of items in each block
    * @param displs where each block starts, in extents of the datatype
    * @param type the datatype of one item
-   * @param root the rank that has or gets all the data, the same on every rank; on an
-   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
-   *     group
+   * @param root the rank that has or gets all the data, the same on every rank; on an {@link
+   *     Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its group
    */
   public final Request iGatherv(
-      Buffer buf, int[] counts, int[] displs, Datatype type, int root) throws MPIException {
+      Object buf, int[] counts, int[] displs, Datatype type, int root) throws MPIException {
     return started(moveUneven(
         "iGatherv", NON_BLOCKING, Collective.GATHER, root, IN_PLACE, 0, null, null, null,
         direct(buf), 0, counts, displs, type));
@@ -1120,9 +959,8 @@ public class Comm implements Freeable, Cloneable {
    * @param sendbuf the items to send
    * @param sendcount their number
    * @param sendtype the datatype of an item sent
-   * @param root the rank that has or gets all the data, the same on every rank; on an
-   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
-   *     group
+   * @param root the rank that has or gets all the data, the same on every rank; on an {@link
+   *     Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its group
    */
   public final void gatherv(
       Object sendbuf, int sendcount, Datatype sendtype, int root) throws MPIException {
@@ -1138,12 +976,11 @@ public class Comm implements Freeable, Cloneable {
    * @param sendbuf the items to send
    * @param sendcount their number
    * @param sendtype the datatype of an item sent
-   * @param root the rank that has or gets all the data, the same on every rank; on an
-   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
-   *     group
+   * @param root the rank that has or gets all the data, the same on every rank; on an {@link
+   *     Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its group
    */
   public final Request iGatherv(
-      Buffer sendbuf, int sendcount, Datatype sendtype, int root) throws MPIException {
+      Object sendbuf, int sendcount, Datatype sendtype, int root) throws MPIException {
     return started(moveUneven(
         "iGatherv", NON_BLOCKING, Collective.GATHER, root, direct(sendbuf), sendcount, null, null,
         sendtype, null, 0, null, null, null));
@@ -1158,9 +995,8 @@ public class Comm implements Freeable, Cloneable {
    * @param recvbuf where this rank's block goes
    * @param recvcount its number of items
    * @param recvtype the datatype of an item received
-   * @param root the rank that has or gets all the data, the same on every rank; on an
-   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
-   *     group
+   * @param root the rank that has or gets all the data, the same on every rank; on an {@link
+   *     Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its group
    */
   public final void scatter(
       Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf, int recvcount,
@@ -1179,12 +1015,11 @@ public class Comm implements Freeable, Cloneable {
    * @param recvbuf where this rank's block goes
    * @param recvcount its number of items
    * @param recvtype the datatype of an item received
-   * @param root the rank that has or gets all the data, the same on every rank; on an
-   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
-   *     group
+   * @param root the rank that has or gets all the data, the same on every rank; on an {@link
+   *     Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its group
    */
   public final Request iScatter(
-      Buffer sendbuf, int sendcount, Datatype sendtype, Buffer recvbuf, int recvcount,
+      Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf, int recvcount,
       Datatype recvtype, int root) throws MPIException {
     return started(moveEven(
         "iScatter", NON_BLOCKING, Collective.SCATTER, root, direct(sendbuf), sendcount, sendtype,
@@ -1198,9 +1033,8 @@ public class Comm implements Freeable, Cloneable {
    *     goes
    * @param count the number of items in one block
    * @param type the datatype of one item
-   * @param root the rank that has or gets all the data, the same on every rank; on an
-   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
-   *     group
+   * @param root the rank that has or gets all the data, the same on every rank; on an {@link
+   *     Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its group
    */
   public final void scatter(Object buf, int count, Datatype type, int root) throws MPIException {
     moveEven("scatter", BLOCKING, Collective.SCATTER, root, buf, count, type, IN_PLACE, 0, null);
@@ -1213,12 +1047,11 @@ public class Comm implements Freeable, Cloneable {
    *     goes
    * @param count the number of items in one block
    * @param type the datatype of one item
-   * @param root the rank that has or gets all the data, the same on every rank; on an
-   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
-   *     group
+   * @param root the rank that has or gets all the data, the same on every rank; on an {@link
+   *     Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its group
    */
   public final Request iScatter(
-      Buffer buf, int count, Datatype type, int root) throws MPIException {
+      Object buf, int count, Datatype type, int root) throws MPIException {
     return started(moveEven(
         "iScatter", NON_BLOCKING, Collective.SCATTER, root, direct(buf), count, type, IN_PLACE, 0,
         null));
@@ -1234,9 +1067,8 @@ public class Comm implements Freeable, Cloneable {
    * @param recvbuf where this rank's block goes
    * @param recvcount its number of items
    * @param recvtype the datatype of an item received
-   * @param root the rank that has or gets all the data, the same on every rank; on an
-   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
-   *     group
+   * @param root the rank that has or gets all the data, the same on every rank; on an {@link
+   *     Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its group
    */
   public final void scatterv(
       Object sendbuf, int[] sendcounts, int[] sdispls, Datatype sendtype, Object recvbuf,
@@ -1256,12 +1088,11 @@ public class Comm implements Freeable, Cloneable {
    * @param recvbuf where this rank's block goes
    * @param recvcount its number of items
    * @param recvtype the datatype of an item received
-   * @param root the rank that has or gets all the data, the same on every rank; on an
-   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
-   *     group
+   * @param root the rank that has or gets all the data, the same on every rank; on an {@link
+   *     Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its group
    */
   public final Request iScatterv(
-      Buffer sendbuf, int[] sendcounts, int[] sdispls, Datatype sendtype, Buffer recvbuf,
+      Object sendbuf, int[] sendcounts, int[] sdispls, Datatype sendtype, Object recvbuf,
       int recvcount, Datatype recvtype, int root) throws MPIException {
     return started(moveUneven(
         "iScatterv", NON_BLOCKING, Collective.SCATTER, root, direct(sendbuf), 0, sendcounts,
@@ -1275,9 +1106,8 @@ public class Comm implements Freeable, Cloneable {
    * @param counts the number of items in each block
    * @param displs where each block starts, in extents of the datatype
    * @param type the datatype of one item
-   * @param root the rank that has or gets all the data, the same on every rank; on an
-   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
-   *     group
+   * @param root the rank that has or gets all the data, the same on every rank; on an {@link
+   *     Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its group
    */
   public final void scatterv(
       Object buf, int[] counts, int[] displs, Datatype type, int root) throws MPIException {
@@ -1294,12 +1124,11 @@ public class Comm implements Freeable, Cloneable {
    * @param counts the number of items in each block
    * @param displs where each block starts, in extents of the datatype
    * @param type the datatype of one item
-   * @param root the rank that has or gets all the data, the same on every rank; on an
-   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
-   *     group
+   * @param root the rank that has or gets all the data, the same on every rank; on an {@link
+   *     Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its group
    */
   public final Request iScatterv(
-      Buffer buf, int[] counts, int[] displs, Datatype type, int root) throws MPIException {
+      Object buf, int[] counts, int[] displs, Datatype type, int root) throws MPIException {
     return started(moveUneven(
         "iScatterv", NON_BLOCKING, Collective.SCATTER, root, direct(buf), 0, counts, displs, type,
         IN_PLACE, 0, null, null, null));
@@ -1311,9 +1140,8 @@ public class Comm implements Freeable, Cloneable {
    * @param recvbuf where this rank's block goes
    * @param recvcount its number of items
    * @param recvtype the datatype of an item received
-   * @param root the rank that has or gets all the data, the same on every rank; on an
-   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
-   *     group
+   * @param root the rank that has or gets all the data, the same on every rank; on an {@link
+   *     Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its group
    */
   public final void scatterv(
       Object recvbuf, int recvcount, Datatype recvtype, int root) throws MPIException {
@@ -1329,12 +1157,11 @@ public class Comm implements Freeable, Cloneable {
    * @param recvbuf where this rank's block goes
    * @param recvcount its number of items
    * @param recvtype the datatype of an item received
-   * @param root the rank that has or gets all the data, the same on every rank; on an
-   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
-   *     group
+   * @param root the rank that has or gets all the data, the same on every rank; on an {@link
+   *     Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its group
    */
   public final Request iScatterv(
-      Buffer recvbuf, int recvcount, Datatype recvtype, int root) throws MPIException {
+      Object recvbuf, int recvcount, Datatype recvtype, int root) throws MPIException {
     return started(moveUneven(
         "iScatterv", NON_BLOCKING, Collective.SCATTER, root, null, 0, null, null, null,
         direct(recvbuf), recvcount, null, null, recvtype));
@@ -1369,7 +1196,7 @@ public class Comm implements Freeable, Cloneable {
    * @param recvtype the datatype of an item received
    */
   public final Request iAllGather(
-      Buffer sendbuf, int sendcount, Datatype sendtype, Buffer recvbuf, int recvcount,
+      Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf, int recvcount,
       Datatype recvtype) throws MPIException {
     return started(moveEven(
         "iAllGather", NON_BLOCKING, Collective.ALLGATHER, 0, direct(sendbuf), sendcount, sendtype,
@@ -1395,7 +1222,7 @@ public class Comm implements Freeable, Cloneable {
    * @param count the number of items in one block
    * @param type the datatype of one item
    */
-  public final Request iAllGather(Buffer buf, int count, Datatype type) throws MPIException {
+  public final Request iAllGather(Object buf, int count, Datatype type) throws MPIException {
     return started(moveEven(
         "iAllGather", NON_BLOCKING, Collective.ALLGATHER, 0, IN_PLACE, 0, null, direct(buf), count,
         type));
@@ -1432,7 +1259,7 @@ public class Comm implements Freeable, Cloneable {
    * @param recvtype the datatype of an item received
    */
   public final Request iAllGatherv(
-      Buffer sendbuf, int sendcount, Datatype sendtype, Buffer recvbuf, int[] recvcounts,
+      Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf, int[] recvcounts,
       int[] rdispls, Datatype recvtype) throws MPIException {
     return started(moveUneven(
         "iAllGatherv", NON_BLOCKING, Collective.ALLGATHER, 0, direct(sendbuf), sendcount, null,
@@ -1464,7 +1291,7 @@ public class Comm implements Freeable, Cloneable {
    * @param type the datatype of one item
    */
   public final Request iAllGatherv(
-      Buffer buf, int[] counts, int[] displs, Datatype type) throws MPIException {
+      Object buf, int[] counts, int[] displs, Datatype type) throws MPIException {
     return started(moveUneven(
         "iAllGatherv", NON_BLOCKING, Collective.ALLGATHER, 0, IN_PLACE, 0, null, null, null,
         direct(buf), 0, counts, displs, type));
@@ -1499,7 +1326,7 @@ public class Comm implements Freeable, Cloneable {
    * @param recvtype the datatype of an item received
    */
   public final Request iAllToAll(
-      Buffer sendbuf, int sendcount, Datatype sendtype, Buffer recvbuf, int recvcount,
+      Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf, int recvcount,
       Datatype recvtype) throws MPIException {
     return started(moveEven(
         "iAllToAll", NON_BLOCKING, Collective.ALLTOALL, 0, direct(sendbuf), sendcount, sendtype,
@@ -1539,7 +1366,7 @@ public class Comm implements Freeable, Cloneable {
    * @param recvtype the datatype of an item received
    */
   public final Request iAllToAllv(
-      Buffer sendbuf, int[] sendcounts, int[] sdispls, Datatype sendtype, Buffer recvbuf,
+      Object sendbuf, int[] sendcounts, int[] sdispls, Datatype sendtype, Object recvbuf,
       int[] recvcounts, int[] rdispls, Datatype recvtype) throws MPIException {
     return started(moveUneven(
         "iAllToAllv", NON_BLOCKING, Collective.ALLTOALL, 0, direct(sendbuf), 0, sendcounts, sdispls,
@@ -1567,26 +1394,6 @@ public class Comm implements Freeable, Cloneable {
   }
 
   /**
-   * Does the same with NIO buffers.
-   *
-   * @param sendbuf a block for each rank
-   * @param sendcounts the number of items in each block
-   * @param sdispls where each block starts, in bytes
-   * @param sendtypes the datatype of each block
-   * @param recvbuf room for a block from each rank
-   * @param recvcounts the number of items in each block
-   * @param rdispls where each block starts, in bytes
-   * @param recvtypes the datatype of each block
-   */
-  public final void allToAllw(
-      Buffer sendbuf, int[] sendcounts, int[] sdispls, Datatype[] sendtypes, Buffer recvbuf,
-      int[] recvcounts, int[] rdispls, Datatype[] recvtypes) throws MPIException {
-    moveMixed(
-        "allToAllw", BLOCKING, sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts,
-        rdispls, recvtypes);
-  }
-
-  /**
    * Starts an {@code allToAllw}. Leave the direct buffers alone until the request is complete.
    *
    * @param sendbuf a block for each rank
@@ -1599,7 +1406,7 @@ public class Comm implements Freeable, Cloneable {
    * @param recvtypes the datatype of each block
    */
   public final Request iAllToAllw(
-      Buffer sendbuf, int[] sendcounts, int[] sdispls, Datatype[] sendtypes, Buffer recvbuf,
+      Object sendbuf, int[] sendcounts, int[] sdispls, Datatype[] sendtypes, Object recvbuf,
       int[] recvcounts, int[] rdispls, Datatype[] recvtypes) throws MPIException {
     return started(moveMixed(
         "iAllToAllw", NON_BLOCKING, direct(sendbuf), sendcounts, sdispls, sendtypes,
@@ -1638,7 +1445,7 @@ public class Comm implements Freeable, Cloneable {
    * @param recvtype the datatype of an item received
    */
   public final Request iNeighborAllGather(
-      Buffer sendbuf, int sendcount, Datatype sendtype, Buffer recvbuf, int recvcount,
+      Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf, int recvcount,
       Datatype recvtype) throws MPIException {
     return started(moveEven(
         "iNeighborAllGather", NON_BLOCKING, Collective.NEIGHBOR_ALLGATHER, 0, direct(sendbuf),
@@ -1677,7 +1484,7 @@ public class Comm implements Freeable, Cloneable {
    * @param recvtype the datatype of an item received
    */
   public final Request iNeighborAllGatherv(
-      Buffer sendbuf, int sendcount, Datatype sendtype, Buffer recvbuf, int[] recvcounts,
+      Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf, int[] recvcounts,
       int[] rdispls, Datatype recvtype) throws MPIException {
     return started(moveUneven(
         "iNeighborAllGatherv", NON_BLOCKING, Collective.NEIGHBOR_ALLGATHER, 0, direct(sendbuf),
@@ -1716,7 +1523,7 @@ public class Comm implements Freeable, Cloneable {
    * @param recvtype the datatype of an item received
    */
   public final Request iNeighborAllToAll(
-      Buffer sendbuf, int sendcount, Datatype sendtype, Buffer recvbuf, int recvcount,
+      Object sendbuf, int sendcount, Datatype sendtype, Object recvbuf, int recvcount,
       Datatype recvtype) throws MPIException {
     return started(moveEven(
         "iNeighborAllToAll", NON_BLOCKING, Collective.NEIGHBOR_ALLTOALL, 0, direct(sendbuf),
@@ -1757,7 +1564,7 @@ public class Comm implements Freeable, Cloneable {
    * @param recvtype the datatype of an item received
    */
   public final Request iNeighborAllToAllv(
-      Buffer sendbuf, int[] sendcounts, int[] sdispls, Datatype sendtype, Buffer recvbuf,
+      Object sendbuf, int[] sendcounts, int[] sdispls, Datatype sendtype, Object recvbuf,
       int[] recvcounts, int[] rdispls, Datatype recvtype) throws MPIException {
     return started(moveUneven(
         "iNeighborAllToAllv", NON_BLOCKING, Collective.NEIGHBOR_ALLTOALL, 0, direct(sendbuf), 0,
@@ -1772,9 +1579,8 @@ public class Comm implements Freeable, Cloneable {
    * @param count the number of items in each buffer
    * @param type the datatype of one item
    * @param op how to combine two items, such as {@link MPI#SUM}
-   * @param root the rank that has or gets all the data, the same on every rank; on an
-   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
-   *     group
+   * @param root the rank that has or gets all the data, the same on every rank; on an {@link
+   *     Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its group
    */
   public final void reduce(
       Object sendbuf, Object recvbuf, int count, Datatype type, Op op, int root)
@@ -1790,12 +1596,11 @@ public class Comm implements Freeable, Cloneable {
    * @param count the number of items in each buffer
    * @param type the datatype of one item
    * @param op how to combine two items, such as {@link MPI#SUM}
-   * @param root the rank that has or gets all the data, the same on every rank; on an
-   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
-   *     group
+   * @param root the rank that has or gets all the data, the same on every rank; on an {@link
+   *     Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its group
    */
   public final Request iReduce(
-      Buffer sendbuf, Buffer recvbuf, int count, Datatype type, Op op, int root)
+      Object sendbuf, Object recvbuf, int count, Datatype type, Op op, int root)
       throws MPIException {
     return started(reduce(
         "iReduce", NON_BLOCKING, Collective.REDUCE, root, direct(sendbuf), direct(recvbuf), count,
@@ -1809,9 +1614,8 @@ public class Comm implements Freeable, Cloneable {
    * @param count the number of items
    * @param type the datatype of one item
    * @param op how to combine two items, such as {@link MPI#SUM}
-   * @param root the rank that has or gets all the data, the same on every rank; on an
-   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
-   *     group
+   * @param root the rank that has or gets all the data, the same on every rank; on an {@link
+   *     Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its group
    */
   public final void reduce(
       Object buf, int count, Datatype type, Op op, int root) throws MPIException {
@@ -1825,12 +1629,11 @@ public class Comm implements Freeable, Cloneable {
    * @param count the number of items
    * @param type the datatype of one item
    * @param op how to combine two items, such as {@link MPI#SUM}
-   * @param root the rank that has or gets all the data, the same on every rank; on an
-   *     {@link Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its
-   *     group
+   * @param root the rank that has or gets all the data, the same on every rank; on an {@link
+   *     Intercomm}, {@link MPI#ROOT} there and {@link MPI#PROC_NULL} in the rest of its group
    */
   public final Request iReduce(
-      Buffer buf, int count, Datatype type, Op op, int root) throws MPIException {
+      Object buf, int count, Datatype type, Op op, int root) throws MPIException {
     return started(reduce(
         "iReduce", NON_BLOCKING, Collective.REDUCE, root, IN_PLACE, direct(buf), count, type, op));
   }
@@ -1859,7 +1662,7 @@ public class Comm implements Freeable, Cloneable {
    * @param op how to combine two items, such as {@link MPI#SUM}
    */
   public final Request iAllReduce(
-      Buffer sendbuf, Buffer recvbuf, int count, Datatype type, Op op) throws MPIException {
+      Object sendbuf, Object recvbuf, int count, Datatype type, Op op) throws MPIException {
     return started(reduce(
         "iAllReduce", NON_BLOCKING, Collective.ALLREDUCE, 0,
         direct(sendbuf), direct(recvbuf), count, type, op));
@@ -1886,7 +1689,7 @@ public class Comm implements Freeable, Cloneable {
    * @param type the datatype of one item
    * @param op how to combine two items, such as {@link MPI#SUM}
    */
-  public final Request iAllReduce(Buffer buf, int count, Datatype type, Op op) throws MPIException {
+  public final Request iAllReduce(Object buf, int count, Datatype type, Op op) throws MPIException {
     return started(reduce(
         "iAllReduce", NON_BLOCKING, Collective.ALLREDUCE, 0, IN_PLACE, direct(buf), count, type,
         op));
@@ -1916,7 +1719,7 @@ public class Comm implements Freeable, Cloneable {
    * @param op how to combine two items, such as {@link MPI#SUM}
    */
   public final Request iReduceScatter(
-      Buffer sendbuf, Buffer recvbuf, int[] recvcounts, Datatype type, Op op) throws MPIException {
+      Object sendbuf, Object recvbuf, int[] recvcounts, Datatype type, Op op) throws MPIException {
     return started(reduceScatter(
         "iReduceScatter", NON_BLOCKING, direct(sendbuf), direct(recvbuf), recvcounts, type, op));
   }
@@ -1946,7 +1749,7 @@ public class Comm implements Freeable, Cloneable {
    * @param op how to combine two items, such as {@link MPI#SUM}
    */
   public final Request iReduceScatter(
-      Buffer buf, int[] recvcounts, Datatype type, Op op) throws MPIException {
+      Object buf, int[] recvcounts, Datatype type, Op op) throws MPIException {
     return started(reduceScatter(
         "iReduceScatter", NON_BLOCKING, IN_PLACE, direct(buf), recvcounts, type, op));
   }
@@ -1976,7 +1779,7 @@ public class Comm implements Freeable, Cloneable {
    * @param op how to combine two items, such as {@link MPI#SUM}
    */
   public final Request iReduceScatterBlock(
-      Buffer sendbuf, Buffer recvbuf, int recvcount, Datatype type, Op op) throws MPIException {
+      Object sendbuf, Object recvbuf, int recvcount, Datatype type, Op op) throws MPIException {
     return started(reduceScatterBlock(
         "iReduceScatterBlock", NON_BLOCKING, direct(sendbuf), direct(recvbuf), recvcount, type,
         op));
@@ -2007,7 +1810,7 @@ public class Comm implements Freeable, Cloneable {
    * @param op how to combine two items, such as {@link MPI#SUM}
    */
   public final Request iReduceScatterBlock(
-      Buffer buf, int recvcount, Datatype type, Op op) throws MPIException {
+      Object buf, int recvcount, Datatype type, Op op) throws MPIException {
     return started(reduceScatterBlock(
         "iReduceScatterBlock", NON_BLOCKING, IN_PLACE, direct(buf), recvcount, type, op));
   }

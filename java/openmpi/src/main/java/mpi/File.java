@@ -4,7 +4,6 @@ import static sysvdev.io.Transfer.Pointer.EXPLICIT;
 import static sysvdev.io.Transfer.Pointer.INDIVIDUAL;
 import static sysvdev.io.Transfer.Pointer.SHARED;
 
-import java.nio.Buffer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import sysvdev.comm.Session;
@@ -20,7 +19,7 @@ import sysvdev.io.Transfer.Pointer;
  * whose <em>etype</em> is the unit of offsets and pointers; at first that is the byte. A collective
  * call that fails on one rank throws on all. Errors return unless a handler is set.
  */
-public final class File {
+public final class File extends FileOnBuffers {
   private final ParallelFile file;
   private volatile Errhandler errhandler = MPI.ERRORS_RETURN;
   private volatile FileView view = new FileView(0, MPI.BYTE, MPI.BYTE, "native");
@@ -308,11 +307,12 @@ public final class File {
    * Starts a {@link #readAt}.
    *
    * @param offset where to start, in etypes of the view
-   * @param buf where the data goes: a direct buffer, left alone until the request completes
+   * @param buf where the data goes: an array or a direct buffer, left alone until the request
+   *     completes
    * @param count the most items to read
    * @param type the datatype of one item in the buffer
    */
-  public Request iReadAt(long offset, Buffer buf, int count, Datatype type) throws MPIException {
+  public Request iReadAt(long offset, Object buf, int count, Datatype type) throws MPIException {
     return startAlone("iReadAt", reading(EXPLICIT, offset, Calls.direct(buf), count, type));
   }
 
@@ -332,11 +332,12 @@ public final class File {
    * Starts a {@link #readAtAll}, without waiting for other ranks.
    *
    * @param offset where to start, in etypes of the view
-   * @param buf where the data goes: a direct buffer, left alone until the request completes
+   * @param buf where the data goes: an array or a direct buffer, left alone until the request
+   *     completes
    * @param count the most items to read
    * @param type the datatype of one item in the buffer
    */
-  public Request iReadAtAll(long offset, Buffer buf, int count, Datatype type) throws MPIException {
+  public Request iReadAtAll(long offset, Object buf, int count, Datatype type) throws MPIException {
     return startTogether("iReadAtAll", reading(EXPLICIT, offset, Calls.direct(buf), count, type));
   }
 
@@ -377,11 +378,12 @@ public final class File {
   /**
    * Starts a {@link #read}. The pointer moves at once.
    *
-   * @param buf where the data goes: a direct buffer, left alone until the request completes
+   * @param buf where the data goes: an array or a direct buffer, left alone until the request
+   *     completes
    * @param count the most items to read
    * @param type the datatype of one item in the buffer
    */
-  public Request iRead(Buffer buf, int count, Datatype type) throws MPIException {
+  public Request iRead(Object buf, int count, Datatype type) throws MPIException {
     return startAlone("iRead", reading(INDIVIDUAL, 0, Calls.direct(buf), count, type));
   }
 
@@ -399,11 +401,12 @@ public final class File {
   /**
    * Starts a {@link #readAll}, without waiting for other ranks.
    *
-   * @param buf where the data goes: a direct buffer, left alone until the request completes
+   * @param buf where the data goes: an array or a direct buffer, left alone until the request
+   *     completes
    * @param count the most items to read
    * @param type the datatype of one item in the buffer
    */
-  public Request iReadAll(Buffer buf, int count, Datatype type) throws MPIException {
+  public Request iReadAll(Object buf, int count, Datatype type) throws MPIException {
     return startTogether("iReadAll", reading(INDIVIDUAL, 0, Calls.direct(buf), count, type));
   }
 
@@ -442,11 +445,12 @@ public final class File {
   /**
    * Starts a {@link #readShared}. The pointer moves at once.
    *
-   * @param buf where the data goes: a direct buffer, left alone until the request completes
+   * @param buf where the data goes: an array or a direct buffer, left alone until the request
+   *     completes
    * @param count the most items to read
    * @param type the datatype of one item in the buffer
    */
-  public Request iReadShared(Buffer buf, int count, Datatype type) throws MPIException {
+  public Request iReadShared(Object buf, int count, Datatype type) throws MPIException {
     return startAlone("iReadShared", reading(SHARED, 0, Calls.direct(buf), count, type));
   }
 
@@ -497,11 +501,11 @@ public final class File {
    * Starts a {@link #writeAt}.
    *
    * @param offset where to start, in etypes of the view
-   * @param buf the data: a direct buffer, left alone until the request completes
+   * @param buf the data: an array or a direct buffer, left alone until the request completes
    * @param count the number of items
    * @param type the datatype of one item in the buffer
    */
-  public Request iWriteAt(long offset, Buffer buf, int count, Datatype type) throws MPIException {
+  public Request iWriteAt(long offset, Object buf, int count, Datatype type) throws MPIException {
     return startAlone("iWriteAt", writing(EXPLICIT, offset, Calls.direct(buf), count, type));
   }
 
@@ -521,11 +525,11 @@ public final class File {
    * Starts a {@link #writeAtAll}, without waiting for other ranks.
    *
    * @param offset where to start, in etypes of the view
-   * @param buf the data: a direct buffer, left alone until the request completes
+   * @param buf the data: an array or a direct buffer, left alone until the request completes
    * @param count the number of items
    * @param type the datatype of one item in the buffer
    */
-  public Request iWriteAtAll(long offset, Buffer buf, int count, Datatype type)
+  public Request iWriteAtAll(long offset, Object buf, int count, Datatype type)
       throws MPIException {
     return startTogether("iWriteAtAll", writing(EXPLICIT, offset, Calls.direct(buf), count, type));
   }
@@ -566,11 +570,11 @@ public final class File {
   /**
    * Starts a {@link #write}. The pointer moves at once.
    *
-   * @param buf the data: a direct buffer, left alone until the request completes
+   * @param buf the data: an array or a direct buffer, left alone until the request completes
    * @param count the number of items
    * @param type the datatype of one item in the buffer
    */
-  public Request iWrite(Buffer buf, int count, Datatype type) throws MPIException {
+  public Request iWrite(Object buf, int count, Datatype type) throws MPIException {
     return startAlone("iWrite", writing(INDIVIDUAL, 0, Calls.direct(buf), count, type));
   }
 
@@ -588,11 +592,11 @@ public final class File {
   /**
    * Starts a {@link #writeAll}, without waiting for other ranks.
    *
-   * @param buf the data: a direct buffer, left alone until the request completes
+   * @param buf the data: an array or a direct buffer, left alone until the request completes
    * @param count the number of items
    * @param type the datatype of one item in the buffer
    */
-  public Request iWriteAll(Buffer buf, int count, Datatype type) throws MPIException {
+  public Request iWriteAll(Object buf, int count, Datatype type) throws MPIException {
     return startTogether("iWriteAll", writing(INDIVIDUAL, 0, Calls.direct(buf), count, type));
   }
 
@@ -630,11 +634,11 @@ public final class File {
   /**
    * Starts a {@link #writeShared}. The pointer moves at once.
    *
-   * @param buf the data: a direct buffer, left alone until the request completes
+   * @param buf the data: an array or a direct buffer, left alone until the request completes
    * @param count the number of items
    * @param type the datatype of one item in the buffer
    */
-  public Request iWriteShared(Buffer buf, int count, Datatype type) throws MPIException {
+  public Request iWriteShared(Object buf, int count, Datatype type) throws MPIException {
     return startAlone("iWriteShared", writing(SHARED, 0, Calls.direct(buf), count, type));
   }
 

@@ -408,10 +408,24 @@ public class Intracomm extends Comm {
    * @param op how to combine two items, such as {@link MPI#SUM}
    */
   public final Request iScan(
-      Buffer sendbuf, Buffer recvbuf, int count, Datatype type, Op op) throws MPIException {
+      Object sendbuf, Object recvbuf, int count, Datatype type, Op op) throws MPIException {
     return started(reduce(
         "iScan", NON_BLOCKING, Collective.SCAN, 0, direct(sendbuf), direct(recvbuf), count, type,
         op));
+  }
+
+  /**
+   * Starts a {@code scan}. Leave the direct buffers alone until the request is complete.
+   *
+   * @param sendbuf this rank's items
+   * @param recvbuf where the result goes
+   * @param count the number of items in each buffer
+   * @param type the datatype of one item
+   * @param op how to combine two items, such as {@link MPI#SUM}
+   */
+  public final Request iScan(
+      Buffer sendbuf, Buffer recvbuf, int count, Datatype type, Op op) throws MPIException {
+    return iScan((Object) sendbuf, (Object) recvbuf, count, type, op);
   }
 
   /**
@@ -434,9 +448,21 @@ public class Intracomm extends Comm {
    * @param type the datatype of one item
    * @param op how to combine two items, such as {@link MPI#SUM}
    */
-  public final Request iScan(Buffer buf, int count, Datatype type, Op op) throws MPIException {
+  public final Request iScan(Object buf, int count, Datatype type, Op op) throws MPIException {
     return started(reduce(
         "iScan", NON_BLOCKING, Collective.SCAN, 0, IN_PLACE, direct(buf), count, type, op));
+  }
+
+  /**
+   * Starts a {@code scan} in place. Leave the direct buffer alone until the request is complete.
+   *
+   * @param buf this rank's items, which the result replaces
+   * @param count the number of items
+   * @param type the datatype of one item
+   * @param op how to combine two items, such as {@link MPI#SUM}
+   */
+  public final Request iScan(Buffer buf, int count, Datatype type, Op op) throws MPIException {
+    return iScan((Object) buf, count, type, op);
   }
 
   /**
@@ -463,10 +489,24 @@ public class Intracomm extends Comm {
    * @param op how to combine two items, such as {@link MPI#SUM}
    */
   public final Request iExScan(
-      Buffer sendbuf, Buffer recvbuf, int count, Datatype type, Op op) throws MPIException {
+      Object sendbuf, Object recvbuf, int count, Datatype type, Op op) throws MPIException {
     return started(reduce(
         "iExScan", NON_BLOCKING, Collective.EXSCAN, 0, direct(sendbuf), direct(recvbuf), count,
         type, op));
+  }
+
+  /**
+   * Starts an {@code exScan}. Leave the direct buffers alone until the request is complete.
+   *
+   * @param sendbuf this rank's items
+   * @param recvbuf where the result goes; rank 0 leaves it as it is
+   * @param count the number of items in each buffer
+   * @param type the datatype of one item
+   * @param op how to combine two items, such as {@link MPI#SUM}
+   */
+  public final Request iExScan(
+      Buffer sendbuf, Buffer recvbuf, int count, Datatype type, Op op) throws MPIException {
+    return iExScan((Object) sendbuf, (Object) recvbuf, count, type, op);
   }
 
   /**
@@ -489,8 +529,20 @@ public class Intracomm extends Comm {
    * @param type the datatype of one item
    * @param op how to combine two items, such as {@link MPI#SUM}
    */
-  public final Request iExScan(Buffer buf, int count, Datatype type, Op op) throws MPIException {
+  public final Request iExScan(Object buf, int count, Datatype type, Op op) throws MPIException {
     return started(reduce(
         "iExScan", NON_BLOCKING, Collective.EXSCAN, 0, IN_PLACE, direct(buf), count, type, op));
   }
+  /**
+   * Starts an {@code exScan} in place. Leave the direct buffer alone until the request is complete.
+   *
+   * @param buf this rank's items, which the result replaces but on rank 0
+   * @param count the number of items
+   * @param type the datatype of one item
+   * @param op how to combine two items, such as {@link MPI#SUM}
+   */
+  public final Request iExScan(Buffer buf, int count, Datatype type, Op op) throws MPIException {
+    return iExScan((Object) buf, count, type, op);
+  }
+
 }

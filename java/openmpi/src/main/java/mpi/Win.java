@@ -23,7 +23,7 @@ import sysvdev.engine.Recorder;
  * #fence}, at {@link #complete}, or at {@link #unlock} or {@link #flush}. Errors end the job until
  * {@link #setErrhandler} says otherwise.
  */
-public final class Win implements Freeable {
+public final class Win extends WinOnBuffers implements Freeable {
   /** The value of a null window in C. No call here takes it. */
   public static final int WIN_NULL = 0;
 
@@ -152,8 +152,8 @@ public final class Win implements Freeable {
   /**
    * Copies items to a rank's window.
    *
-   * @param origin the data: a direct buffer, used from its element 0; leave it unchanged until
-   *     the operation is complete
+   * @param origin the data: an array or a direct buffer, used from its element 0; leave it
+   *     unchanged until the operation is complete
    * @param orgCount the number of items in {@code origin}
    * @param orgType the datatype of one such item
    * @param targetRank whose window to access, or {@link MPI#PROC_NULL}
@@ -162,7 +162,7 @@ public final class Win implements Freeable {
    * @param targetType the datatype of one such item
    */
   public void put(
-      Buffer origin, int orgCount, Datatype orgType,
+      Object origin, int orgCount, Datatype orgType,
       int targetRank, int targetDisp, int targetCount, Datatype targetType)
       throws MPIException {
     put("put", false, origin, orgCount, orgType, targetRank, targetDisp, targetCount, targetType);
@@ -171,8 +171,8 @@ public final class Win implements Freeable {
   /**
    * Does what {@link #put} does, and gives a request that is complete at the origin.
    *
-   * @param origin the data: a direct buffer, used from its element 0; leave it unchanged until
-   *     the operation is complete
+   * @param origin the data: an array or a direct buffer, used from its element 0; leave it
+   *     unchanged until the operation is complete
    * @param orgCount the number of items in {@code origin}
    * @param orgType the datatype of one such item
    * @param targetRank whose window to access, or {@link MPI#PROC_NULL}
@@ -181,7 +181,7 @@ public final class Win implements Freeable {
    * @param targetType the datatype of one such item
    */
   public Request rPut(
-      Buffer origin, int orgCount, Datatype orgType,
+      Object origin, int orgCount, Datatype orgType,
       int targetRank, int targetDisp, int targetCount, Datatype targetType)
       throws MPIException {
     put("rPut", true, origin, orgCount, orgType, targetRank, targetDisp, targetCount, targetType);
@@ -190,7 +190,7 @@ public final class Win implements Freeable {
 
   private void put(
       String call, boolean isRequest,
-      Buffer origin, int orgCount, Datatype orgType,
+      Object origin, int orgCount, Datatype orgType,
       int targetRank, int targetDisp, int targetCount, Datatype targetType)
       throws MPIException {
     long start = Recorder.enter();
@@ -209,7 +209,8 @@ public final class Win implements Freeable {
   /**
    * Copies items from a rank's window.
    *
-   * @param origin a direct buffer for the data, which is there once the operation is complete
+   * @param origin an array or a direct buffer for the data, which is there once the operation is
+   *     complete
    * @param orgCount the number of items in {@code origin}
    * @param orgType the datatype of one such item
    * @param targetRank whose window to access, or {@link MPI#PROC_NULL}
@@ -218,7 +219,7 @@ public final class Win implements Freeable {
    * @param targetType the datatype of one such item
    */
   public void get(
-      Buffer origin, int orgCount, Datatype orgType,
+      Object origin, int orgCount, Datatype orgType,
       int targetRank, int targetDisp, int targetCount, Datatype targetType)
       throws MPIException {
     get("get", false, origin, orgCount, orgType, targetRank, targetDisp, targetCount, targetType);
@@ -227,7 +228,8 @@ public final class Win implements Freeable {
   /**
    * Does what {@link #get} does, and gives a request that is complete at the origin.
    *
-   * @param origin a direct buffer for the data, which is there once the operation is complete
+   * @param origin an array or a direct buffer for the data, which is there once the operation is
+   *     complete
    * @param orgCount the number of items in {@code origin}
    * @param orgType the datatype of one such item
    * @param targetRank whose window to access, or {@link MPI#PROC_NULL}
@@ -236,7 +238,7 @@ public final class Win implements Freeable {
    * @param targetType the datatype of one such item
    */
   public Request rGet(
-      Buffer origin, int orgCount, Datatype orgType,
+      Object origin, int orgCount, Datatype orgType,
       int targetRank, int targetDisp, int targetCount, Datatype targetType)
       throws MPIException {
     get("rGet", true, origin, orgCount, orgType, targetRank, targetDisp, targetCount, targetType);
@@ -245,7 +247,7 @@ public final class Win implements Freeable {
 
   private void get(
       String call, boolean isRequest,
-      Buffer origin, int orgCount, Datatype orgType,
+      Object origin, int orgCount, Datatype orgType,
       int targetRank, int targetDisp, int targetCount, Datatype targetType)
       throws MPIException {
     long start = Recorder.enter();
@@ -265,8 +267,8 @@ public final class Win implements Freeable {
    * Combines items into a rank's window. Each value changes atomically, and one rank's updates
    * happen in the order of its calls. Both datatypes are built from one predefined type.
    *
-   * @param origin the data: a direct buffer, used from its element 0; leave it unchanged until
-   *     the operation is complete
+   * @param origin the data: an array or a direct buffer, used from its element 0; leave it
+   *     unchanged until the operation is complete
    * @param orgCount the number of items in {@code origin}
    * @param orgType the datatype of one such item
    * @param targetRank whose window to access, or {@link MPI#PROC_NULL}
@@ -276,7 +278,7 @@ public final class Win implements Freeable {
    * @param op a predefined operation, or {@link MPI#REPLACE}
    */
   public void accumulate(
-      Buffer origin, int orgCount, Datatype orgType,
+      Object origin, int orgCount, Datatype orgType,
       int targetRank, int targetDisp, int targetCount, Datatype targetType, Op op)
       throws MPIException {
     accumulate(
@@ -287,8 +289,8 @@ public final class Win implements Freeable {
   /**
    * Does what {@link #accumulate} does, and gives a request that is complete at the origin.
    *
-   * @param origin the data: a direct buffer, used from its element 0; leave it unchanged until
-   *     the operation is complete
+   * @param origin the data: an array or a direct buffer, used from its element 0; leave it
+   *     unchanged until the operation is complete
    * @param orgCount the number of items in {@code origin}
    * @param orgType the datatype of one such item
    * @param targetRank whose window to access, or {@link MPI#PROC_NULL}
@@ -298,7 +300,7 @@ public final class Win implements Freeable {
    * @param op a predefined operation, or {@link MPI#REPLACE}
    */
   public Request rAccumulate(
-      Buffer origin, int orgCount, Datatype orgType,
+      Object origin, int orgCount, Datatype orgType,
       int targetRank, int targetDisp, int targetCount, Datatype targetType, Op op)
       throws MPIException {
     accumulate(
@@ -309,7 +311,7 @@ public final class Win implements Freeable {
 
   private void accumulate(
       String call, boolean isRequest,
-      Buffer origin, int orgCount, Datatype orgType,
+      Object origin, int orgCount, Datatype orgType,
       int targetRank, int targetDisp, int targetCount, Datatype targetType, Op op)
       throws MPIException {
     long start = Recorder.enter();
@@ -328,11 +330,12 @@ public final class Win implements Freeable {
   /**
    * Does what {@link #accumulate} does, and fetches the values from before.
    *
-   * @param origin the data: a direct buffer, used from its element 0; leave it unchanged until
-   *     the operation is complete
+   * @param origin the data: an array or a direct buffer, used from its element 0; leave it
+   *     unchanged until the operation is complete
    * @param orgCount the number of items in {@code origin}
    * @param orgType the datatype of one such item
-   * @param result a direct buffer for what the target held, once the operation is complete
+   * @param result an array or a direct buffer for what the target held, once the operation is
+   *     complete
    * @param resCount the number of items that {@code result} has room for
    * @param resType the datatype of one such item
    * @param targetRank whose window to access, or {@link MPI#PROC_NULL}
@@ -342,8 +345,8 @@ public final class Win implements Freeable {
    * @param op a predefined operation, {@link MPI#REPLACE}, or {@link MPI#NO_OP} only to read
    */
   public void getAccumulate(
-      Buffer origin, int orgCount, Datatype orgType,
-      Buffer result, int resCount, Datatype resType,
+      Object origin, int orgCount, Datatype orgType,
+      Object result, int resCount, Datatype resType,
       int targetRank, int targetDisp, int targetCount, Datatype targetType, Op op)
       throws MPIException {
     getAccumulate(
@@ -354,11 +357,12 @@ public final class Win implements Freeable {
   /**
    * Does what {@link #getAccumulate} does, and gives a request that is complete at the origin.
    *
-   * @param origin the data: a direct buffer, used from its element 0; leave it unchanged until
-   *     the operation is complete
+   * @param origin the data: an array or a direct buffer, used from its element 0; leave it
+   *     unchanged until the operation is complete
    * @param orgCount the number of items in {@code origin}
    * @param orgType the datatype of one such item
-   * @param result a direct buffer for what the target held, once the operation is complete
+   * @param result an array or a direct buffer for what the target held, once the operation is
+   *     complete
    * @param resCount the number of items that {@code result} has room for
    * @param resType the datatype of one such item
    * @param targetRank whose window to access, or {@link MPI#PROC_NULL}
@@ -368,8 +372,8 @@ public final class Win implements Freeable {
    * @param op a predefined operation, {@link MPI#REPLACE}, or {@link MPI#NO_OP} only to read
    */
   public Request rGetAccumulate(
-      Buffer origin, int orgCount, Datatype orgType,
-      Buffer result, int resCount, Datatype resType,
+      Object origin, int orgCount, Datatype orgType,
+      Object result, int resCount, Datatype resType,
       int targetRank, int targetDisp, int targetCount, Datatype targetType, Op op)
       throws MPIException {
     getAccumulate(
@@ -380,8 +384,8 @@ public final class Win implements Freeable {
 
   private void getAccumulate(
       String call, boolean isRequest,
-      Buffer origin, int orgCount, Datatype orgType,
-      Buffer result, int resCount, Datatype resType,
+      Object origin, int orgCount, Datatype orgType,
+      Object result, int resCount, Datatype resType,
       int targetRank, int targetDisp, int targetCount, Datatype targetType, Op op)
       throws MPIException {
     long start = Recorder.enter();
@@ -400,15 +404,16 @@ public final class Win implements Freeable {
   /**
    * Does what {@link #getAccumulate} does to one value.
    *
-   * @param origin a direct buffer whose element 0 is the operand
-   * @param result a direct buffer for what the target held, once the operation is complete
+   * @param origin an array or a direct buffer whose element 0 is the operand
+   * @param result an array or a direct buffer for what the target held, once the operation is
+   *     complete
    * @param dataType a predefined datatype
    * @param targetRank whose window to access, or {@link MPI#PROC_NULL}
    * @param targetDisp where in it, in that rank's displacement units
    * @param op a predefined operation, {@link MPI#REPLACE}, or {@link MPI#NO_OP} only to read
    */
   public void fetchAndOp(
-      Buffer origin, Buffer result, Datatype dataType, int targetRank, int targetDisp, Op op)
+      Object origin, Object result, Datatype dataType, int targetRank, int targetDisp, Op op)
       throws MPIException {
     long start = Recorder.enter();
     try {
@@ -425,15 +430,16 @@ public final class Win implements Freeable {
   /**
    * Replaces one value in a rank's window if it is the expected one, atomically.
    *
-   * @param origin a direct buffer that starts with the new value
-   * @param compare a direct buffer that starts with the expected value
-   * @param result a direct buffer for what the target held, once the operation is complete
+   * @param origin an array or a direct buffer that starts with the new value
+   * @param compare an array or a direct buffer that starts with the expected value
+   * @param result an array or a direct buffer for what the target held, once the operation is
+   *     complete
    * @param targetType BYTE, CHAR, SHORT, BOOLEAN, INT or LONG
    * @param targetRank whose window to access, or {@link MPI#PROC_NULL}
    * @param targetDisp where in it, in that rank's displacement units
    */
   public void compareAndSwap(
-      Buffer origin, Buffer compare, Buffer result, Datatype targetType,
+      Object origin, Object compare, Object result, Datatype targetType,
       int targetRank, int targetDisp) throws MPIException {
     run("compareAndSwap", on -> on.compareAndSwap(
         Calls.direct(origin), Calls.direct(compare), Calls.direct(result), targetType,

@@ -190,6 +190,20 @@ public final class ExposedMemory {
         || first(offset, count, layout) < 0 || end(offset, count, layout) > size) {
       throw new IndexOutOfBoundsException(length + " bytes at " + offset + " of " + size);
     }
+    if (from instanceof Object[] || to instanceof Object[]) {
+      // The rows of a matrix are reached through Java, which must not run under the window's lock.
+      byte[] operand = new byte[Math.toIntExact(Buffers.bytes(fromCount, fromLayout))];
+      byte[] result =
+          new byte[Math.toIntExact(Math.min(length, Buffers.bytes(toCount, toLayout)))];
+      Region results = Region.of(to, toOffset, toCount, toLayout);
+      results.checkWritable();
+      Region.of(from, fromOffset, fromCount, fromLayout).copyTo(regionOf(operand));
+      access(
+          operation, control, offset, count, layout, length,
+          operand, 0, operand.length, Layout.UNTYPED, result, 0, result.length, Layout.UNTYPED);
+      regionOf(result).copyTo(results);
+      return;
+    }
     long target = address + Buffers.start(null, offset, layout);
     long handle = control == null ? 0 : control.handle;
     long fromBytes = Buffers.bytes(fromCount, fromLayout);
@@ -223,6 +237,10 @@ public final class ExposedMemory {
       Reference.reachabilityFence(fromLayout);
       Reference.reachabilityFence(toLayout);
     }
+  }
+
+  private static Region regionOf(byte[] bytes) {
+    return Region.of(bytes, 0, bytes.length, Layout.UNTYPED);
   }
 
   /** Returns the address of items that lie in a row within a direct buffer. */
