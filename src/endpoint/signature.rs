@@ -188,6 +188,8 @@ impl fmt::Display for Signature {
         }
         match Element::from_code(code) {
             Some(Element::Object) => write!(f, " of {bytes} bytes of MPI.OBJECT")?,
+            // Every datatype of Open MPI's API travels as bytes.
+            Some(Element::Byte) if bytes > 0 => write!(f, " of {bytes} bytes")?,
             Some(element) if bytes > 0 => {
                 write!(f, " of {} {}", bytes / element.bytes(), constant(element))?
             }

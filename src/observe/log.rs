@@ -46,7 +46,8 @@ impl Log {
     }
 
     pub fn communicator(&mut self, transfer: &Transfer) -> Name {
-        let context = transfer.context;
+        // The library's own messages for a communicator travel on the complement of its context.
+        let context = transfer.context.max(!transfer.context);
         let member = (transfer.receiver.unwrap_or(self.batch.rank), context);
         *(self.communicators.entry(member)).or_insert_with(|| name(&format!("context {context}")))
     }
@@ -59,7 +60,7 @@ impl Log {
         if !self.with_events {
             return;
         }
-        if !transfer.is_collective {
+        if !transfer.is_collective && transfer.context >= 0 {
             list(&mut details.peers, transfer.peer);
             list(&mut details.tags, transfer.tag);
         }

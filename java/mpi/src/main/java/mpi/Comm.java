@@ -80,7 +80,7 @@ public class Comm {
     } catch (MessagingException e) {
       throw failure(call, e);
     } finally {
-      Session.leave(call, start);
+      Session.leave(start);
     }
   }
 
@@ -420,7 +420,7 @@ public class Comm {
     } catch (MessagingException e) {
       throw failure(call, e);
     } finally {
-      Session.leave(call, start);
+      Session.leave(start);
     }
   }
 
@@ -436,7 +436,7 @@ public class Comm {
     } catch (MessagingException e) {
       throw failure(call, e);
     } finally {
-      Session.leave(call, start);
+      Session.leave(start);
     }
   }
 
@@ -472,7 +472,7 @@ public class Comm {
     } catch (MessagingException e) {
       throw failure("Recv", e);
     } finally {
-      Session.leave("Recv", start);
+      Session.leave(start);
     }
   }
 
@@ -495,7 +495,7 @@ public class Comm {
     } catch (MessagingException e) {
       throw failure("Irecv", e);
     } finally {
-      Session.leave("Irecv", start);
+      Session.leave(start);
     }
   }
 
@@ -559,7 +559,7 @@ public class Comm {
     } catch (MessagingException e) {
       throw failure(call, e);
     } finally {
-      Session.leave(call, start);
+      Session.leave(start);
     }
   }
 
@@ -709,7 +709,7 @@ public class Comm {
     } catch (MessagingException e) {
       throw failure("Send", e);
     } finally {
-      Session.leave("Send", start);
+      Session.leave(start);
     }
   }
 
@@ -742,7 +742,7 @@ public class Comm {
     } catch (MessagingException e) {
       throw failure("Recv", e);
     } finally {
-      Session.leave("Recv", start);
+      Session.leave(start);
     }
   }
 
@@ -790,7 +790,7 @@ public class Comm {
     } catch (MessagingException e) {
       throw failure(call, e);
     } finally {
-      Session.leave(call, start);
+      Session.leave(start);
     }
   }
 

@@ -326,7 +326,7 @@ abstract class NonblockingCollectiveCalls extends ValueCollectiveCalls {
     } catch (MessagingException e) {
       throw failure(name, e);
     } finally {
-      Session.leave(name, start);
+      Session.leave(start);
     }
   }
 
@@ -339,7 +339,7 @@ abstract class NonblockingCollectiveCalls extends ValueCollectiveCalls {
     } catch (MessagingException e) {
       throw failure(name, e);
     } finally {
-      Session.leave(name, start);
+      Session.leave(start);
     }
   }
 
@@ -356,7 +356,7 @@ abstract class NonblockingCollectiveCalls extends ValueCollectiveCalls {
     } catch (MessagingException e) {
       throw failure(name, e);
     } finally {
-      Session.leave(name, start);
+      Session.leave(start);
     }
   }
 
@@ -375,7 +375,7 @@ abstract class NonblockingCollectiveCalls extends ValueCollectiveCalls {
     } catch (MessagingException e) {
       throw failure(name, e);
     } finally {
-      Session.leave(name, start);
+      Session.leave(start);
     }
   }
 
@@ -390,7 +390,7 @@ abstract class NonblockingCollectiveCalls extends ValueCollectiveCalls {
     } catch (MessagingException e) {
       throw failure(name, e);
     } finally {
-      Session.leave(name, start);
+      Session.leave(start);
     }
   }
 
@@ -405,7 +405,7 @@ abstract class NonblockingCollectiveCalls extends ValueCollectiveCalls {
     } catch (MessagingException e) {
       throw failure(name, e);
     } finally {
-      Session.leave(name, start);
+      Session.leave(start);
     }
   }
 }

@@ -37,7 +37,7 @@ public class Prequest extends Request {
     try {
       transfer.start(call, this);
     } finally {
-      Session.leave(call, start);
+      Session.leave(start);
     }
   }
 

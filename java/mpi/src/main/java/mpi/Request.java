@@ -59,7 +59,7 @@ public class Request extends AbstractRequest<Status> {
     try {
       return complete("Wait");
     } finally {
-      Session.leave("Wait", start);
+      Session.leave(start);
     }
   }
 
@@ -69,7 +69,7 @@ public class Request extends AbstractRequest<Status> {
     try {
       return test("Test");
     } finally {
-      Session.leave("Test", start);
+      Session.leave(start);
     }
   }
 
@@ -110,7 +110,7 @@ public class Request extends AbstractRequest<Status> {
     try {
       return completeAll("Waitall", requests);
     } finally {
-      Session.leave("Waitall", start);
+      Session.leave(start);
     }
   }
 
@@ -125,7 +125,7 @@ public class Request extends AbstractRequest<Status> {
       Calls.given("Testall", "the array", requests);
       return Requests.areReady("Testall", requests) ? completeAll("Testall", requests) : null;
     } finally {
-      Session.leave("Testall", start);
+      Session.leave(start);
     }
   }
 
@@ -183,7 +183,7 @@ public class Request extends AbstractRequest<Status> {
       }
       return completeAt(call, requests, index);
     } finally {
-      Session.leave(call, start);
+      Session.leave(start);
     }
   }
 
@@ -197,7 +197,7 @@ public class Request extends AbstractRequest<Status> {
       }
       return statuses;
     } finally {
-      Session.leave(call, start);
+      Session.leave(start);
     }
   }
 

@@ -131,7 +131,7 @@ abstract class ValueCollectiveCalls extends Comm {
     } catch (MessagingException e) {
       throw failure("Bcast", e);
     } finally {
-      Session.leave("Bcast", start);
+      Session.leave(start);
     }
   }
 
@@ -427,7 +427,7 @@ abstract class ValueCollectiveCalls extends Comm {
     } catch (MessagingException e) {
       throw failure(name, e);
     } finally {
-      Session.leave(name, start);
+      Session.leave(start);
     }
   }
 }

@@ -104,7 +104,7 @@ public class Comm extends CommOnBuffers implements Freeable, Cloneable {
     try {
       return local(call, body);
     } finally {
-      Session.leave(call, start);
+      Session.leave(start);
     }
   }
 
@@ -433,7 +433,7 @@ public class Comm extends CommOnBuffers implements Freeable, Cloneable {
     } catch (MessagingException e) {
       throw failure(call, e);
     } finally {
-      Session.leave(call, start);
+      Session.leave(start);
     }
   }
 
@@ -448,7 +448,7 @@ public class Comm extends CommOnBuffers implements Freeable, Cloneable {
     } catch (MessagingException e) {
       throw failure(call, e);
     } finally {
-      Session.leave(call, start);
+      Session.leave(start);
     }
   }
 
@@ -478,7 +478,7 @@ public class Comm extends CommOnBuffers implements Freeable, Cloneable {
     } catch (MessagingException e) {
       throw failure("recv", e);
     } finally {
-      Session.leave("recv", start);
+      Session.leave(start);
     }
   }
 
@@ -502,7 +502,7 @@ public class Comm extends CommOnBuffers implements Freeable, Cloneable {
     } catch (MessagingException e) {
       throw failure("iRecv", e);
     } finally {
-      Session.leave("iRecv", start);
+      Session.leave(start);
     }
   }
 
@@ -576,7 +576,7 @@ public class Comm extends CommOnBuffers implements Freeable, Cloneable {
     } catch (MessagingException e) {
       throw failure(call, e);
     } finally {
-      Session.leave(call, start);
+      Session.leave(start);
     }
   }
 
@@ -610,7 +610,7 @@ public class Comm extends CommOnBuffers implements Freeable, Cloneable {
     } catch (MessagingException e) {
       throw failure(call, e);
     } finally {
-      Session.leave(call, start);
+      Session.leave(start);
     }
   }
 
@@ -1853,7 +1853,7 @@ public class Comm extends CommOnBuffers implements Freeable, Cloneable {
     } catch (MessagingException e) {
       throw failure(name, e);
     } finally {
-      Session.leave(name, start);
+      Session.leave(start);
     }
   }
 
@@ -1865,7 +1865,7 @@ public class Comm extends CommOnBuffers implements Freeable, Cloneable {
     } catch (MessagingException e) {
       throw failure(name, e);
     } finally {
-      Session.leave(name, start);
+      Session.leave(start);
     }
   }
 
@@ -1880,7 +1880,7 @@ public class Comm extends CommOnBuffers implements Freeable, Cloneable {
     } catch (MessagingException e) {
       throw failure(name, e);
     } finally {
-      Session.leave(name, start);
+      Session.leave(start);
     }
   }
 
@@ -1896,7 +1896,7 @@ public class Comm extends CommOnBuffers implements Freeable, Cloneable {
     } catch (MessagingException e) {
       throw failure(name, e);
     } finally {
-      Session.leave(name, start);
+      Session.leave(start);
     }
   }
 
@@ -1911,7 +1911,7 @@ public class Comm extends CommOnBuffers implements Freeable, Cloneable {
     } catch (MessagingException e) {
       throw failure(name, e);
     } finally {
-      Session.leave(name, start);
+      Session.leave(start);
     }
   }
 
@@ -1926,7 +1926,7 @@ public class Comm extends CommOnBuffers implements Freeable, Cloneable {
     } catch (MessagingException e) {
       throw failure(name, e);
     } finally {
-      Session.leave(name, start);
+      Session.leave(start);
     }
   }
 
@@ -1940,7 +1940,7 @@ public class Comm extends CommOnBuffers implements Freeable, Cloneable {
     } catch (MessagingException e) {
       throw failure(name, e);
     } finally {
-      Session.leave(name, start);
+      Session.leave(start);
     }
   }
 
@@ -1954,7 +1954,7 @@ public class Comm extends CommOnBuffers implements Freeable, Cloneable {
     } catch (MessagingException e) {
       throw failure(name, e);
     } finally {
-      Session.leave(name, start);
+      Session.leave(start);
     }
   }
 }

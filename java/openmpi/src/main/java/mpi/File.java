@@ -57,7 +57,7 @@ public final class File extends FileOnBuffers {
     } catch (MessagingException e) {
       throw Calls.failure("new File", e, MPI.ERRORS_RETURN);
     } finally {
-      Session.leave("new File", start);
+      Session.leave(start);
     }
   }
 
@@ -100,7 +100,7 @@ public final class File extends FileOnBuffers {
     try {
       return query(call, body);
     } finally {
-      Session.leave(call, start);
+      Session.leave(start);
     }
   }
 

@@ -111,7 +111,7 @@ public final class Message {
       if (matched.releaseIfTaken()) {
         matched = null;
       }
-      Session.leave(call, start);
+      Session.leave(start);
     }
   }
 }

@@ -38,7 +38,7 @@ public final class Prequest extends Request {
     } catch (Calls.Carrier e) {
       throw e.failure;
     } finally {
-      Session.leave(call, start);
+      Session.leave(start);
     }
   }
 

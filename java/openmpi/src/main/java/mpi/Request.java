@@ -113,7 +113,7 @@ public class Request extends AbstractRequest<Status> implements Freeable {
     } catch (Calls.Carrier e) {
       throw e.failure;
     } finally {
-      Session.leave(call, start);
+      Session.leave(start);
     }
   }
 
@@ -144,7 +144,7 @@ public class Request extends AbstractRequest<Status> implements Freeable {
     } catch (Calls.Carrier e) {
       throw e.failure;
     } finally {
-      Session.leave(call, start);
+      Session.leave(start);
     }
   }
 
@@ -292,7 +292,7 @@ public class Request extends AbstractRequest<Status> implements Freeable {
     } catch (MessagingException e) {
       throw Calls.failure(call, e);
     } finally {
-      Session.leave(call, start);
+      Session.leave(start);
     }
   }
 
@@ -315,7 +315,7 @@ public class Request extends AbstractRequest<Status> implements Freeable {
     } catch (MessagingException e) {
       throw Calls.failure(call, e);
     } finally {
-      Session.leave(call, start);
+      Session.leave(start);
     }
   }
 
@@ -335,7 +335,7 @@ public class Request extends AbstractRequest<Status> implements Freeable {
     } catch (MessagingException e) {
       throw Calls.failure(call, e);
     } finally {
-      Session.leave(call, start);
+      Session.leave(start);
     }
   }
 }

@@ -120,7 +120,7 @@ public final class Win extends WinOnBuffers implements Freeable {
     } catch (MessagingException e) {
       throw failure(call, e);
     } finally {
-      Session.leave(call, start);
+      Session.leave(start);
     }
   }
 
@@ -202,7 +202,7 @@ public final class Win extends WinOnBuffers implements Freeable {
     } catch (MessagingException e) {
       throw failure(call, e);
     } finally {
-      Session.leave(call, start);
+      Session.leave(start);
     }
   }
 
@@ -259,7 +259,7 @@ public final class Win extends WinOnBuffers implements Freeable {
     } catch (MessagingException e) {
       throw failure(call, e);
     } finally {
-      Session.leave(call, start);
+      Session.leave(start);
     }
   }
 
@@ -323,7 +323,7 @@ public final class Win extends WinOnBuffers implements Freeable {
     } catch (MessagingException e) {
       throw failure(call, e);
     } finally {
-      Session.leave(call, start);
+      Session.leave(start);
     }
   }
 
@@ -397,7 +397,7 @@ public final class Win extends WinOnBuffers implements Freeable {
     } catch (MessagingException e) {
       throw failure(call, e);
     } finally {
-      Session.leave(call, start);
+      Session.leave(start);
     }
   }
 
@@ -423,7 +423,7 @@ public final class Win extends WinOnBuffers implements Freeable {
     } catch (MessagingException e) {
       throw failure("fetchAndOp", e);
     } finally {
-      Session.leave("fetchAndOp", start);
+      Session.leave(start);
     }
   }
 
@@ -599,7 +599,7 @@ public final class Win extends WinOnBuffers implements Freeable {
     } catch (MessagingException e) {
       throw failure(call, e);
     } finally {
-      Session.leave(call, start);
+      Session.leave(start);
     }
   }
 

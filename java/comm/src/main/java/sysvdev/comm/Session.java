@@ -89,7 +89,7 @@ public final class Session implements Runnable {
   }
 
   /** Ends a call that communicates. It began when {@link Recorder#enter} returned {@code start}. */
-  public static void leave(String call, long start) {
+  public static void leave(long start) {
     if (Recorder.ON) {
       Recorder.leave(rank, start);
     }
