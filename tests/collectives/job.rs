@@ -205,9 +205,10 @@ impl Shared {
             });
             match call.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
                 Poll::Ready(outcome) => self.judge(outcome, member, case),
-                // SAFETY: the future holds nothing that belongs to a thread.
                 Poll::Pending => {
-                    tickets.push((unsafe { enter().adopt(task, call) }.unwrap(), case))
+                    // SAFETY: the future holds nothing that belongs to a thread.
+                    let ticket = unsafe { enter().adopt(task, call) };
+                    tickets.push((ticket.unwrap(), case))
                 }
             }
         }
