@@ -552,7 +552,7 @@ public final class MPI {
           "rank " + Session.rank() + ": MPI.Init was called before; call it once");
     }
     try {
-      Session session = Session.startOrRunAlone();
+      Session session = Session.startOrRunAlone(args);
       session.setErrorsAreFatal(true);
       session.bufferedSends().exemptUpTo(UNBUFFERED_BYTES);
       COMM_WORLD.bind(Communicator.world(session));

@@ -42,8 +42,8 @@ public final class Session implements Runnable {
   }
 
   /** Joins the job, or if the program was started as no rank makes a job of one. */
-  public static Session startOrRunAlone() {
-    return start(Member.joinOrRunAlone());
+  public static Session startOrRunAlone(String[] args) {
+    return start(Member.joinOrRunAlone(args));
   }
 
   private static Session start(Member member) {

@@ -33,7 +33,7 @@ public final class Member {
     String[] words = args == null ? new String[0] : args;
     boolean hasLeading = words.length >= LEADING && words[2] != null && DEVICES.contains(words[2]);
     String[] own = Arrays.copyOfRange(words, hasLeading ? LEADING : 0, words.length);
-    RankHandle rankHandle = RankHandle.assigned(mayStartRanks);
+    RankHandle rankHandle = RankHandle.assigned(mayStartRanks ? words : null);
     if (rankHandle == null && hasLeading && words[2].equals(RankHandle.DEVICE)) {
       rankHandle = RankHandle.byHand(words[0], words[1], own);
     }
@@ -51,8 +51,8 @@ public final class Member {
   }
 
   /** Does the same for a program that {@code mpirun} may have started, or that may run alone. */
-  public static Member joinOrRunAlone() {
-    RankHandle rankHandle = RankHandle.assigned(true);
+  public static Member joinOrRunAlone(String[] args) {
+    RankHandle rankHandle = RankHandle.assigned(args == null ? new String[0] : args);
     if (rankHandle == null) {
       rankHandle = RankHandle.ofTask();
     }

@@ -63,9 +63,10 @@ public final class RankHandle {
   /**
    * Returns the rank that a launcher gave the calling thread or this JVM, or null.
    *
-   * @param mayStartRanks whether {@code -Dsysvdev.np=N} alone makes this JVM rank 0 and launcher
+   * @param initArguments what Init was given, if {@code -Dsysvdev.np=N} alone may make this JVM
+   *     rank 0 and launcher; otherwise null
    */
-  public static synchronized RankHandle assigned(boolean mayStartRanks) {
+  public static synchronized RankHandle assigned(String[] initArguments) {
     if (OF_THREAD.get() != null) {
       return OF_THREAD.get();
     }
@@ -76,12 +77,12 @@ public final class RankHandle {
       }
       ofProcess = of(property(RANK_PROPERTY));
     }
-    if (ofProcess == null && mayStartRanks && System.getProperty("sysvdev.np") != null) {
+    if (ofProcess == null && initArguments != null && System.getProperty("sysvdev.np") != null) {
       int size = property("sysvdev.np");
       if (NativeLibrary.hasProcesses()) {
         keep(new RankHandle(startRanks(size), 0, size));
       } else {
-        ofProcess = Multicore.startBesideCaller(size);
+        ofProcess = Multicore.startBesideCaller(size, initArguments);
       }
     }
     return ofProcess;

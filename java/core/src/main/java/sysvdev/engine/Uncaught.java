@@ -59,7 +59,7 @@ public final class Uncaught implements Thread.UncaughtExceptionHandler {
   /** Returns null for a rank that was started by hand, and for a thread of no rank. */
   private static RankHandle callersRank() {
     try {
-      return RankHandle.assigned(false);
+      return RankHandle.assigned(null);
     } catch (MessagingException ofNoRank) {
       return null;
     }

@@ -12,7 +12,7 @@ final class Entry {
   /** The words are the program and its arguments. When this returns, its threads live on. */
   public static void main(String[] words) {
     Thread.setDefaultUncaughtExceptionHandler(new Uncaught());
-    RankHandle rankHandle = RankHandle.assigned(true);
+    RankHandle rankHandle = RankHandle.assigned(words);
     RankStreams.install(rankHandle);
     if (System.getProperty(Ranks.FAILURE_FILE) != null && rankHandle.rank() == 0) {
       Ranks.endWithParent();

@@ -51,10 +51,12 @@ public final class Multicore implements Runnable {
    * {@code java -Dsysvdev.np=4 Main} where ranks cannot be processes. The program that is running
    * is rank 0, and the others run its {@code main} as threads.
    *
+   * @param size the number of ranks
+   * @param initArguments what Init was given
    * @return rank 0
    */
-  public static RankHandle startBesideCaller(int size) {
-    String[] words = OwnCommand.words();
+  public static RankHandle startBesideCaller(int size, String[] initArguments) {
+    String[] words = OwnCommand.words(initArguments);
     HostedJob.start(size);
     RankHandle first = RankHandle.of(0);
     RankStreams.install(first);

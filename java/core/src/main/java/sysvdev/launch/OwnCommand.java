@@ -2,6 +2,7 @@ package sysvdev.launch;
 
 import java.io.File;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import sysvdev.engine.HostedJob;
 import sysvdev.engine.MessagingException;
@@ -11,7 +12,7 @@ final class OwnCommand {
   private OwnCommand() {}
 
   /** Returns it with its arguments, as the words of a {@link Program}. */
-  static String[] words() {
+  static String[] words(String[] initArguments) {
     String command = System.getProperty("sun.java.command", "");
     String classPath = System.getProperty("java.class.path", "");
     boolean isJar = (command + " ").startsWith(classPath + " ") && new File(classPath).isFile();
@@ -26,8 +27,16 @@ final class OwnCommand {
     List<String> words = new ArrayList<>();
     words.add(isJar ? new File(program).getAbsolutePath()
         : module == null ? program : mainClass(module, program));
-    words.addAll(List.of(HostedJob.arguments(command.substring(program.length()))));
+    List<String> typed = List.of(HostedJob.arguments(command.substring(program.length())));
+    words.addAll(expanded(typed, Arrays.asList(initArguments)));
     return words.toArray(new String[0]);
+  }
+
+  /** On Windows {@code java} replaces a bare pattern by its files, which only main is told of. */
+  private static List<String> expanded(List<String> typed, List<String> given) {
+    List<String> plain = new ArrayList<>(typed);
+    boolean hasPattern = plain.removeIf(word -> word.contains("*") || word.contains("?"));
+    return hasPattern && given.size() >= typed.size() && given.containsAll(plain) ? given : typed;
   }
 
   private static String mainClass(String module, String program) {

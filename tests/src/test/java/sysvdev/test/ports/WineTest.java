@@ -56,6 +56,13 @@ class WineTest extends ThreadChecks {
   }
 
   @Test
+  void everyRankGetsTheFilesOfAPattern() throws IOException {
+    Files.createFile(folder.resolve("a.txt"));
+    direct("-Dsysvdev.np=2", OUTCOMES, "finalize", 0, "*.txt").directory(folder).run()
+        .assertSuccess().assertOut("0 of 2 [finalize, 0, a.txt]", "1 of 2 [finalize, 0, a.txt]");
+  }
+
+  @Test
   void copiesOfTheLibraryDoNotPileUpAndNoOtherIsLoaded() throws IOException {
     Files.copy(JDK.resolve("bin/zip.dll"), folder.resolve("sysvdev.dll"));
     Path temporary = Files.createDirectory(folder.resolve("tmp"));
