@@ -40,20 +40,21 @@ run: | $(GRADLE)
 	$(GRADLE) stage :examples:classes
 	build/stage/bin/sysvrun -np 4 -cp java/examples/build/classes/java/main Pi
 
-test: test-rust test-java
+test: test-java test-rust
 
 test-rust:
-	cargo test --locked
-	RUSTFLAGS='--cfg loom' cargo test --locked --lib --target-dir target/loom loom
+	cargo test --locked $(CARGO_OPTIONS)
+	RUSTFLAGS='--cfg loom' cargo test --locked $(CARGO_OPTIONS) --lib --target-dir target/loom loom
 
 # ONLY=DeviceTest picks tests; OPTIONS goes to Gradle.
 test-java: mpj | $(GRADLE) $(TEST_MPI) $(TEST_JDK)
 	$(GRADLE) $(OPTIONS) :tests:test $(if $(ONLY),--tests '$(ONLY)')
 
 # The tests that work JNI hardest, with its checks on, under each collector.
-JNI_TESTS := --tests '*.ConformanceTest' --tests '*.DeviceTest' --tests '*.SegmentTest'
+COLLECTORS ?= G1 Serial Z
+JNI_TESTS := --tests '*ConformanceTest' --tests '*.DeviceTest' --tests '*.SegmentTest'
 test-jvms: mpj | $(GRADLE)
-	for collector in G1 Serial Z; do \
+	for collector in $(COLLECTORS); do \
 	  $(GRADLE) "-Dsysvdev.test.jvmOptions=-Xcheck:jni -XX:+Use$${collector}GC" $(OPTIONS) \
 	    :tests:test $(JNI_TESTS) || exit; \
 	done
@@ -71,7 +72,7 @@ test-threads: mpj | $(GRADLE)
 test-ports: portable
 	tests/ports/prepare.sh $(GRADLE) $(OPTIONS) :tests:ports $(if $(ONLY),--tests '$(ONLY)')
 
-soak: mpj | $(GRADLE) $(TEST_JDK)
+soak: mpj $(if $(ONLY),,test-jvms) | $(GRADLE) $(TEST_JDK)
 	$(GRADLE) $(OPTIONS) :tests:soak $(if $(ONLY),--tests '$(ONLY)')
 
 lint-rust:

@@ -35,7 +35,9 @@ public final class Job {
 
   /** A program for Open MPI's API, which the tests cannot load and so name. */
   public static Job ofOpenMpi(String mainClass) {
-    return of(mainClass).classPath(Installation.OPEN_MPI_PROGRAMS).flags("--api", "openmpi");
+    // Some share models with the other programs.
+    String classPath = Installation.OPEN_MPI_PROGRAMS + ":" + Installation.PROGRAMS;
+    return of(mainClass).classPath(classPath).flags("--api", "openmpi");
   }
 
   public Job ranks(int ranks) {
