@@ -4,12 +4,10 @@ import static sysvdev.test.engine.Jobs.onNewJdk;
 import static sysvdev.test.engine.Jobs.pass;
 import static sysvdev.test.engine.Jobs.quick;
 
-import java.io.File;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import programs.buffers.BufferForms;
 import sysvdev.test.Front;
-import sysvdev.test.Installation;
 import sysvdev.test.Job;
 
 /** Matrices and NIO buffers of every kind do what flat arrays do. */
@@ -24,7 +22,6 @@ class BufferFormsTest {
 
   private static Job inOpenMpiApi(int rounds) {
     return Job.ofOpenMpi("openmpi.Suite")
-        .classPath(Installation.OPEN_MPI_PROGRAMS + File.pathSeparator + Installation.PROGRAMS)
         .flags("-XX:TieredStopAtLevel=1", SEED, "-Drounds=" + rounds)
         .args("RawBuffers");
   }
