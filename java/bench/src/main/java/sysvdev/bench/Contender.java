@@ -6,7 +6,7 @@ enum Contender {
   MULTICORE("multicore", "arrays"),
   DIRECT("direct buffers", "direct"),
   OPEN_MPI_API("Open MPI's API", "arrays"),
-  OPEN_MPI_API_DIRECT("Open MPI's API, direct buffers", "direct"),
+  OPEN_MPI_API_DIRECT("Open MPI's API, direct", "direct"),
   DEVICE("device", "arrays"),
   OVER_OPEN_MPI("over Open MPI", "arrays"),
   OVER_MPICH("over MPICH", "arrays"),

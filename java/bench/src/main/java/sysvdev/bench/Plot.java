@@ -8,7 +8,7 @@ import java.util.Locale;
 /** An SVG of all ratios on a logarithmic axis: a stripe for each band, and a dot for each row. */
 final class Plot {
   private static final int WIDTH = 960;
-  private static final int LEFT = 220;
+  private static final int LEFT = 280;
   private static final int RIGHT = 750;
   private static final int TOP = 62;
   private static final int STRIPE = 32;
