@@ -208,8 +208,8 @@ abstract class CommOnBuffers {
   }
 
   public Request iReduce(
-      Buffer sendbuf, Buffer recvbuf, int count, Datatype type, Op op, int root) throws MPIException
-      {
+      Buffer sendbuf, Buffer recvbuf, int count, Datatype type, Op op, int root)
+      throws MPIException {
     return self().iReduce((Object) sendbuf, (Object) recvbuf, count, type, op, root);
   }
 

@@ -54,8 +54,8 @@ abstract class WinOnBuffers {
 
   public void getAccumulate(
       Buffer origin, int orgCount, Datatype orgType, Buffer result, int resCount, Datatype resType,
-      int targetRank, int targetDisp, int targetCount, Datatype targetType, Op op) throws
-      MPIException {
+      int targetRank, int targetDisp, int targetCount, Datatype targetType, Op op)
+      throws MPIException {
     self().getAccumulate(
         (Object) origin, orgCount, orgType, (Object) result, resCount, resType, targetRank,
         targetDisp, targetCount, targetType, op);
@@ -63,16 +63,16 @@ abstract class WinOnBuffers {
 
   public Request rGetAccumulate(
       Buffer origin, int orgCount, Datatype orgType, Buffer result, int resCount, Datatype resType,
-      int targetRank, int targetDisp, int targetCount, Datatype targetType, Op op) throws
-      MPIException {
+      int targetRank, int targetDisp, int targetCount, Datatype targetType, Op op)
+      throws MPIException {
     return self().rGetAccumulate(
         (Object) origin, orgCount, orgType, (Object) result, resCount, resType, targetRank,
         targetDisp, targetCount, targetType, op);
   }
 
   public void fetchAndOp(
-      Buffer origin, Buffer result, Datatype dataType, int targetRank, int targetDisp, Op op) throws
-      MPIException {
+      Buffer origin, Buffer result, Datatype dataType, int targetRank, int targetDisp, Op op)
+      throws MPIException {
     self().fetchAndOp((Object) origin, (Object) result, dataType, targetRank, targetDisp, op);
   }
 
