@@ -18,7 +18,7 @@ const MOST_UNAWAITED: usize = 4096;
 
 struct Recording {
     /// The launcher's. Without it each rank keeps its batches.
-    file: Option<File>,
+    file: Option<Mutex<File>>,
     with_events: bool,
     recorders: Mutex<BTreeMap<usize, Arc<Recorder>>>,
 }
@@ -31,7 +31,7 @@ thread_local! {
 }
 
 pub struct Recorder {
-    file: Option<&'static File>,
+    file: Option<&'static Mutex<File>>,
     state: Mutex<State>,
 }
 
@@ -76,7 +76,7 @@ impl Recorder {
     /// Makes this process record totals, and with `with_events` a timeline too.
     pub fn switch_on(file: Option<&Path>, with_events: bool) -> io::Result<()> {
         let open = |path| File::options().append(true).open(path);
-        let file = file.map(open).transpose()?;
+        let file = file.map(open).transpose()?.map(Mutex::new);
         RECORDING.get_or_init(|| Recording {
             file,
             with_events,
@@ -280,8 +280,9 @@ impl Recorder {
         let batch = state.log.take_batch(now, ends_cycle);
         let encoded = postcard::to_stdvec_cobs(&batch).map_err(io::Error::other);
         let written = encoded.and_then(|encoded| match self.file {
-            // One append, so that the ranks' batches do not mix.
-            Some(mut file) => file.write_all(&encoded),
+            // One append, so that the batches of processes do not mix. Under Wine that is not
+            // atomic, so threads take turns.
+            Some(file) => lock(file).write_all(&encoded),
             None => {
                 state.kept.push_back(encoded);
                 Ok(())
