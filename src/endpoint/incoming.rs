@@ -176,6 +176,20 @@ impl Incoming {
             && (pattern.source.is_some() || self.probed_source().is_none())
     }
 
+    /// The sender that a pattern names, if the pattern is first in line.
+    #[inline(always)]
+    pub fn first_source(&mut self, pattern: &Pattern) -> Option<usize> {
+        pattern.source.filter(|_| self.is_first_in_line(pattern))
+    }
+
+    /// The sender that a receive without a buffer names, if it is the earliest that is posted.
+    #[inline(always)]
+    pub fn source_of_first(&self, ticket: Ticket) -> Option<usize> {
+        let id = self.requests.find(ticket)?;
+        let record = &self.requests[id];
+        (record.pattern.source).filter(|_| record.buffer.is_none() && self.posted.is_first(id))
+    }
+
     /// A wildcard probe has reported a sender's next message. The usual receive names that sender,
     /// and reads it from the ring. Any other wildcard must find it before later arrivals.
     #[inline(always)]

@@ -27,6 +27,7 @@ mod allowance;
 mod arrival;
 mod awaited;
 mod backlog;
+mod home_cpu;
 mod incoming;
 mod leftovers;
 mod liveness;

@@ -17,6 +17,11 @@ impl Observer {
     }
 
     #[inline(always)]
+    pub fn is_recording(&self) -> bool {
+        self.0.is_some()
+    }
+
+    #[inline(always)]
     fn tell(&self, news: impl FnOnce(&Recorder)) {
         #[cold]
         fn rarely() {}

@@ -6,7 +6,7 @@
 use super::buffer::{RecvBuffer, RecvListener, SharedRecvBuffer};
 use super::error::{Error, Fault};
 use super::guard::EndpointGuard;
-use super::incoming::Found;
+use super::incoming::{Found, Incoming};
 use super::message::{Capacity, Context, Envelope, Outcome, Pattern};
 use super::state::State;
 use super::ticket::Ticket;
@@ -43,6 +43,19 @@ fn find(state: &mut State, pattern: &Pattern) -> Result<Option<Found>, Error> {
 }
 
 impl EndpointGuard<'_> {
+    /// Where ranks outnumber the CPUs, gives the sender that `source` names a chance to run.
+    #[inline(always)]
+    pub(super) fn yield_for(&mut self, source: impl FnOnce(&mut Incoming) -> Option<usize>) {
+        let caller = self.caller();
+        if let Ok(state) = self.state()
+            && state.may_yield_quickly()
+            && let Some(source) = source(&mut state.incoming)
+            && caller.may_block()
+        {
+            state.yield_for(source);
+        }
+    }
+
     /// Receives a message, and gives what `report` makes of the result. The caller must be one
     /// that may block. If it is interrupted before a message has matched, the receive is withdrawn.
     #[inline(always)]
@@ -54,8 +67,9 @@ impl EndpointGuard<'_> {
         is_interruptible: bool,
         report: impl FnOnce(&Envelope, Outcome) -> R,
     ) -> Result<R, Error> {
+        check_source(self.state()?, pattern)?;
+        self.yield_for(|it| it.first_source(pattern));
         let state = self.state()?;
-        check_source(state, pattern)?;
         let polls = state.quick_polls();
         if let Some(envelope) = take_if_simple(
             state,
@@ -108,6 +122,7 @@ impl EndpointGuard<'_> {
         pattern: &Pattern,
         read: impl FnOnce(&Envelope, &[u8]),
     ) -> bool {
+        self.yield_for(|it| it.first_source(pattern));
         let Ok(state) = self.state() else {
             return false;
         };

@@ -82,6 +82,7 @@ impl EndpointGuard<'_> {
         ticket: Ticket,
         read: impl FnOnce(&[u8]),
     ) -> Option<Envelope> {
+        self.yield_for(|it| it.source_of_first(ticket));
         let state = self.state().ok()?;
         let polls = state.quick_polls();
         let (incoming, mut wire) = state.receiving();

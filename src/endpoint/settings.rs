@@ -19,6 +19,8 @@ pub struct Settings {
     pub(super) eager_limit: usize,
     /// Whether the ranks outnumber the CPUs, so that spinning would keep a sender from running.
     pub(super) is_oversubscribed: bool,
+    /// How many CPUs this host's ranks may use together.
+    pub(super) cpus: usize,
 }
 
 impl Settings {
@@ -30,6 +32,7 @@ impl Settings {
             is_cap_hard: buffer_cap.is_some(),
             eager_limit,
             is_oversubscribed: ranks > cpus,
+            cpus,
         }
     }
 

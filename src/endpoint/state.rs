@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::arrival::BufferPolicy;
 use super::backlog::Backlog;
 use super::error::{Error, Fault};
+use super::home_cpu::HomeCpu;
 use super::incoming::{Incoming, Wire};
 use super::liveness::Liveness;
 use super::observer::Observer;
@@ -13,16 +14,20 @@ use super::outgoing::Outgoing;
 use super::polls::Polls;
 use super::published::Published;
 use super::relief::Relief;
+use super::sched::thread;
 use super::settings::Settings;
 use super::tasks::Tasks;
 use super::teams::Teams;
 use super::wait_reason::WaitReason;
 use super::waiters::Waiters;
 use crate::job::{Blocked, Member, Topology};
+use crate::os::cpu;
 use crate::transport::{Links, Sleeper};
 
 /// Polls of one ring before the general wait begins, about two microseconds in all.
 const QUICK_POLLS: u32 = 64;
+/// What takes their place where ranks outnumber the CPUs. Each lets the others on this CPU run.
+const QUICK_YIELDS: u32 = 3;
 
 /// Each part keeps its own invariants; none holds across parts.
 pub(super) struct State {
@@ -38,6 +43,7 @@ pub(super) struct State {
     pub polls: Polls,
     pub observer: Observer,
     relief: Relief,
+    home_cpu: Option<HomeCpu>,
     topology: Option<Arc<Topology>>,
     rank: usize,
     size: usize,
@@ -48,7 +54,10 @@ impl State {
         let (rank, size) = (member.rank(), member.size());
         let (window, observer) = (settings.window(size), Observer::of(rank));
         let backlog = Backlog::new(size, window, settings.allowance());
+        // Ranks that are bound to different CPUs, or limited by a quota, stay where they are.
+        let cpus = Some(cpu::allowed()).filter(|it| it.len() == settings.cpus);
         State {
+            home_cpu: cpus.and_then(|it| HomeCpu::among(&it, member.local_place())),
             settings,
             links,
             outgoing: Outgoing::new(size, window, settings.buffer_cap, observer.clone()),
@@ -126,6 +135,42 @@ impl State {
         match self.may_spin(0) && self.outgoing.pending().is_empty() {
             true => QUICK_POLLS,
             false => 0,
+        }
+    }
+
+    /// Whether a receive should [`Self::yield_for`] its sender before it begins a wait, which has
+    /// far more code and data to fetch after each switch. The rank must have nothing else to do.
+    #[inline(always)]
+    pub fn may_yield_quickly(&self) -> bool {
+        self.settings.is_oversubscribed
+            && !self.waiters.has_several_callers()
+            && self.tasks.is_empty()
+            && !self.has_work()
+            && !self.links.needs_polling()
+            && !self.observer.is_recording()
+    }
+
+    /// Yields a few times at most, until a rank has sent something.
+    #[inline(always)]
+    pub fn yield_for(&mut self, source: usize) {
+        if !self.links.is_ready(source) {
+            self.note_yielding();
+            for _ in 0..QUICK_YIELDS {
+                thread::yield_now();
+                if self.links.is_ready(source) {
+                    break;
+                }
+            }
+        }
+    }
+
+    /// A wait is about to yield for the first time since something moved.
+    #[inline(always)]
+    pub fn note_yielding(&mut self) {
+        if let Some(home) = &mut self.home_cpu
+            && !self.waiters.has_several_callers()
+        {
+            home.count_wait();
         }
     }
 

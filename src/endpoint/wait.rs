@@ -361,6 +361,9 @@ impl EndpointGuard<'_> {
         if waiter.failure.is_some() || state.listen()? || state.moves() != waiter.moves {
             return Ok(true);
         }
+        if waiter.yields == 0 {
+            state.note_yielding();
+        }
         waiter.yields = waiter.yields.saturating_add(1);
         // It is enough that one thread stays awake, and a virtual one holds up others.
         let is_in_the_way = !may_block || state.waiters.awake() > 1 || waiter.is_displaced;

@@ -3,7 +3,7 @@
 use std::thread::available_parallelism;
 use std::{array, fs};
 
-use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
+use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
 
 use super::process::to_pid;
 
@@ -34,9 +34,12 @@ impl Cpus {
     /// Thread 0 is the calling one.
     fn bind(self, thread: u32) {
         let mut set = CpuSet::new();
-        let cpus = (0..CpuSet::MAX_CPU).filter(|cpu| self.0[cpu / 8] >> (cpu % 8) & 1 == 1);
-        cpus.for_each(|cpu| set.set(cpu));
+        self.numbers().for_each(|cpu| set.set(cpu));
         let _ = sched_setaffinity(to_pid(thread), &set);
+    }
+
+    fn numbers(self) -> impl Iterator<Item = usize> {
+        (0..CpuSet::MAX_CPU).filter(move |cpu| self.0[cpu / 8] >> (cpu % 8) & 1 == 1)
     }
 
     pub fn count(self) -> usize {
@@ -45,6 +48,24 @@ impl Cpus {
 
     pub fn union(self, other: Cpus) -> Cpus {
         Cpus(array::from_fn(|at| self.0[at] | other.0[at]))
+    }
+}
+
+/// The CPUs that the calling thread may move to, in order.
+pub fn allowed() -> Vec<usize> {
+    Cpus::own().numbers().collect()
+}
+
+/// Moves the calling thread to a CPU that it is allowed, and leaves it as free to move as before.
+#[inline(never)]
+pub fn move_to(cpu: usize) {
+    if sched_getcpu() != cpu
+        && let Ok(allowed) = sched_getaffinity(None)
+        && allowed.is_set(cpu)
+    {
+        let mut only = CpuSet::new();
+        only.set(cpu);
+        let _ = sched_setaffinity(None, &only).and_then(|()| sched_setaffinity(None, &allowed));
     }
 }
 
@@ -74,11 +95,20 @@ mod tests {
 
     #[test]
     fn a_thread_moves_to_one_cpu_and_back() {
-        let (all, cpu) = (Cpus::own(), rustix::thread::sched_getcpu());
+        let (all, cpu) = (Cpus::own(), sched_getcpu());
         let one = Cpus(array::from_fn(|at| u8::from(at == cpu / 8) << (cpu % 8)));
         one.bind(0);
         assert_eq!((Cpus::own(), one.count(), one.union(all)), (one, 1, all));
         all.bind(0);
         assert_eq!(Cpus::own(), all);
+    }
+
+    #[test]
+    fn a_move_leaves_a_thread_unbound() {
+        let all = allowed();
+        for cpu in all.iter().copied().chain([CpuSet::MAX_CPU - 1]) {
+            move_to(cpu);
+            assert_eq!(allowed(), all);
+        }
     }
 }

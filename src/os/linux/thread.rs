@@ -5,6 +5,8 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::thread;
 
+/// This one is inlined. After a switch of processes, each page of code costs a miss in the TLB.
+pub use rustix::thread::sched_yield as yield_now;
 use rustix::thread::{MembarrierCommand, gettid, membarrier};
 
 /// Never 0, and no other live thread's.

@@ -40,6 +40,13 @@ pub mod cpu {
         std::thread::available_parallelism().map_or(1, usize::from)
     }
 
+    /// The system alone places threads.
+    pub fn allowed() -> Vec<usize> {
+        Vec::new()
+    }
+
+    pub fn move_to(_cpu: usize) {}
+
     /// All CPUs count as equally near.
     pub fn node_and_cache() -> (u32, u32) {
         (0, 0)
@@ -100,6 +107,8 @@ pub mod signal {
 pub mod thread {
     use std::sync::atomic::AtomicI32;
     use std::sync::atomic::Ordering::Relaxed;
+
+    pub use std::thread::yield_now;
 
     pub use super::system::current_thread as current;
 
