@@ -5,7 +5,7 @@ use std::iter::once;
 
 use super::call::{CollectiveCall, check_own_block};
 use super::resumable;
-use crate::collective::blocks::{Blocks, Part};
+use crate::collective::blocks::{Blocks, Part, copy_own};
 use crate::collective::messenger::Messenger;
 use crate::collective::operation::Operation;
 use crate::collective::piece::Piece;
@@ -62,9 +62,7 @@ pub(super) async fn exchange_along_edges(
         for &(from, to) in &peers.loops {
             if let Some(piece) = track(Piece::of(send, outgoing(from), at, most)) {
                 check_own_block(call, &piece, receive, to)?;
-                send.inspect(outgoing(from), at, piece.len, |it| {
-                    receive.write(to, at, it)
-                });
+                copy_own((send, outgoing(from)), (receive, to), piece);
             }
         }
         for &Edge { member, block } in sources {

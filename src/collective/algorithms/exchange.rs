@@ -4,7 +4,7 @@ use std::iter::once;
 
 use super::call::{CollectiveCall, check_own_block};
 use super::resumable;
-use crate::collective::blocks::{Blocks, Part};
+use crate::collective::blocks::{Blocks, Part, copy_own};
 use crate::collective::messenger::Messenger;
 use crate::collective::operation::{Operation, Overlap};
 use crate::collective::piece::Piece;
@@ -76,7 +76,7 @@ pub(super) async fn exchange_direct(
                 && let Some(piece) = track(Piece::of(send, from, at, most))
             {
                 check_own_block(call, &piece, receive, to)?;
-                send.inspect(from, at, piece.len, |it| receive.write(to, at, it));
+                copy_own((send, from), (receive, to), piece);
             }
         }
         if finished {

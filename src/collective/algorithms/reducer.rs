@@ -252,9 +252,14 @@ impl<S: Blocks, R: Blocks> Stack<'_, '_, S, R> {
         match self.own {
             _ if len == 0 => {}
             Some(own) if matches!(role, Role::BeforeOwn | Role::AfterOwn) => {
-                own.inspect(self.block, at, len, |own| {
-                    self.put(level, role, operand, Some(own))
-                })
+                if own.is_plain() || level == 0 && self.bottom.is_some() {
+                    return own.inspect(self.block, at, len, |own| {
+                        self.put(level, role, operand, Some(own))
+                    });
+                }
+                // It must be copied anyway, so it may as well start as the result.
+                own.read(self.block, at, &mut self.scratch[level * len..][..len]);
+                self.put(level, role, operand, None)
             }
             _ => self.put(level, role, operand, None),
         }
