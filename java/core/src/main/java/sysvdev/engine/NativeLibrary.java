@@ -102,12 +102,15 @@ public final class NativeLibrary {
             + " machine.");
       }
       if (IS_WINDOWS) {
-        WindowsCopy.load(library.readAllBytes(), temporary, FILE);
+        WindowsCopy.load(library, FILE);
       } else {
         loadCopy(library, temporary);
       }
     } catch (IOException e) {
-      throw unusable(temporary, "it cannot be written (" + e + ")", e);
+      throw IS_WINDOWS
+          ? failure("sysvdev cannot unpack its native library into %LOCALAPPDATA%\\Temp (" + e
+              + "). Set LOCALAPPDATA to a folder that you, and no other user, can write.", e)
+          : unusable(temporary, "it cannot be written (" + e + ")", e);
     }
   }
 

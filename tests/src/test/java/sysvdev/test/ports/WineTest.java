@@ -65,11 +65,27 @@ class WineTest extends ThreadChecks {
   @Test
   void copiesOfTheLibraryDoNotPileUpAndNoOtherIsLoaded() throws IOException {
     Files.copy(JDK.resolve("bin/zip.dll"), folder.resolve("sysvdev.dll"));
-    Path temporary = Files.createDirectory(folder.resolve("tmp"));
+    Path shared = Files.createDirectory(folder.resolve("shared"));
     for (int run = 0; run < 3; run++) {
-      direct("-Djava.io.tmpdir=" + spell(temporary), "-Dsysvdev.np=1", "Hello").directory(folder)
-          .run().assertSuccess();
+      helloWith(spell(folder.resolve("own")), shared).run().assertSuccess();
     }
-    assertEquals(1, temporary.toFile().list().length);
+    assertEquals(1, folder.resolve("own/Temp").toFile().list().length);
+    assertEquals(0, shared.toFile().list().length);
+  }
+
+  @Test
+  void withoutAFolderOfTheUsersNoSharedOneIsTaken() throws IOException {
+    Path shared = Files.createDirectory(folder.resolve("shared"));
+    helloWith("", shared).run().assertStatus(1).assertErr("Set LOCALAPPDATA to a folder");
+    assertEquals(0, shared.toFile().list().length);
+  }
+
+  /** Wine sets these variables itself, so a batch file changes them. */
+  private Command helloWith(String localAppData, Path temporary) throws IOException {
+    Files.writeString(folder.resolve("run.bat"), String.join("\r\n",
+        "@set LOCALAPPDATA=" + localAppData, "@set TMP=" + spell(temporary),
+        "@set TEMP=" + spell(temporary), "@%*", ""));
+    return wine("cmd", "/c", "run.bat", spell(JDK.resolve("bin/java.exe")), "-Dsysvdev.np=1",
+        "-cp", spell(jar() + ":" + Installation.PROGRAMS), "Hello").directory(folder);
   }
 }
