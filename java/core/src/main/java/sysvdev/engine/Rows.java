@@ -118,11 +118,22 @@ final class Rows {
       int repeat = (int) words.longs.get(word + COPY_REPEAT);
       NativeViews memory = NativeViews.around(address, element.bytes());
       int at = (int) (address - memory.origin);
-      for (int block = 0; block < repeat; block++, offset += stride, at += bytes) {
+      while (repeat > 0) {
         int previous = row;
         row = find(offset, row, jump);
         jump = row - previous;
-        copyBlock(row, offset, bytes, memory, at, isWritten);
+        int done = 1;
+        if (bytes == element.bytes() && jump > 0) {
+          done = countInColumn(row, jump, offset, stride, repeat);
+          int column = (int) (offset - starts[row] >> element.shift);
+          copyColumn(row, jump, column, done, memory, at, isWritten);
+          row += (done - 1) * jump;
+        } else {
+          copyBlock(row, offset, bytes, memory, at, isWritten);
+        }
+        repeat -= done;
+        offset += done * stride;
+        at += done * bytes;
       }
     }
   }
@@ -142,6 +153,35 @@ final class Rows {
 
   private boolean holds(int row, long offset) {
     return row >= 0 && row < count && starts[row] <= offset && offset < starts[row + 1];
+  }
+
+  /** Counts the elements of a series that have the same index in rows a jump apart. */
+  private int countInColumn(int firstRow, int jump, long offset, long stride, int repeat) {
+    int most = Math.min(repeat, (count - 1 - firstRow) / jump + 1);
+    long inRow = offset - starts[firstRow];
+    int found = 1;
+    for (; found < most; found++) {
+      long place = offset + found * stride;
+      int row = firstRow + found * jump;
+      if (place != starts[row] + inRow || place >= starts[row + 1]) {
+        break;
+      }
+    }
+    return found;
+  }
+
+  /** A loop of its own takes a third of the time of finding and copying each element as a block. */
+  private void copyColumn(
+      int firstRow, int jump, int column, int length,
+      NativeViews memory, int at, boolean isWritten) {
+    int shift = element.shift;
+    for (int i = 0; i < length; i++) {
+      if (isWritten) {
+        memory.storeFrom(at + (i << shift), rows[firstRow + i * jump], column, 1, shift);
+      } else {
+        memory.load(at + (i << shift), rows[firstRow + i * jump], column, 1, shift);
+      }
+    }
   }
 
   private void copyBlock(
