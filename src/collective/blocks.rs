@@ -1,8 +1,7 @@
 //! The buffers of a collective.
 
-use super::piece::Piece;
 use crate::datatype::copy::Stores;
-use crate::datatype::{Element, STEP_BYTES, relay};
+use crate::datatype::{Element, STEP_BYTES};
 use crate::endpoint::{Error, SendBuffer, copy_out};
 
 /// A buffer of one block, or of one for each member. Pieces of it start on an element.
@@ -37,23 +36,6 @@ pub trait Blocks {
         let mut copy = vec![0; len];
         self.read(block, at, &mut copy);
         access(&copy);
-    }
-}
-
-/// Copies a piece of a member's block to its own receive buffer.
-#[inline(always)]
-pub(super) fn copy_own(
-    (send, from): (&impl Blocks, usize),
-    (receive, to): (&mut impl Blocks, usize),
-    Piece { at, len, .. }: Piece,
-) {
-    match send.is_plain() && len <= STEP_BYTES {
-        true => send.view(from, at, len, |it| receive.write(to, at, it)),
-        false => relay(
-            len,
-            |done, part| send.read(from, at + done, part),
-            |done, part| receive.write(to, at + done, part),
-        ),
     }
 }
 

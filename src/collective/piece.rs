@@ -3,7 +3,7 @@
 use std::iter::successors;
 
 use super::blocks::Blocks;
-use crate::datatype::Element;
+use crate::datatype::{Element, STEP_BYTES, relay};
 use crate::protocol;
 
 /// The most that one message carries, short enough for its two copies to overlap with others'.
@@ -44,4 +44,21 @@ pub(super) fn pieces<B: Blocks>(blocks: &B, most: usize) -> impl Iterator<Item =
         let len = most.min(piece.block_bytes - at);
         (len > 0).then_some(Piece { at, len, ..*piece })
     })
+}
+
+/// Copies a piece of a member's block to its own receive buffer.
+#[inline(always)]
+pub(super) fn copy_own(
+    (send, from): (&impl Blocks, usize),
+    (receive, to): (&mut impl Blocks, usize),
+    Piece { at, len, .. }: Piece,
+) {
+    match send.is_plain() && len <= STEP_BYTES {
+        true => send.view(from, at, len, |it| receive.write(to, at, it)),
+        false => relay(
+            len,
+            |done, part| send.read(from, at + done, part),
+            |done, part| receive.write(to, at + done, part),
+        ),
+    }
 }

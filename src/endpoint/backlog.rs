@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use super::credit::RecvWindow;
 use super::matching::Turn;
 use super::recv_request::{RecvRequest, Stage};
-use super::window::RecvWindow;
 use crate::transport::Header;
 
 #[derive(Clone)]

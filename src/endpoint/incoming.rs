@@ -1,5 +1,9 @@
 //! The owner of all receives and incoming messages: it matches them, and moves their payloads.
 
+mod follow_up;
+mod simple;
+mod unexpected;
+
 use std::collections::BTreeMap;
 
 use super::arrival::{Arrival, BufferPolicy};
@@ -14,7 +18,7 @@ use super::observer::Observer;
 use super::outgoing::Outgoing;
 use super::recv_request::{RecvRequest, RecvRequests, Stage};
 use super::ticket::{Event, Events, Ticket};
-use crate::transport::{self, Fragment, Header, Kind, Links};
+use crate::transport::{Fragment, Header, Kind, Links};
 
 /// The way to the senders, and back.
 pub(super) struct Wire<'a> {
@@ -56,11 +60,6 @@ pub(super) struct Incoming {
     matched_bytes: u64,
     events: Events,
     observer: Observer,
-}
-
-#[cold]
-fn damaged(rank: usize, what: &'static str) -> Error {
-    transport::Error::Damaged { rank, what }.into()
 }
 
 impl Incoming {
@@ -167,29 +166,6 @@ impl Incoming {
             .map(Found::InRing))
     }
 
-    /// Whether no earlier receive or buffered message stands between a pattern and the rings.
-    #[inline(always)]
-    pub fn is_first_in_line(&mut self, pattern: &Pattern) -> bool {
-        // A collective's receives are never posted.
-        (pattern.context.collective || !self.posted.competes_with(pattern))
-            && self.find_buffered(pattern).is_none()
-            && (pattern.source.is_some() || self.probed_source().is_none())
-    }
-
-    /// The sender that a pattern names, if the pattern is first in line.
-    #[inline(always)]
-    pub fn first_source(&mut self, pattern: &Pattern) -> Option<usize> {
-        pattern.source.filter(|_| self.is_first_in_line(pattern))
-    }
-
-    /// The sender that a receive without a buffer names, if it is the earliest that is posted.
-    #[inline(always)]
-    pub fn source_of_first(&self, ticket: Ticket) -> Option<usize> {
-        let id = self.requests.find(ticket)?;
-        let record = &self.requests[id];
-        (record.pattern.source).filter(|_| record.buffer.is_none() && self.posted.is_first(id))
-    }
-
     /// A wildcard probe has reported a sender's next message. The usual receive names that sender,
     /// and reads it from the ring. Any other wildcard must find it before later arrivals.
     #[inline(always)]
@@ -210,79 +186,6 @@ impl Incoming {
             self.step(wire, source, BufferPolicy::All, None)?;
         }
         Ok(())
-    }
-
-    /// The usual case, kept short: the next message to arrive within some `polls` matches, is
-    /// simple, and `offer` takes it. The pattern must be first in line.
-    #[inline(always)]
-    pub fn take_if_simple(
-        &mut self,
-        wire: &mut Wire,
-        pattern: &Pattern,
-        polls: u32,
-        offer: impl FnOnce(&Envelope, &[u8]) -> bool,
-    ) -> Option<Envelope> {
-        let source = match pattern.source {
-            Some(source) => source,
-            None => self.watch_all(wire.links, 1 + 8 * polls)?,
-        };
-        let envelope = wire.links.take_if(
-            source,
-            polls,
-            #[inline(always)]
-            |fragment, payload| {
-                let arrival = Arrival::of(source, *fragment)?;
-                let envelope = arrival.envelope;
-                (pattern.matches(&envelope) && arrival.is_simple() && offer(&envelope, payload))
-                    .then_some(envelope)
-            },
-        )?;
-        let ordinal = self.count_message(source);
-        self.note_match(envelope, ordinal);
-        self.observer.delivered(&envelope);
-        self.account(wire, source, envelope.bytes);
-        Some(envelope)
-    }
-
-    fn watch_all(&mut self, links: &mut Links, times: u32) -> Option<usize> {
-        (0..times).find(|_| !links.is_quiet())?;
-        let source = (links.next_ready(self.cursor)).or_else(|| links.next_ready(0))?;
-        self.cursor = source + 1;
-        Some(source)
-    }
-
-    /// Ends a receive without a buffer that has its message, or is the earliest and takes the
-    /// next to arrive.
-    #[inline(always)]
-    pub fn collect_if_simple(
-        &mut self,
-        wire: &mut Wire,
-        ticket: Ticket,
-        polls: u32,
-        read: impl FnOnce(&[u8]),
-    ) -> Option<Envelope> {
-        let id = self.requests.find(ticket)?;
-        let record = Some(&self.requests[id]).filter(|it| it.buffer.is_none())?;
-        let envelope = if self.posted.is_first(id) {
-            let (pattern, capacity) = (record.pattern, record.capacity);
-            let envelope = self.take_if_simple(
-                wire,
-                &pattern,
-                polls,
-                #[inline(always)]
-                |envelope, bytes| capacity.offer(envelope, || read(bytes)),
-            )?;
-            self.posted.remove_first();
-            envelope
-        } else if record.stage == Stage::Matched && record.missing == 0 {
-            read(&record.kept);
-            self.observer.delivered(&record.envelope);
-            record.envelope
-        } else {
-            return None;
-        };
-        self.requests.release(id);
-        Some(envelope)
     }
 
     /// Ends a receive that is complete. `read` sees the payload, unless that went to a buffer.
@@ -609,233 +512,5 @@ impl Incoming {
     fn release(&mut self, id: u32) {
         self.close(id);
         self.requests.release(id);
-    }
-
-    /// Takes in a message that no receive has matched, and gives its record unless it is left over.
-    #[inline(never)]
-    pub fn buffer(&mut self, wire: &mut Wire, arrival: &Arrival) -> Result<Option<u32>, Error> {
-        if self.probed_source() != Some(arrival.envelope.source) {
-            self.take_in_probed(wire)?;
-        }
-        let (envelope, id) = (&arrival.envelope, self.requests.allocate());
-        let record = self.describe(id, arrival);
-        record.is_claimed = false;
-        let bytes = match record.needs_grant {
-            true => arrival.fragment.bytes(),
-            false => envelope.bytes,
-        };
-        if let Err(error) = record.reserve(bytes) {
-            self.requests.release(id);
-            return Err(error);
-        }
-        self.requests[id].stage = Stage::Unexpected(self.unexpected.push(envelope, id));
-        self.open_and_absorb(wire, id, arrival);
-        self.backlog.add(&mut self.requests[id]);
-        if let Some(leftovers) = &mut self.leftovers {
-            leftovers.add(*envelope);
-            return self.refuse(wire, id).map(|()| None);
-        }
-        self.tell_watches(envelope);
-        Ok(Some(id))
-    }
-
-    /// Moves a buffered message to another context, and gives its sender.
-    pub fn claim(&mut self, id: u32, context: i32) -> usize {
-        let record = &mut self.requests[id];
-        let before = record.envelope;
-        record.envelope.context.id = context;
-        record.is_claimed = true;
-        if let Stage::Unexpected(turn) = record.stage {
-            self.unexpected.replace(&before, &record.envelope, turn, id);
-        }
-        before.source
-    }
-
-    fn tell_watches(&mut self, envelope: &Envelope) {
-        self.awaited.notice(envelope, false);
-        while let Some(watch) = self.watches.take(envelope) {
-            self.events.note(Event::Watch(watch));
-        }
-    }
-
-    /// Takes a buffered message out of its queue.
-    fn dequeue(&mut self, wire: &mut Wire, id: u32) {
-        let record = &self.requests[id];
-        let source = record.envelope.source;
-        if let Stage::Unexpected(turn) = record.stage {
-            self.unexpected.remove(&record.envelope, turn);
-            self.backlog.remove(record, turn);
-        }
-        self.events.note_move();
-        if self.backlog.is_credit_due(source) {
-            self.give_credit(wire, source);
-        }
-    }
-
-    /// Drops a buffered message, and releases its sender.
-    pub fn refuse(&mut self, wire: &mut Wire, id: u32) -> Result<(), Error> {
-        let record = &self.requests[id];
-        let (source, ordinal) = (record.envelope.source, record.ordinal);
-        let is_awaited = record.is_retractable();
-        self.dequeue(wire, id);
-        self.release(id);
-        match is_awaited {
-            true => wire.notify(source, Header::notice(Kind::Refused, ordinal)),
-            false => Ok(()),
-        }
-    }
-
-    /// Has all of a buffered message sent, whatever the allowance.
-    pub fn grant(&mut self, wire: &mut Wire, id: u32) -> Result<(), Error> {
-        let record = &mut self.requests[id];
-        if record.needs_grant {
-            record.reserve(record.missing)?;
-            record.needs_grant = false;
-            self.backlog.update(record);
-            let grant = Header::notice(Kind::Grant, record.ordinal);
-            wire.notify(record.envelope.source, grant)?;
-        }
-        Ok(())
-    }
-
-    /// As [`Self::grant`], and the sender may fill its window again.
-    pub fn relieve(&mut self, wire: &mut Wire, id: u32) -> Result<(), Error> {
-        let source = self.requests[id].envelope.source;
-        self.grant(wire, id)?;
-        wire.notify(source, self.backlog.credit_regardless(source))
-    }
-
-    /// The messages that their senders wait for and that are not granted, the oldest first.
-    pub fn urged(&self) -> impl Iterator<Item = (u32, &RecvRequest)> {
-        self.backlog.urged().map(|id| (id, &self.requests[id]))
-    }
-
-    /// Grants those that the allowance has room for.
-    #[inline(never)]
-    pub fn grant_urged(&mut self, wire: &mut Wire, policy: BufferPolicy) -> Result<(), Error> {
-        const CANDIDATES: usize = 16;
-        let fits = |(_, it): &(u32, &RecvRequest)| {
-            policy.takes(it.envelope.bytes) && self.backlog.has_room_for(it.missing)
-        };
-        let found = self.urged().take(CANDIDATES).find(fits).map(|(id, _)| id);
-        found.map_or(Ok(()), |id| self.grant(wire, id))
-    }
-
-    /// Deals with a fragment that does not start a message.
-    #[inline(never)]
-    fn follow_up(
-        &mut self,
-        wire: &mut Wire,
-        source: usize,
-        fragment: &Fragment,
-        policy: BufferPolicy,
-    ) -> Result<(), Error> {
-        let header = fragment.header();
-        let ordinal = header.immediate;
-        let open = self.open.get(&(source, ordinal)).copied();
-        if header.kind == Kind::More && ordinal < self.ordinals[source] {
-            return self.continue_message(wire, source, open, fragment, policy);
-        }
-        let buffered = open.filter(|id| matches!(self.requests[*id].stage, Stage::Unexpected(_)));
-        let outcome = match (header.kind, buffered) {
-            (Kind::AskCredit, _) => wire.notify(source, self.backlog.answer_petition(source)),
-            (Kind::Urge, Some(id)) => self.urge(wire, id),
-            (Kind::Urge, None) => Ok(()),
-            (Kind::Retract, Some(id))
-                if self.requests[id].is_retractable() && !self.requests[id].is_claimed =>
-            {
-                self.refuse(wire, id)
-            }
-            (Kind::Retract, _) => wire.notify(source, Header::notice(Kind::TooLate, ordinal)),
-            (Kind::Abort, Some(id)) => self.refuse(wire, id),
-            (Kind::Abort, None) => {
-                self.ordinals[source] += u64::from(ordinal == self.ordinals[source]);
-                if let Some(id) = open {
-                    self.requests[id].abort();
-                    self.finish_if_complete(id);
-                }
-                Ok(())
-            }
-            _ if wire.outgoing.hear(source, &header) => Ok(()),
-            _ => return Err(damaged(source, "a fragment of no message")),
-        };
-        wire.links.take(source, fragment, |_| {});
-        self.events.note_move();
-        outcome
-    }
-
-    fn continue_message(
-        &mut self,
-        wire: &mut Wire,
-        source: usize,
-        open: Option<u32>,
-        fragment: &Fragment,
-        policy: BufferPolicy,
-    ) -> Result<(), Error> {
-        let Some(id) = open else {
-            wire.links.take(source, fragment, |_| {});
-            self.events.note_move();
-            self.account(wire, source, fragment.bytes());
-            return Ok(());
-        };
-        let record = &mut self.requests[id];
-        if fragment.bytes() > record.missing {
-            return Err(damaged(source, "more of a message than it holds"));
-        }
-        if !matches!(record.stage, Stage::Unexpected(_)) {
-            self.absorb(wire, source, id, fragment);
-            self.finish_if_complete(id);
-        } else if policy.takes(record.envelope.bytes) || record.needs_grant && policy.takes(0) {
-            record.reserve(fragment.bytes())?;
-            self.absorb(wire, source, id, fragment);
-            let record = &mut self.requests[id];
-            self.backlog.update(record);
-            if record.missing == 0 {
-                self.tell_watches(&{ self.requests[id].envelope });
-            }
-        }
-        Ok(())
-    }
-
-    fn urge(&mut self, wire: &mut Wire, id: u32) -> Result<(), Error> {
-        self.backlog.urge(id, &self.requests[id]);
-        let envelope = self.requests[id].envelope;
-        let any_tag = Pattern {
-            tag: None,
-            ..Pattern::of(&envelope)
-        };
-        // All members of an exchange send a piece before they receive, so one must always fit.
-        let is_piece =
-            envelope.context.collective && envelope.bytes <= transport::LONGEST_PIECE_BYTES;
-        match is_piece && self.find_buffered(&any_tag) == Some(id) {
-            true => self.grant(wire, id),
-            false => Ok(()),
-        }
-    }
-
-    pub fn is_finalizing(&self) -> bool {
-        self.leftovers.is_some()
-    }
-
-    /// From now on, a message that no posted receive matches is left over.
-    pub fn begin_finalize(&mut self, wire: &mut Wire) -> Result<(), Error> {
-        let mut leftovers = Leftovers::default();
-        let mut buffered = Vec::from_iter(self.unexpected.ids());
-        buffered.sort_by_key(|id| {
-            (
-                self.requests[*id].envelope.source,
-                self.requests[*id].ordinal,
-            )
-        });
-        buffered.dedup();
-        (buffered.iter()).for_each(|id| leftovers.add(self.requests[*id].envelope));
-        self.leftovers = Some(leftovers);
-        buffered
-            .into_iter()
-            .try_for_each(|id| self.refuse(wire, id))
-    }
-
-    pub fn take_leftovers(&mut self) -> Leftovers {
-        self.leftovers.take().unwrap_or_default()
     }
 }

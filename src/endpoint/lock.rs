@@ -160,6 +160,7 @@ impl<T> Drop for Guard<'_, T> {
 
 #[cfg(all(test, not(loom)))]
 mod tests {
+    use std::thread;
     use std::time::Instant;
 
     use super::*;

@@ -27,6 +27,7 @@ mod allowance;
 mod arrival;
 mod awaited;
 mod backlog;
+mod credit;
 mod home_cpu;
 mod incoming;
 mod leftovers;
@@ -43,7 +44,6 @@ mod state;
 mod tasks;
 mod teams;
 mod waiters;
-mod window;
 
 // Their vocabulary.
 mod buffer;

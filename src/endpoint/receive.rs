@@ -4,6 +4,7 @@
 //! in one fragment it reads it straight from shared memory, with no record at all.
 
 use super::buffer::{RecvBuffer, RecvListener, SharedRecvBuffer};
+use super::credit::BOOKKEEPING_BYTES;
 use super::error::{Error, Fault};
 use super::guard::EndpointGuard;
 use super::incoming::{Found, Incoming};
@@ -12,7 +13,6 @@ use super::state::State;
 use super::ticket::Ticket;
 use super::wait::{Timeout, Wait};
 use super::wait_reason::WaitReason;
-use super::window::BOOKKEEPING_BYTES;
 use crate::job::Collective;
 
 /// The most that receives without a listener may take, should nobody ever wait for them.

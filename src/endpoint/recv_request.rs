@@ -6,11 +6,11 @@ use std::ops::{Index, IndexMut};
 use smallvec::SmallVec;
 
 use super::buffer::{RecvBuffer, RecvListener};
+use super::credit::BOOKKEEPING_BYTES;
 use super::error::{Error, Fault};
 use super::matching::Turn;
 use super::message::{Capacity, Envelope, Outcome, Pattern};
 use super::ticket::{GENERATIONS, Request, Ticket};
-use super::window::BOOKKEEPING_BYTES;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Stage {

@@ -6,8 +6,8 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use super::buffer::{SendBuffer, copy_out};
+use super::credit::{BOOKKEEPING_BYTES, SendWindow, Start};
 use super::error::Error;
-use super::window::{BOOKKEEPING_BYTES, SendWindow, Start};
 use crate::transport::{Header, Kind, Links};
 
 pub(super) enum Payload {

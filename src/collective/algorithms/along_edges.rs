@@ -5,10 +5,10 @@ use std::iter::once;
 
 use super::call::{CollectiveCall, check_own_block};
 use super::resumable;
-use crate::collective::blocks::{Blocks, Part, copy_own};
+use crate::collective::blocks::{Blocks, Part};
 use crate::collective::messenger::Messenger;
 use crate::collective::operation::Operation;
-use crate::collective::piece::Piece;
+use crate::collective::piece::{Piece, copy_own};
 use crate::endpoint::{Call, Edge, Error};
 
 /// Each step sends a piece along every outgoing edge and receives one along every incoming edge.

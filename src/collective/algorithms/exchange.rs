@@ -4,10 +4,10 @@ use std::iter::once;
 
 use super::call::{CollectiveCall, check_own_block};
 use super::resumable;
-use crate::collective::blocks::{Blocks, Part, copy_own};
+use crate::collective::blocks::{Blocks, Part};
 use crate::collective::messenger::Messenger;
 use crate::collective::operation::{Operation, Overlap};
-use crate::collective::piece::Piece;
+use crate::collective::piece::{Piece, copy_own};
 use crate::endpoint::{Call, Error};
 
 /// Which blocks of the sender's and the receiver's buffer a call passes between two members.
