@@ -163,10 +163,18 @@ fn version_flags(version: Option<u32>) -> Vec<OsString> {
     }
     // Optimising these classes takes a tenth of a second from the ranks' cores, and saves a
     // microsecond a step. At the usual 5,000 calls that is too early to pay.
+    // A pattern for all of package `mpi` would take in users' own packages, such as `mpi.demo`.
     let classes = [
+        "mpi.Calls",
         "mpi.Comm",
+        "mpi.CommOnBuffers",
         "mpi.Intracomm",
+        "mpi.NonblockingCollectiveCalls",
+        "mpi.Prequest",
         "mpi.Request",
+        "mpi.Statuses",
+        "mpi.ValueCollectiveCalls",
+        "mpi.Wildcards",
         "sysvdev.comm.*",
         "sysvdev.engine.*",
     ];

@@ -49,6 +49,31 @@ class CommandLineTest {
         .assertOut("0 of 2", "1 of 2");
   }
 
+  /** The usual threshold is 5,000 calls. A class that the launcher does not name has that one. */
+  @Test
+  void aShortJobDoesNotPayForOptimisingTheApi() throws IOException {
+    Path source = Files.writeString(folder.resolve("Steps.java"), """
+        import mpi.*;
+        public class Steps {
+          public static void main(String[] args) {
+            MPI.Init(args);
+            Intracomm world = MPI.COMM_WORLD;
+            int[] cells = new int[2];
+            for (int step = 0; step < 7000; step++) {
+              Request receive = world.Irecv(cells, 0, 1, MPI.INT, 0, 0);
+              world.Send(cells, 1, 1, MPI.INT, 0, 0);
+              receive.Wait();
+              world.Allreduce(cells, 0, cells, 1, 1, MPI.INT, MPI.SUM);
+            }
+            MPI.Finalize();
+          }
+        }
+        """);
+    String log = Command.sysvrun("-np", 1, "-Xbatch", "-XX:+PrintCompilation", source).run()
+        .assertSuccess().assertOut("mpi.Intracomm::Allreduce").out();
+    assertEquals(List.of(), log.lines().filter(it -> it.matches(".* 4 +mpi\\..*")).toList());
+  }
+
   @Test
   void theUsersLibraryPathIsKept() {
     Job job = Job.of(REPORTER).ranks(1).flags("-Dshow=java.library.path");
