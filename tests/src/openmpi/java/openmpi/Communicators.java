@@ -74,7 +74,7 @@ public class Communicators extends Suite {
     if (rank == 0) {
       fails(MPI.ERR_COMM, none::getRank);
     }
-    fails(MPI.ERR_ARG, () -> world.split(-1, 0));
+    equal(true, fails(MPI.ERR_ARG, () -> world.split(-1, 0)).contains("the colour -1;"));
     Intracomm host = world.splitType(Comm.TYPE_SHARED, -rank, MPI.INFO_NULL);
     int[] name = {MPI.getProcessorName().hashCode()};
     int[] names = new int[size];

@@ -62,9 +62,7 @@ public class Intracomm extends Comm {
    * @param key orders the new ranks; ties go by the old rank
    */
   public final Intracomm split(int colour, int key) throws MPIException {
-    // Below this API, -1 is UNDEFINED and every other negative colour is refused.
-    int translated = colour == MPI.UNDEFINED ? Counts.UNDEFINED : colour == -1 ? -2 : colour;
-    return derive("split", on -> CommFactory.split(on, "split", translated, key));
+    return derive("split", on -> CommFactory.split(on, "split", colour, key, MPI.UNDEFINED));
   }
 
   /**

@@ -36,13 +36,17 @@ public final class Op extends AbstractOp implements Freeable {
   }
 
   @Override
-  protected void applyFunction(
-      Object in, int inOffset, Object inout, int inoutOffset, int count, AbstractDatatype type) {
+  protected void checkFunction() {
     if (function == null) {
       throw new MessagingException(
           ErrorClass.OP,
           "the operation is REPLACE or NO_OP, or has a null function; pass one such as MPI.SUM");
     }
+  }
+
+  @Override
+  protected void applyFunction(
+      Object in, int inOffset, Object inout, int inoutOffset, int count, AbstractDatatype type) {
     Datatype items = (Datatype) type;
     int length = items.operandBytes(count);
     try {

@@ -23,6 +23,9 @@ public abstract class AbstractOp {
   protected abstract void applyFunction(
       Object in, int inOffset, Object inout, int inoutOffset, int count, AbstractDatatype type);
 
+  /** Throws if {@link #applyFunction} would, so that a call fails even where it folds nothing. */
+  protected void checkFunction() {}
+
   /** Makes a user-defined operation unusable. */
   protected final void freeHandle() {
     if (reduction != null) {
@@ -42,6 +45,7 @@ public abstract class AbstractOp {
     }
     Reduction reduction = op.reduction;
     if (reduction == null) {
+      op.checkFunction();
       return false;
     }
     if (type.layout.isUntyped()) {

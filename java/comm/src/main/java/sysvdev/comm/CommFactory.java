@@ -21,7 +21,13 @@ public final class CommFactory {
 
   /** Makes a communicator for each colour but UNDEFINED, ordered by key and then by rank. */
   public static Communicator split(Communicator parent, String call, int colour, int key) {
-    return parent.collective(call, () -> split(parent, null, call, colour, key));
+    return split(parent, call, colour, key, Counts.UNDEFINED);
+  }
+
+  /** Does the same for an API whose UNDEFINED is another negative number. */
+  public static Communicator split(
+      Communicator parent, String call, int colour, int key, int undefined) {
+    return parent.collective(call, () -> split(parent, null, call, colour, key, undefined));
   }
 
   /** Makes a communicator of the ranks on each host, ordered by key and then by rank. */
@@ -34,16 +40,17 @@ public final class CommFactory {
   }
 
   private static Communicator split(
-      Communicator parent, Topology topology, String call, int colour, int key) {
+      Communicator parent, Topology topology, String call, int colour, int key, int undefined) {
     ContextExchange exchange = new ContextExchange(parent, colour, key);
-    int[] wrong = exchange.ranks(rank -> exchange.first(rank) < Counts.UNDEFINED);
+    int[] wrong =
+        exchange.ranks(rank -> exchange.first(rank) < 0 && exchange.first(rank) != undefined);
     if (wrong.length > 0) {
       throw new MessagingException(
           ErrorClass.ARG,
           "rank " + wrong[0] + " passed the colour " + exchange.first(wrong[0])
               + "; pass 0 or more, or MPI.UNDEFINED");
     }
-    if (colour == Counts.UNDEFINED) {
+    if (colour == undefined) {
       return null;
     }
     int[] members = exchange.sortBySecond(exchange.ranks(rank -> exchange.first(rank) == colour));
@@ -132,7 +139,8 @@ public final class CommFactory {
     CartTopology grid = (CartTopology) parent.topology();
     int[] kept = grid.kept(remain);
     new ContextExchange(parent, Arrays.hashCode(kept), kept.length).checkAgreement("remainDims");
-    return split(parent, grid.sub(kept), call, grid.corner(parent.rank(), kept), 0);
+    return split(
+        parent, grid.sub(kept), call, grid.corner(parent.rank(), kept), 0, Counts.UNDEFINED);
   }
 
   /**
