@@ -5,6 +5,7 @@ import sysvdev.comm.Attributes;
 import sysvdev.comm.Channel;
 import sysvdev.comm.Communicator;
 import sysvdev.comm.Counts;
+import sysvdev.comm.Environment;
 import sysvdev.comm.Groups;
 import sysvdev.comm.Session;
 import sysvdev.comm.TypeMap;
@@ -332,12 +333,12 @@ public class MPI {
 
   /** Returns the seconds since some moment in the past, which is the same on one host. */
   public static double Wtime() throws MPIException {
-    return System.nanoTime() * 1e-9;
+    return Environment.seconds();
   }
 
   /** Returns the resolution of {@link #Wtime} in seconds. */
   public static double Wtick() throws MPIException {
-    return Math.max(1e-9, Math.ulp(Wtime()));
+    return Environment.tick();
   }
 
   /** For what needs no other rank, and so works after Finalize too. */

@@ -1,7 +1,7 @@
 package sysvdev.comm;
 
-import sysvdev.engine.Api;
 import sysvdev.engine.Member;
+import sysvdev.engine.NativeLibrary;
 
 /** What a rank can ask about its surroundings. */
 public final class Environment {
@@ -21,7 +21,7 @@ public final class Environment {
   }
 
   public static String library() {
-    return Api.library();
+    return NativeLibrary.name();
   }
 
   /** Returns the program and its arguments, without the launcher's own class. */

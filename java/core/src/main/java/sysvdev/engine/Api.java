@@ -1,13 +1,10 @@
 package sysvdev.engine;
 
-import java.io.File;
-import java.net.URISyntaxException;
-import java.security.CodeSource;
 import java.util.regex.Pattern;
 
 /**
- * The two packages {@code mpi}. It is public for packages {@code sysvdev.launch} and {@code
- * sysvdev.comm}; programs have no use for it.
+ * The two packages {@code mpi}. It is public for package {@code sysvdev.launch}; programs have no
+ * use for it.
  */
 public enum Api {
   /** That of MPJ Express. */
@@ -22,21 +19,6 @@ public enum Api {
       return exception.getSuperclass() == Exception.class ? OPEN_MPI : MPJ;
     } catch (ClassNotFoundException none) {
       return MPJ;
-    }
-  }
-
-  /** Returns the name and the version of this library. */
-  public static String library() {
-    return "sysvdev " + Version.NUMBER;
-  }
-
-  /** Returns the path of a file in the folder of this library's jar. */
-  static String besideJar(String name) {
-    CodeSource jar = Api.class.getProtectionDomain().getCodeSource();
-    try {
-      return new File(new File(jar.getLocation().toURI()).getParentFile(), name).getPath();
-    } catch (URISyntaxException | RuntimeException notInAFile) {
-      return name;
     }
   }
 

@@ -4,15 +4,17 @@ import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.URISyntaxException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.security.CodeSource;
 import java.util.Locale;
 
 /**
  * Loads the native library from {@code java.library.path} or from this jar. It is public for
- * package {@code sysvdev.launch}; programs have no use for it.
+ * the other packages of sysvdev; programs have no use for it.
  */
 public final class NativeLibrary {
   private static final String FILE = System.mapLibraryName("sysvdev");
@@ -45,6 +47,21 @@ public final class NativeLibrary {
   public static boolean hasProcesses() {
     load();
     return isForProcesses();
+  }
+
+  /** Returns the name and the version of this library. */
+  public static String name() {
+    return "sysvdev " + Version.NUMBER;
+  }
+
+  /** Returns the path of a file in the folder of this library's jar. */
+  static String besideJar(String name) {
+    CodeSource jar = NativeLibrary.class.getProtectionDomain().getCodeSource();
+    try {
+      return new File(new File(jar.getLocation().toURI()).getParentFile(), name).getPath();
+    } catch (URISyntaxException | RuntimeException notInAFile) {
+      return name;
+    }
   }
 
   /** Returns where the library came from. */

@@ -92,7 +92,7 @@ public final class RankHandle {
   static synchronized RankHandle ofTask() {
     NativeLibrary.load();
     int[] rankAndSize = new int[2];
-    String shim = System.getProperty("sysvdev.shim", Api.besideJar("libsysvdev-mpi.so"));
+    String shim = System.getProperty("sysvdev.shim", NativeLibrary.besideJar("libsysvdev-mpi.so"));
     long handle = joinTask(shim, startTimeout(), Settings.hostTimeout(), rankAndSize);
     return handle < 0 ? null : keep(new RankHandle(handle, rankAndSize[0], rankAndSize[1]));
   }

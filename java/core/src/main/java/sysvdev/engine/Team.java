@@ -1,16 +1,11 @@
 package sysvdev.engine;
 
 import static sysvdev.engine.Protocol.BASIC_SHIFT;
-import static sysvdev.engine.Protocol.BLOCK_BYTES;
-import static sysvdev.engine.Protocol.BLOCK_FORM;
-import static sysvdev.engine.Protocol.BLOCK_PLAN;
-import static sysvdev.engine.Protocol.BLOCK_START;
 import static sysvdev.engine.Protocol.CALL_NUMBER_SHIFT;
 import static sysvdev.engine.Protocol.DEFERRED;
 import static sysvdev.engine.Protocol.FORM_BITS;
 import static sysvdev.engine.Protocol.LOCAL;
 import static sysvdev.engine.Protocol.MAY_NOT_BLOCK;
-import static sysvdev.engine.Protocol.MIXED_BLOCK_WORDS;
 import static sysvdev.engine.Protocol.PAYLOAD_BYTES;
 import static sysvdev.engine.Protocol.RECEIVED_BOUNDS;
 import static sysvdev.engine.Protocol.REDUCTION_SHIFT;
@@ -420,7 +415,8 @@ public final class Team {
     Arrays.stream(to).forEach(Region::checkWritable);
     long ticket = startMixed(
         endpoint, endpoint.handle, callId, mode | operation(Collective.ALLTOALL, null),
-        basesOf(from), tableOf(from), basesOf(to), tableOf(to));
+        MixedRegion.basesOf(from), MixedRegion.tableOf(from),
+        MixedRegion.basesOf(to), MixedRegion.tableOf(to));
     Reference.reachabilityFence(from);
     Reference.reachabilityFence(to);
     if ((mode & NON_BLOCKING) != 0 || ticket == Endpoint.DONE) {
@@ -428,31 +424,6 @@ public final class Team {
     }
     endpoint.await(ticket, false);
     return Endpoint.DONE;
-  }
-
-  /** Each block of a matrix has rows of its own. */
-  private static Object[] basesOf(Region[] blocks) {
-    Object[] bases = new Object[blocks.length];
-    for (int i = 0; i < blocks.length; i++) {
-      if (blocks[i].blocks != 1) {
-        throw new IllegalArgumentException("a region has several blocks");
-      }
-      bases[i] = Buffers.base(blocks[i].buffer);
-    }
-    return bases;
-  }
-
-  private static long[] tableOf(Region[] blocks) {
-    long[] table = new long[MIXED_BLOCK_WORDS * blocks.length];
-    for (int i = 0; i < blocks.length; i++) {
-      Region block = blocks[i];
-      int at = MIXED_BLOCK_WORDS * i;
-      table[at + BLOCK_START] = block.table == null ? block.start() : block.table[BLOCK_START];
-      table[at + BLOCK_BYTES] = block.bytes();
-      table[at + BLOCK_FORM] = block.form;
-      table[at + BLOCK_PLAN] = block.layout.plan();
-    }
-    return table;
   }
 
   /**
