@@ -215,7 +215,7 @@ impl LocalLinks {
         offer: impl FnOnce(&Fragment, &[u8]) -> Option<T>,
     ) -> Option<T> {
         let (receiver, sender) = (&mut self.receivers[position], &mut self.senders[position]);
-        let fragment = receiver.watch(times)?;
+        let fragment = receiver.watch(times, || sender.claim_ahead(&self.pool))?;
         let payload = receiver.fetch(&fragment)?;
         sender.expect_reply(&fragment);
         let value = offer(&fragment, payload)?;

@@ -50,6 +50,11 @@ impl Pool {
         (is_fair && starts != 0).then_some(Chunks { first, count })
     }
 
+    /// The chunk that such a receiver would get now.
+    pub fn next_chunk(&self, held: usize) -> Option<&[u8]> {
+        self.area.get(self.offer(1, held)?.offset(), CHUNK_BYTES)
+    }
+
     /// Takes the chunks just offered, for some receivers, and gives the room to fill.
     pub fn lend(&mut self, chunks: Chunks, readers: usize, len: usize) -> &mut [u8] {
         self.free &= !chunks.bits();

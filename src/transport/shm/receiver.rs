@@ -49,9 +49,9 @@ impl Receiver {
         Ok(Some(fragment))
     }
 
-    /// Polls until a fragment is there, up to `times` more.
+    /// Polls until a fragment is there, up to `times` more, and runs `meanwhile` before each.
     #[inline(always)]
-    pub fn watch(&self, times: u32) -> Option<Fragment> {
+    pub fn watch(&self, times: u32, mut meanwhile: impl FnMut()) -> Option<Fragment> {
         let expected = self
             .lane
             .get(self.expected.0, self.expected.1)
@@ -61,11 +61,16 @@ impl Receiver {
             // With no wait, this rank may be behind a stream.
             self.look_ahead();
         } else {
-            (0..times).find(|_| {
+            let mut left = times;
+            loop {
+                left = left.checked_sub(1)?;
+                meanwhile();
                 spin::pause();
                 fetch_lines(expected);
-                self.ring.is_ready()
-            })?;
+                if self.ring.is_ready() {
+                    break;
+                }
+            }
         }
         Some(Fragment(self.ring.words()))
     }

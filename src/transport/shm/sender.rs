@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 use std::mem::replace;
+use std::ops::Range;
 
-use super::inbox::{Area, Inbox, RingMemory};
+use super::inbox::{Area, CHUNK_BYTES, Inbox, RingMemory};
 use super::pool::{Chunks, Pool};
 use super::ring::{Memory, Producer};
 use super::stores::StoreChoice;
@@ -15,6 +16,8 @@ use crate::transport::header::{Fragment, Header, Place};
 const SLOTS_AHEAD: u64 = 4;
 /// A reply of up to this length is written before the polling peer takes its slot back.
 const QUICK_BYTES: usize = 512;
+/// About as many lines as arrive during one poll.
+const CLAIM_BYTES: usize = 8 * 64;
 
 /// Memory that comes back when the receiver has passed its slot.
 enum Loan {
@@ -36,6 +39,10 @@ pub(super) struct Sender {
     pub chunks_held: usize,
     pub stores: StoreChoice,
     written_at_last_receive: u64,
+    /// The part of the next payload that [`Self::claim_ahead`] has yet to claim, if that payload is
+    /// like the last: offsets in the lane, or in its first chunk. One of them is empty.
+    unclaimed_lane: Range<usize>,
+    unclaimed_chunk: Range<usize>,
 }
 
 impl Sender {
@@ -51,6 +58,8 @@ impl Sender {
             chunks_held: 0,
             stores: StoreChoice::default(),
             written_at_last_receive: 0,
+            unclaimed_lane: 0..0,
+            unclaimed_chunk: 0..0,
         }
     }
 
@@ -113,12 +122,37 @@ impl Sender {
         if len <= QUICK_BYTES {
             let ahead = end + (end - start) * SLOTS_AHEAD as usize;
             claim_lines((self.lane.get(ahead & (self.lane.len() - 1), len)).unwrap_or_default());
+        } else if self.stores.may_claim_ahead() {
+            let next = self.next_in_lane(len).0 & (self.lane.len() - 1);
+            (self.unclaimed_lane, self.unclaimed_chunk) = (next..next + len, 0..0);
         }
         Ok(true)
     }
 
+    /// Call this between polls for the peer's reply. It takes a few lines of the next payload's
+    /// room out of the peer's cache, so that the copy will not have to wait for them.
+    #[inline(always)]
+    pub fn claim_ahead(&mut self, pool: &Pool) {
+        let claim = |room: Option<&[u8]>, left: &mut Range<usize>| {
+            let end = left.end.min(left.start + CLAIM_BYTES);
+            claim_lines(
+                room.and_then(|it| it.get(left.start..end))
+                    .unwrap_or_default(),
+            );
+            left.start = end;
+        };
+        if !self.unclaimed_lane.is_empty() {
+            claim(self.lane.get(0, self.lane.len()), &mut self.unclaimed_lane);
+        } else if !self.unclaimed_chunk.is_empty() {
+            claim(pool.next_chunk(self.chunks_held), &mut self.unclaimed_chunk);
+        }
+    }
+
     pub fn push_chunks(&mut self, header: &Header, len: usize, chunks: Chunks) {
         self.chunks_held += chunks.count;
+        if self.stores.may_claim_ahead() {
+            (self.unclaimed_lane, self.unclaimed_chunk) = (0..0, 0..CHUNK_BYTES);
+        }
         self.push_loan(
             header.encode(Place::Pool, chunks.offset(), len),
             Loan::Pool(chunks),

@@ -44,6 +44,12 @@ impl StoreChoice {
         }
     }
 
+    /// Whether the next copy is cached and no sample, which must find its lines as they were left.
+    #[inline(always)]
+    pub fn may_claim_ahead(&self) -> bool {
+        self.chosen == Stores::Cached && self.copies < CYCLE - 2 * SAMPLES
+    }
+
     /// Counts a copy, and gives its kind if it is a sample.
     fn next(&mut self) -> Option<Stores> {
         self.copies += 1;
@@ -83,7 +89,10 @@ mod tests {
             for copy in 0..CYCLE {
                 // Every other sample is interrupted.
                 let luck = if copy % 2 == 0 { 1.0 } else { 0.01 };
-                match choice.next() {
+                let may_claim = choice.may_claim_ahead();
+                let sample = choice.next();
+                assert_eq!(may_claim, sample.is_none() && choice.chosen == stay);
+                match sample {
                     Some(Stores::Cached) => choice.record(Stores::Cached, cached * luck),
                     Some(stores) => choice.record(stores, 10.0 * luck),
                     None => {}
