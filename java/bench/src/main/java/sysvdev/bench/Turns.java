@@ -19,6 +19,8 @@ final class Turns {
 
   private static final double FURTHER_SHARE = 0.25;
 
+  private static final Set<String> MUCH_JAVA = Set.of("objects", "values", "files");
+
   /** The timed contenders, followed by the references. */
   private final List<WorkerJob> jobs = new ArrayList<>();
 
@@ -95,9 +97,9 @@ final class Turns {
     }
   }
 
-  /** Serialisers are much code to compile, and each of many JVMs compiles for itself. */
+  /** Serialisers and MPI-IO are much code to compile, and each of many JVMs compiles its own. */
   private double compilerLoad() {
-    return suite.peers().contains(Contender.KRYO) ? 6 : Math.max(1, suite.ranks() / 8.0);
+    return MUCH_JAVA.contains(suite.name()) ? 6 : Math.max(1, suite.ranks() / 8.0);
   }
 
   /** Returns the number of steps that fill a batch. */
