@@ -172,7 +172,7 @@ impl EndpointGuard<'_> {
                 state.progress(BufferPolicy::Matched)?;
             }
             // One look at the requests after a burst of arrivals costs less than one after each.
-            for _ in 0..tickets.len() / 16 {
+            for _ in 0..tickets.len() / 2 {
                 if examined.is_none() || !state.progress(BufferPolicy::Matched)? {
                     break;
                 }
