@@ -1,7 +1,6 @@
 //! Allgather and Alltoall of short blocks among many members. The blocks travel together through
 //! the first member, so the messages grow with the members and not with their square.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::iter::once;
 
 use super::call::{CollectiveCall, check_own_block};
@@ -21,6 +20,7 @@ const MOST_DIRECT_MEMBERS: usize = 6;
 const MOST_ROW_BYTES: usize = 8 << 10;
 const MOST_ALLTOALL_BLOCK_BYTES: usize = 256;
 const DIGEST_BYTES: usize = size_of::<u64>();
+const FNV_PRIME: u64 = 0x100_0000_01b3;
 
 /// Every member gives the same answer, if they agree on the lengths.
 #[inline(always)]
@@ -93,9 +93,8 @@ async fn allgather_tree(
     (call.send(parent.into_iter(), &piece(all.len()), &all[..])).await?;
 
     // Counts that differ may still add up to the same.
-    let mut hasher = DefaultHasher::new();
-    (0..size).for_each(|block| receive.bytes(block).hash(&mut hasher));
-    let digest = hasher.finish().to_ne_bytes();
+    let mix = |digest: u64, block| (digest ^ receive.bytes(block) as u64).wrapping_mul(FNV_PRIME);
+    let digest = (0..size).fold(0, mix).to_ne_bytes();
     let (tree, whole) = (call.tree(0), piece(total + DIGEST_BYTES));
     match tree.parent {
         Some(parent) => (call.receive(parent, &whole, |it| it.clone_into(&mut all))).await?,
