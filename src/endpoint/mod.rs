@@ -28,7 +28,6 @@ mod arrival;
 mod awaited;
 mod backlog;
 mod credit;
-mod home_cpu;
 mod incoming;
 mod leftovers;
 mod liveness;
@@ -43,6 +42,7 @@ mod send_queue;
 mod state;
 mod tasks;
 mod teams;
+mod turns;
 mod waiters;
 
 // Their vocabulary.

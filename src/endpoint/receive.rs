@@ -46,11 +46,12 @@ impl EndpointGuard<'_> {
     /// Where ranks outnumber the CPUs, gives the sender that `source` names a chance to run.
     #[inline(always)]
     pub(super) fn yield_for(&mut self, source: impl FnOnce(&mut Incoming) -> Option<usize>) {
-        let caller = self.caller();
         if let Ok(state) = self.state()
             && state.may_yield_quickly()
             && let Some(source) = source(&mut state.incoming)
-            && caller.may_block()
+            && self.caller().may_block()
+            && !self.is_wanted()
+            && let Ok(state) = self.state()
         {
             state.yield_for(source);
         }

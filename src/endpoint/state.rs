@@ -6,7 +6,6 @@ use std::time::Duration;
 use super::arrival::BufferPolicy;
 use super::backlog::Backlog;
 use super::error::{Error, Fault};
-use super::home_cpu::HomeCpu;
 use super::incoming::{Incoming, Wire};
 use super::liveness::Liveness;
 use super::observer::Observer;
@@ -18,6 +17,7 @@ use super::sched::thread;
 use super::settings::Settings;
 use super::tasks::Tasks;
 use super::teams::Teams;
+use super::turns::Turns;
 use super::wait_reason::WaitReason;
 use super::waiters::Waiters;
 use crate::job::{Blocked, Member, Topology};
@@ -43,7 +43,8 @@ pub(super) struct State {
     pub polls: Polls,
     pub observer: Observer,
     relief: Relief,
-    home_cpu: Option<HomeCpu>,
+    /// None unless the ranks outnumber the CPUs.
+    turns: Option<Turns>,
     topology: Option<Arc<Topology>>,
     rank: usize,
     size: usize,
@@ -54,10 +55,9 @@ impl State {
         let (rank, size) = (member.rank(), member.size());
         let (window, observer) = (settings.window(size), Observer::of(rank));
         let backlog = Backlog::new(size, window, settings.allowance());
-        // Ranks that are bound to different CPUs, or limited by a quota, stay where they are.
-        let cpus = Some(cpu::allowed()).filter(|it| it.len() == settings.cpus);
+        let turns = || Turns::new(member.local_place(), settings.cpus, &cpu::allowed());
         State {
-            home_cpu: cpus.and_then(|it| HomeCpu::among(&it, member.local_place())),
+            turns: settings.is_oversubscribed.then(turns),
             settings,
             links,
             outgoing: Outgoing::new(size, window, settings.buffer_cap, observer.clone()),
@@ -141,9 +141,8 @@ impl State {
     /// Whether a receive should [`Self::yield_for`] its sender before it begins a wait, which has
     /// far more code and data to fetch after each switch. The rank must have nothing else to do.
     #[inline(always)]
-    pub fn may_yield_quickly(&self) -> bool {
-        self.settings.is_oversubscribed
-            && !self.waiters.has_several_callers()
+    pub fn may_yield_quickly(&mut self) -> bool {
+        self.turns().is_some_and(|it| it.are_brief())
             && self.tasks.is_empty()
             && !self.has_work()
             && !self.links.needs_polling()
@@ -153,8 +152,10 @@ impl State {
     /// Yields a few times at most, until a rank has sent something.
     #[inline(always)]
     pub fn yield_for(&mut self, source: usize) {
-        if !self.links.is_ready(source) {
-            self.note_yielding();
+        if let Some(turns) = &mut self.turns
+            && !self.links.is_ready(source)
+        {
+            turns.count_wait();
             for _ in 0..QUICK_YIELDS {
                 thread::yield_now();
                 if self.links.is_ready(source) {
@@ -164,14 +165,12 @@ impl State {
         }
     }
 
-    /// A wait is about to yield for the first time since something moved.
+    /// They speak of one thread, so a rank with several callers does without.
     #[inline(always)]
-    pub fn note_yielding(&mut self) {
-        if let Some(home) = &mut self.home_cpu
-            && !self.waiters.has_several_callers()
-        {
-            home.count_wait();
-        }
+    pub fn turns(&mut self) -> Option<&mut Turns> {
+        self.turns
+            .as_mut()
+            .filter(|_| !self.waiters.has_several_callers())
     }
 
     /// Whether [`Self::progress`] would find nothing to do.

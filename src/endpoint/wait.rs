@@ -361,9 +361,6 @@ impl EndpointGuard<'_> {
         if waiter.failure.is_some() || state.listen()? || state.moves() != waiter.moves {
             return Ok(true);
         }
-        if waiter.yields == 0 {
-            state.note_yielding();
-        }
         waiter.yields = waiter.yields.saturating_add(1);
         // It is enough that one thread stays awake, and a virtual one holds up others.
         let is_in_the_way = !may_block || state.waiters.awake() > 1 || waiter.is_displaced;
@@ -381,6 +378,9 @@ impl EndpointGuard<'_> {
             return Ok(true);
         }
         if !is_tired {
+            if let Some(turns) = state.turns().filter(|_| waiter.yields == 1) {
+                turns.count_wait();
+            }
             self.step_aside(waiter, thread::yield_now)?;
             return Ok(true);
         }

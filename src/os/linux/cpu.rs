@@ -57,16 +57,18 @@ pub fn allowed() -> Vec<usize> {
 }
 
 /// Moves the calling thread to a CPU that it is allowed, and leaves it as free to move as before.
+/// Returns whether it was elsewhere and has got there.
 #[inline(never)]
-pub fn move_to(cpu: usize) {
-    if sched_getcpu() != cpu
-        && let Ok(allowed) = sched_getaffinity(None)
-        && allowed.is_set(cpu)
-    {
-        let mut only = CpuSet::new();
-        only.set(cpu);
-        let _ = sched_setaffinity(None, &only).and_then(|()| sched_setaffinity(None, &allowed));
-    }
+pub fn move_to(cpu: usize) -> bool {
+    let allowed = (sched_getcpu() != cpu).then(|| sched_getaffinity(None).unwrap_or_default());
+    let Some(allowed) = allowed.filter(|it| it.is_set(cpu)) else {
+        return false;
+    };
+    let mut only = CpuSet::new();
+    only.set(cpu);
+    let has_moved = sched_setaffinity(None, &only).is_ok() && sched_getcpu() == cpu;
+    let _ = sched_setaffinity(None, &allowed);
+    has_moved
 }
 
 /// How many CPUs this process and these may use together. Each may be bound to others.
@@ -106,9 +108,9 @@ mod tests {
     #[test]
     fn a_move_leaves_a_thread_unbound() {
         let all = allowed();
-        for cpu in all.iter().copied().chain([CpuSet::MAX_CPU - 1]) {
-            move_to(cpu);
-            assert_eq!(allowed(), all);
-        }
+        let moves = (0..100).filter(|nth| move_to(all[nth % all.len()])).count();
+        assert_eq!(moves > 0, all.len() > 1);
+        assert!(!move_to(CpuSet::MAX_CPU - 1));
+        assert_eq!(allowed(), all);
     }
 }

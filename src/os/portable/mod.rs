@@ -45,7 +45,9 @@ pub mod cpu {
         Vec::new()
     }
 
-    pub fn move_to(_cpu: usize) {}
+    pub fn move_to(_cpu: usize) -> bool {
+        false
+    }
 
     /// All CPUs count as equally near.
     pub fn node_and_cache() -> (u32, u32) {
