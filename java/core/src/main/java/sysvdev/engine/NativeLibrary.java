@@ -67,7 +67,7 @@ public final class NativeLibrary {
   /** Returns where the library came from. */
   private static String loadAnywhere() {
     // Elsewhere that path ends with the working folder, where anybody may have left a library.
-    if (SYSTEM.equals("Linux") || NativeLibrary.class.getResource(resource()) == null) {
+    if (SYSTEM.equals("Linux")) {
       try {
         System.loadLibrary("sysvdev");
         return FILE + " on java.library.path (" + System.getProperty("java.library.path") + ")";
@@ -124,10 +124,7 @@ public final class NativeLibrary {
         loadCopy(library, temporary);
       }
     } catch (IOException e) {
-      throw IS_WINDOWS
-          ? failure("sysvdev cannot unpack its native library into %LOCALAPPDATA%\\Temp (" + e
-              + "). Set LOCALAPPDATA to a folder that you, and no other user, can write.", e)
-          : unusable(temporary, "it cannot be written (" + e + ")", e);
+      throw unusable(temporary, "it cannot be written (" + e + ")", e);
     }
   }
 
@@ -166,11 +163,11 @@ public final class NativeLibrary {
 
   private static UnsatisfiedLinkError unusable(Path temporary, String reason, Throwable cause) {
     return failure("sysvdev cannot load its native library from the temporary folder " + temporary
-        + ", because " + reason + ". Name another with -Djava.io.tmpdir=DIR, or pass"
+        + ", because " + reason + ". Name another with -Djava.io.tmpdir=DIR, or on Linux pass"
         + " -Djava.library.path=DIR with a folder that holds " + FILE + ".", cause);
   }
 
-  private static UnsatisfiedLinkError failure(String message, Throwable cause) {
+  static UnsatisfiedLinkError failure(String message, Throwable cause) {
     UnsatisfiedLinkError error = new UnsatisfiedLinkError(message);
     error.initCause(cause);
     return error;

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -21,12 +22,26 @@ final class WindowsCopy {
 
   private WindowsCopy() {}
 
-  static void load(InputStream library, String name) throws IOException {
-    Path own = Path.of(System.getenv().getOrDefault("LOCALAPPDATA", ""));
-    if (!own.isAbsolute()) {
-      throw new IOException("the variable is \"" + own + "\"");
+  static void load(InputStream library, String name) {
+    try {
+      loadFrom(System.getenv("LOCALAPPDATA"), library, name);
+    } catch (IOException | InvalidPathException | UnsatisfiedLinkError e) {
+      throw NativeLibrary.failure(
+          "sysvdev cannot load its native library from %LOCALAPPDATA%\\Temp (" + e + "). Set"
+              + " LOCALAPPDATA to a folder, without quotes, that may hold programs and that only"
+              + " you can write.", e);
     }
-    Path temporary = Files.createDirectories(own.resolve("Temp"));
+  }
+
+  private static void loadFrom(String own, InputStream library, String name) throws IOException {
+    if (own == null || !Path.of(own).isAbsolute()) {
+      throw new IOException("the variable is " + (own == null ? "not set" : own));
+    }
+    Path temporary = Path.of(own, "Temp");
+    // Some releases of JDK 17 take a link to a folder for a file that is in the way.
+    if (!Files.isDirectory(temporary)) {
+      Files.createDirectories(temporary);
+    }
     deleteUnused(temporary, name);
     String prefix = PREFIX + ProcessHandle.current().pid() + "-";
     Path copy = Files.createTempDirectory(temporary, prefix).resolve(name);

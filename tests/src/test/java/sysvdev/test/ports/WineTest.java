@@ -44,7 +44,8 @@ class WineTest extends ThreadChecks {
   void mpjrunTakesSpacesAndAccents() {
     String script = """
         home=$(printf 'J\\303\\274rgen M\\303\\274ller') && cp -R "$0" "$home" && cp "$1" "$home" &&
-        printf '@"%%MPJ_HOME%%\\\\bin\\\\mpjrun.bat" -np 2 %%*\\r\\n' >run.bat &&
+        printf '@set LOCALAPPDATA=%%MPJ_HOME%%\\r\\n' >run.bat &&
+        printf '@"%%MPJ_HOME%%\\\\bin\\\\mpjrun.bat" -np 2 %%*\\r\\n' >>run.bat &&
         export MPJ_HOME="$2\\\\$home" && wine cmd /c run.bat "$home\\\\Hello.java" &&
         wine cmd /c run.bat -cp "$MPJ_HOME;$3" "$4" exit 1 "$home"
         """;
@@ -76,7 +77,9 @@ class WineTest extends ThreadChecks {
   @Test
   void withoutAFolderOfTheUsersNoSharedOneIsTaken() throws IOException {
     Path shared = Files.createDirectory(folder.resolve("shared"));
-    helloWith("", shared).run().assertStatus(1).assertErr("Set LOCALAPPDATA to a folder");
+    for (String unusable : List.of("", "relative", '"' + spell(folder) + '"')) {
+      helloWith(unusable, shared).run().assertStatus(1).assertErr("Set LOCALAPPDATA to a folder");
+    }
     assertEquals(0, shared.toFile().list().length);
   }
 
