@@ -291,7 +291,7 @@ public final class Reductions extends CollectiveSuite {
     ByteBuffer data = MPI.newByteBuffer(16);
     Datatype derived = new Side(2).type;
     fails(MPI.ERR_OP, () -> world.allReduce(data, 1, MPI.DOUBLE, MPI.BAND));
-    fails(MPI.ERR_OP, () -> MPI.COMM_SELF.allReduce(data, 1, MPI.DOUBLE, MPI.REPLACE));
+    fails(MPI.ERR_OP, () -> world.allReduce(data, 1, MPI.DOUBLE, MPI.REPLACE));
     fails(MPI.ERR_OP, () -> world.iAllReduce(data, 1, MPI.DOUBLE_INT, MPI.SUM));
     fails(MPI.ERR_OP, () -> world.scan(data, 2, MPI.INT, MPI.MAXLOC));
     fails(MPI.ERR_OP, () -> world.allReduce(data, 1, MPI.FLOAT_COMPLEX, MPI.MAX));
