@@ -367,7 +367,10 @@ impl EndpointGuard<'_> {
         let is_tired = match is_in_the_way {
             // On a busy host a yield costs a time slice, and many threads may need this carrier.
             true => idle >= BRIEF_TIME || !may_block && state.waiters.parked() > 0,
-            false => idle >= YIELD_TIME,
+            false => {
+                let extra = state.turns().map(|it| it.extra_yield_time());
+                idle >= YIELD_TIME + extra.unwrap_or_default()
+            }
         };
         if waiter.policy != BufferPolicy::All
             && (is_tired || waiter.yields > YIELDS_BEFORE_BUFFERING)
