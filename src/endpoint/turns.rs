@@ -13,6 +13,7 @@ const WAITS_PER_LOOK: u32 = 16;
 /// The longest turn on a CPU, from one wait to the next, that counts as mere communication.
 const BRIEF_TURN: Duration = Duration::from_micros(25);
 const ROUNDS_BEFORE_SLEEP: u32 = 8;
+const LONGEST_EXTRA_YIELD: Duration = Duration::from_millis(20);
 /// After a move that has made turns long, the next waits for a pause that doubles between these.
 const SHORTEST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_millis(1600);
@@ -59,10 +60,10 @@ impl Turns {
     /// How much longer than usual a wait should yield. Waking many ranks can take so long that they
     /// all fall asleep again in the next step, and so in every step.
     pub fn extra_yield_time(&self) -> Duration {
-        self.brief_round * ROUNDS_BEFORE_SLEEP
+        LONGEST_EXTRA_YIELD.min(self.brief_round * ROUNDS_BEFORE_SLEEP)
     }
 
-    /// Call this once for each wait that yields.
+    /// Call this each time that the rank begins to yield.
     #[inline(always)]
     pub fn count_wait(&mut self) {
         self.waits += 1;

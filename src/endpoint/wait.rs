@@ -367,10 +367,7 @@ impl EndpointGuard<'_> {
         let is_tired = match is_in_the_way {
             // On a busy host a yield costs a time slice, and many threads may need this carrier.
             true => idle >= BRIEF_TIME || !may_block && state.waiters.parked() > 0,
-            false => {
-                let extra = state.turns().map(|it| it.extra_yield_time());
-                idle >= YIELD_TIME + extra.unwrap_or_default()
-            }
+            false => idle >= YIELD_TIME && !yields_on(state, waiter.wait.reasons, idle),
         };
         if waiter.policy != BufferPolicy::All
             && (is_tired || waiter.yields > YIELDS_BEFORE_BUFFERING)
@@ -397,8 +394,7 @@ impl EndpointGuard<'_> {
         match waiter.alarm.take() {
             Some(alarm) => self.sleep(waiter, &reasons, (alarm, time_left, idle))?,
             None => {
-                let is_starved =
-                    state.has_work() || reasons.iter().any(|it| it.as_send().is_some());
+                let is_starved = is_sending(state, &reasons);
                 waiter.alarm = Some(state.links.arm(Sleeper::Poller, is_starved));
             }
         }
@@ -479,6 +475,17 @@ impl EndpointGuard<'_> {
         waiter.alarm = None;
         Ok(())
     }
+}
+
+fn is_sending(state: &State, reasons: &[WaitReason]) -> bool {
+    state.has_work() || reasons.iter().any(|it| it.as_send().is_some())
+}
+
+/// Whether a wait yields past [`YIELD_TIME`]. A sender does not, since it is on its way to sleep
+/// that it calls its receiver's progress thread.
+fn yields_on(state: &mut State, reasons: Reasons, idle: Duration) -> bool {
+    (state.turns()).is_some_and(|it| idle < YIELD_TIME + it.extra_yield_time())
+        && !is_sending(state, &reasons(state))
 }
 
 /// Does for a program that polls what a wait does once it has lasted.
