@@ -28,8 +28,8 @@ final class WindowsCopy {
     } catch (IOException | InvalidPathException | UnsatisfiedLinkError e) {
       throw NativeLibrary.failure(
           "sysvdev cannot load its native library from %LOCALAPPDATA%\\Temp (" + e + "). Set"
-              + " LOCALAPPDATA to a folder, without quotes, that may hold programs and that only"
-              + " you can write.", e);
+              + " LOCALAPPDATA to a folder, without quotes, that may hold programs, that only you"
+              + " can write, and whose name the system's code page can spell.", e);
     }
   }
 

@@ -83,12 +83,13 @@ class WineTest extends ThreadChecks {
     assertEquals(0, shared.toFile().list().length);
   }
 
-  /** Wine sets these variables itself, so a batch file changes them. */
+  /** Wine sets these variables, so a batch file changes them. PerfData would go into TEMP. */
   private Command helloWith(String localAppData, Path temporary) throws IOException {
     Files.writeString(folder.resolve("run.bat"), String.join("\r\n",
         "@set LOCALAPPDATA=" + localAppData, "@set TMP=" + spell(temporary),
         "@set TEMP=" + spell(temporary), "@%*", ""));
     return wine("cmd", "/c", "run.bat", spell(JDK.resolve("bin/java.exe")), "-Dsysvdev.np=1",
-        "-cp", spell(jar() + ":" + Installation.PROGRAMS), "Hello").directory(folder);
+        "-XX:-UsePerfData", "-cp", spell(jar() + ":" + Installation.PROGRAMS), "Hello")
+        .directory(folder);
   }
 }
