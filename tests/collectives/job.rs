@@ -122,7 +122,7 @@ impl Shared {
             None,
             128 << 10,
             size,
-            if job.is_oversubscribed { 0 } else { size },
+            if job.is_oversubscribed { 1 } else { size },
         );
         let (endpoint, _) = common::open(self.board.clone(), rank, job.inbox_bytes, settings);
         let endpoint = Arc::new(endpoint);
