@@ -52,7 +52,7 @@ test-java: mpj | $(GRADLE) $(TEST_MPI) $(TEST_JDK)
 
 # The tests that work JNI hardest, with its checks on, under each collector.
 COLLECTORS ?= G1 Serial Z
-JNI_TESTS := --tests '*ConformanceTest' --tests '*.DeviceTest' --tests '*.SegmentTest'
+JNI_TESTS := --tests '*$(or $(JNI_CONFORMANCE),ConformanceTest)' --tests '*.DeviceTest' --tests '*.SegmentTest'
 test-jvms: mpj | $(GRADLE)
 	for collector in $(COLLECTORS); do \
 	  $(GRADLE) "-Dsysvdev.test.jvmOptions=-Xcheck:jni -XX:+Use$${collector}GC" $(OPTIONS) \
